@@ -1,0 +1,1 @@
+"""Lifecycle conformance tests for Kubernetes training operators."""

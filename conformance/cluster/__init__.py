@@ -1,0 +1,1 @@
+"""The three clusters, and the client that talks to them."""

@@ -1,0 +1,169 @@
+"""JSON in, JSON out, over the `kubernetes` client's configuration, credentials and connection pool."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import urllib3
+import yaml
+from kubernetes import client, config
+
+from conformance.errors import InfrastructureError, InputError
+from conformance.spec.model import Json
+
+MERGE_PATCH = "application/merge-patch+json"
+STRATEGIC_PATCH = "application/strategic-merge-patch+json"
+APPLY_PATCH = "application/apply-patch+yaml"
+FIELD_MANAGER = "training-conformance"
+
+CONNECT_SECONDS = 5
+READ_SECONDS = 30
+RETRY_SECONDS = 10
+
+Query = Mapping[str, object]
+
+
+class ApiError(InfrastructureError):
+    """The API server refused a request; `status` is 0 when it did not answer."""
+
+    def __init__(self, request: str, status: int, detail: str, retry_after: float = 0) -> None:
+        cause = {0: "no answer", 401: "401, the credentials were rejected or have expired"}.get(status, status)
+        super().__init__(f"{request} failed ({cause}): {detail}")
+        self.status = status
+        self.detail = detail
+        self.retry_after = retry_after
+
+
+def resource_path(api_version: str, plural: str, namespace: str | None = None, name: str | None = None) -> str:
+    root = "/apis" if "/" in api_version else "/api"
+    scope = f"/namespaces/{namespace}" if namespace else ""
+    return f"{root}/{api_version}{scope}/{plural}" + (f"/{name}" if name else "")
+
+
+class Api:
+    """Safe to share between threads. With no kubeconfig it uses the pod's service account."""
+
+    def __init__(self, kubeconfig: Path | str | None, context: str | None = None) -> None:
+        self.configuration = client.Configuration()
+        try:
+            if kubeconfig is None:
+                config.load_incluster_config(client_configuration=self.configuration)
+            else:
+                config.load_kube_config(str(kubeconfig), context, self.configuration, persist_config=False)
+        except (config.ConfigException, OSError, yaml.YAMLError) as error:
+            raise InputError(f"cannot use {kubeconfig or 'the service account'}: {error}") from error
+        self.configuration.retries = False
+        self.configuration.connection_pool_maxsize = 512  # every watch holds a connection
+        self._client = client.ApiClient(self.configuration)
+        self._served: dict[str, list[Json]] = {}
+
+    def open(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        query: Query | None = None,
+        content_type: str = "application/json",
+        read_seconds: float = READ_SECONDS,
+    ) -> urllib3.BaseHTTPResponse:
+        """One attempt, with the body left unread."""
+        request = self._client.param_serialize(
+            method,
+            path,
+            query_params=list((query or {}).items()),
+            header_params={"Accept": "application/json, */*", "Content-Type": content_type},
+            body=body,
+            auth_settings=["BearerToken"],
+        )
+        try:
+            reply = self._client.call_api(*request, _request_timeout=(CONNECT_SECONDS, read_seconds))
+            response: urllib3.BaseHTTPResponse = reply.response
+            if response.status < 300:
+                return response
+            detail = response.data.decode(errors="replace")
+        except (urllib3.exceptions.HTTPError, client.ApiException) as error:
+            raise ApiError(f"{method} {path}", 0, str(error)) from error
+        with suppress(ValueError, KeyError, TypeError):
+            detail = json.loads(detail)["message"]
+        wait = response.headers.get("Retry-After", "")
+        raise ApiError(f"{method} {path}", response.status, detail.strip(), int(wait) if wait.isdigit() else 0)
+
+    def raw(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        query: Query | None = None,
+        content_type: str = "application/json",
+    ) -> bytes:
+        """Retries what is safe to repeat: any 429, and a read that met a 5xx or no answer."""
+        deadline, pause = time.monotonic() + RETRY_SECONDS, 0.1
+        while True:
+            try:
+                try:
+                    return self.open(method, path, body, query, content_type).data
+                except urllib3.exceptions.HTTPError as error:
+                    raise ApiError(f"{method} {path}", 0, str(error)) from error
+            except ApiError as error:
+                repeatable = error.status == 429 or (method == "GET" and not 0 < error.status < 500)
+                pause = max(min(pause * 2, 2), error.retry_after)
+                if not repeatable or time.monotonic() + pause > deadline:
+                    raise
+                time.sleep(pause)
+
+    def call(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        query: Query | None = None,
+        content_type: str = "application/json",
+    ) -> Json:
+        reply: Json = json.loads(self.raw(method, path, body, query, content_type))
+        return reply
+
+    def get(self, path: str, **query: object) -> Json:
+        return self.call("GET", path, query=query)
+
+    def find(self, path: str) -> Json | None:
+        try:
+            return self.get(path)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def delete(self, path: str, **options: Any) -> None:
+        """Already gone is fine. `options` are DeleteOptions fields."""
+        try:
+            self.raw("DELETE", path, {"propagationPolicy": "Background", **options})
+        except ApiError as error:
+            if error.status != 404:
+                raise
+
+    def resource(self, api_version: str, kind: str) -> Json | None:
+        """The discovery entry of a kind, or None if the cluster does not serve it."""
+        for refresh in (api_version not in self._served, True):
+            if refresh:
+                listing = self.find(resource_path(api_version, "").rstrip("/")) or {}
+                self._served[api_version] = listing.get("resources", [])
+            for entry in self._served[api_version]:
+                if entry["kind"] == kind and "/" not in entry["name"]:
+                    return entry
+        return None
+
+    def path_of(self, api_version: str, kind: str, namespace: str | None = None, name: str | None = None) -> str:
+        if (entry := self.resource(api_version, kind)) is None:
+            raise ApiError(f"finding {kind}", 404, f"the cluster does not serve {kind} in {api_version}")
+        return resource_path(api_version, entry["name"], namespace if entry["namespaced"] else None, name)
+
+    def apply(self, manifest: Json, namespace: str = "default") -> Json:
+        """Server-side apply."""
+        metadata = manifest["metadata"]
+        path = self.path_of(
+            manifest["apiVersion"], manifest["kind"], metadata.get("namespace", namespace), metadata["name"]
+        )
+        return self.call("PATCH", path, manifest, {"fieldManager": FIELD_MANAGER, "force": "true"}, APPLY_PATCH)

@@ -1,0 +1,40 @@
+"""What the rest of the harness knows of a running cluster."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from conformance.cluster.api import Api
+from conformance.spec.workload import DEFAULT_IMAGE
+
+ClusterKind = Literal["local", "kind", "existing"]
+
+
+@dataclass(frozen=True)
+class ClusterOptions:
+    kind: ClusterKind = "local"
+    context: str | None = None  # existing: `in-cluster` means the pod's service account
+    kubeconfig: Path | None = None  # existing
+    kubernetes_version: str | None = None  # local
+    control_plane: Path | None = None  # local: a folder with the four binaries
+    node_image: str | None = None  # kind
+    name: str | None = None  # kind: reuse the cluster of this name, or create it
+    keep: bool = False  # kind
+    workload_image: str = DEFAULT_IMAGE
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Picklable, so that worker processes can connect too."""
+
+    kind: ClusterKind
+    kubeconfig: str | None  # a path, or several joined as in $KUBECONFIG; None inside a pod
+    context: str | None
+    kubernetes_version: str
+    scripted_node: bool
+    owned: bool  # this run created it, so nobody else depends on it
+    host_address: str | None = None  # where the API server reaches a process on this machine, if it can
+    kind_name: str | None = None
+
+    def connect(self) -> Api:
+        return Api(self.kubeconfig, self.context)

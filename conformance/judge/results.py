@@ -1,0 +1,112 @@
+"""What a run concluded: the models of `results.json`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Level = Literal["core", "extended", "advisory"]
+Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
+
+LEVELS: tuple[Level, ...] = ("core", "extended", "advisory")
+INVARIANT_PREFIX = "invariant/"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
+
+
+class StepResult(_Record):
+    text: str
+    """The step in words, such as `the job is deleted within 10s`."""
+    kind: Literal["given", "eventually", "never", "always", "action"]
+    line: int
+    status: Literal["passed", "failed", "error", "skipped"]
+    start: float | None = None
+    end: float | None = None
+    """On the timeline's clock, as `start` is; both are None for a step that was not reached."""
+    window: float | None = None
+    """The seconds that an expectation was allowed."""
+
+
+class Trial(_Record):
+    """One execution of a case: one set of parameter values, one repeat."""
+
+    verdict: Verdict
+    message: str
+    variant: str = ""
+    """Parameter values, such as `code=137`."""
+    repeat: int = 1
+    expected: str = ""
+    seen: str = ""
+    step: str = ""
+    """The step that decided a `fail` or an `error`, in words that survive an edit elsewhere in the case."""
+    line: int | None = None
+    seconds: float = 0
+    steps: list[StepResult] = []
+    evidence: str | None = None
+    """A folder relative to the run, with `timeline.jsonl`, `job.yaml` and `logs/`."""
+    api_calls: dict[str, int] = {}
+    broken: dict[str, str] = {}
+    """The invariants that this timeline broke, with what was seen."""
+    exercised: list[str] = []
+    """The invariants that this timeline could have broken."""
+
+
+class Result(_Record):
+    case: str
+    dialect: str
+    level: Level
+    verdict: Verdict
+    message: str
+    seconds: float = 0
+    title: str = ""
+    basis: str = ""
+    reproduces: list[str] = []
+    file: str = ""
+    line: int | None = None
+    step: str = ""
+    """What a baseline pins: every failing step, with its parameter values."""
+    expected: str = ""
+    seen: str = ""
+    rerun: str = ""
+    trials: list[Trial] = []
+    """The deciding trial comes first. An invariant lists the trials that broke it."""
+    exposed_by: list[str] = []
+    """For an invariant, the cases that broke it."""
+
+
+class Environment(_Record):
+    operator: str
+    operator_version: str = "unknown"
+    kubernetes_version: str = "unknown"
+    cluster: Literal["local", "kind", "existing"] = "local"
+    node: Literal["real", "scripted"] = "scripted"
+    catalogue_version: str = ""
+    """A digest of all the cases that the run chose from."""
+    harness_version: str = ""
+    defects: list[str] = []
+    time_scale: float = 1
+
+
+class Selection(_Record):
+    catalogue: list[str] = []
+    """Every case and invariant id that the run chose from."""
+    cases: list[str] = []
+    """The `--case` patterns or pytest filters; empty when nothing was left out."""
+    dialects: list[str] = []
+    shard: tuple[int, int] | None = None
+
+
+class Run(_Record):
+    format: Literal[1] = 1
+    environment: Environment
+    results: list[Result]
+    selection: Selection = Selection()
+    started: str = ""
+    seconds: float = 0
+    complete: bool = True
+    """False when the run was interrupted; such a run passes no gate."""
+    problems: list[str] = []
+    """Trouble that belongs to no one case, such as a crash that no case repeated. It passes no gate either."""
+    sources: dict[str, str] = {}
+    """The text of each case, by id."""

@@ -1,0 +1,46 @@
+"""The timeline: one JSON object a line, in the order that the harness learnt things.
+
+Every entry has `type` and `t`, the seconds since the trial began.
+
+header     format, plan (spec.plan.Plan), namespace, started (epoch seconds), timeScale
+object     event (ADDED, MODIFIED or DELETED), object (with apiVersion and kind)
+log        uid, pod, and either text (with truncated) or error; final is true for reads taken as evidence
+action     step, text: the harness starts an action
+landed     step: the action has taken effect
+submitted  job (its alias in the case), manifests, and either uid or rejected (the API server's message)
+close      step, overtime: an expectation's window has been watched to its end
+gap        reason: changes may have been missed, or seen late
+abort      reason: the harness could not go on
+crash      log: the operator died while this trial ran alone
+fault      text: an injected API fault hit a request
+events     items: the namespace's Kubernetes events (reason, type, message, count, object, at)
+calls      counts: the operator's API requests in this namespace, by `VERB resource`
+end        the trial is over, and nothing is missing from the file
+"""
+
+import json
+from pathlib import Path
+
+from conformance.errors import InputError
+from conformance.spec.model import Json
+
+FORMAT = 1
+MAX_ENTRIES = 5000
+MAX_LOG_BYTES = 64 * 1024
+
+Entry = Json
+
+
+def read_timeline(path: Path) -> list[Entry]:
+    try:
+        # What follows the last newline was cut off mid-write; such a timeline has no `end` either.
+        entries: list[Entry] = [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except ValueError as error:
+        raise InputError(f"{path}: not a timeline ({error})") from error
+    if not entries or not all(isinstance(entry, dict) and {"type", "t"} <= entry.keys() for entry in entries):
+        raise InputError(f"{path}: not a timeline")
+    if entries[0].get("format") != FORMAT:
+        raise InputError(f"{path}: timeline format {entries[0].get('format')} is unknown; upgrade the harness")
+    return entries

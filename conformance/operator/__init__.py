@@ -1,0 +1,1 @@
+"""Installing, starting and watching the operator under test."""

@@ -1,0 +1,1 @@
+"""The gate, and every rendering of a run."""

@@ -1,0 +1,1 @@
+"""Running cases on a cluster and recording their timelines."""

@@ -1,0 +1,1 @@
+"""Case, dialect and operator files: models, loading and errors."""

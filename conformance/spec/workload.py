@@ -1,0 +1,47 @@
+"""The contract between a rendered pod and the workload program, on a real kubelet or the scripted node."""
+
+from pathlib import Path
+
+from conformance.spec.model import Json
+
+DEFAULT_IMAGE = "busybox:1.37"
+DOMAIN = "training-conformance"
+RUN_LABEL = f"{DOMAIN}/run"  # on every namespace and cluster-wide object that a run creates
+ROLE_ANNOTATION = f"{DOMAIN}/role"
+
+# One word per attempt of the container within its pod, the last repeating: an exit code, or `wait` to be steered.
+SCRIPT = "CONFORMANCE_SCRIPT"
+ON_TERM = "CONFORMANCE_ON_TERM"  # the exit code on SIGTERM, or `ignore`
+PRINT = "CONFORMANCE_PRINT"  # a line that every attempt prints first
+
+VOLUME = "conformance"
+MOUNT = "/conformance"
+VOLUME_LIMIT = "1Mi"  # small, so that overfilling it makes the kubelet evict the pod
+INIT_CONTAINER = "conformance-init"
+
+_PROGRAM = Path(__file__).with_name("workload.sh").read_text(encoding="utf-8")
+
+POD_SECURITY: Json = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
+
+
+def _literal(text: str) -> str:
+    """The kubelet expands `$(NAME)` and `$$` in commands and variables."""
+    return text.replace("$", "$$")
+
+
+def volume() -> Json:
+    return {"name": VOLUME, "emptyDir": {"sizeLimit": VOLUME_LIMIT}}
+
+
+def container(name: str, image: str, script: list[int | str], on_term: int | str = 143, text: str = "") -> Json:
+    """A container that runs the workload and satisfies the `restricted` Pod Security level."""
+    variables = {SCRIPT: " ".join(map(str, script)), ON_TERM: str(on_term), PRINT: _literal(text)}
+    return {
+        "name": name,
+        "image": image,
+        "imagePullPolicy": "IfNotPresent",
+        "command": ["sh", "-c", _literal(_PROGRAM), name],
+        "env": [{"name": key, "value": value} for key, value in variables.items()],
+        "volumeMounts": [{"name": VOLUME, "mountPath": MOUNT}],
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }

@@ -1,0 +1,141 @@
+"""Reading YAML strictly, and remembering the line of every value."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from conformance.errors import InputError
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 64
+MAX_VALUES = 100_000  # counted with aliases expanded
+
+Location = tuple[str | int, ...]
+_TAG = "tag:yaml.org,2002:"
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML 1.2 scalars: `no`, `on`, `1:30` and dates stay the text that was typed, and `010` is ten."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in (_TAG + "null", _TAG + "merge")]
+        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
+    }
+
+
+for _name, _pattern, _first in (
+    ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
+    ("int", r"[-+]?[0-9]{1,20}", "-+0123456789"),
+    ("float", r"[-+]?[0-9]+\.[0-9]+", "-+0123456789"),
+):
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), list(_first))  # type: ignore[no-untyped-call]
+_Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    data: Any
+    lines: dict[Location, int]
+
+    def line(self, location: Location) -> int:
+        """The line of the deepest part of `location` that the file has."""
+        found: Location = ()
+        for part in location:
+            if (*found, part) in self.lines:
+                found = (*found, part)
+        return self.lines[found]
+
+    def error(self, location: Location, message: str) -> InputError:
+        return InputError(f"{self.path}:{self.line(location)}: {message}")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+        if len(raw) > MAX_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 1024} KiB")
+        return raw.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: not UTF-8; save the file as UTF-8") from error
+
+
+def read_documents(path: Path) -> list[Document]:
+    """Every non-empty document of a file."""
+    text = read_text(path)
+    loader = _Loader(text)
+    documents = []
+    try:
+        _check_nesting(path, text)
+        while loader.check_node():
+            node = loader.get_node()
+            assert node is not None
+            lines: dict[Location, int] = {(): node.start_mark.line + 1}
+            _index(path, node, (), lines, [0])
+            if (data := loader.construct_document(node)) is not None:
+                documents.append(Document(path, data, lines))
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(path, text, error) from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from error
+    return documents
+
+
+def read_document(path: Path) -> Document:
+    documents = read_documents(path)
+    if not documents:
+        raise InputError(f"{path}:1: the file is empty")
+    if len(documents) > 1:
+        raise documents[1].error((), "a second YAML document starts here; give it a file of its own")
+    return documents[0]
+
+
+def _check_nesting(path: Path, text: str) -> None:
+    # libyaml's composer recurses in C, so depth has to be refused before it runs.
+    depth = 0
+    for event in yaml.parse(text, Loader=_Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise InputError(f"{path}:{event.start_mark.line + 1}: nested deeper than the limit of {MAX_DEPTH}")
+
+
+def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], seen: list[int]) -> None:
+    where = f"{path}:{node.start_mark.line + 1}"
+    seen[0] += 1
+    if seen[0] > MAX_VALUES:
+        raise InputError(f"{where}: more than the limit of {MAX_VALUES:,} values once aliases are expanded")
+    if len(location) > MAX_DEPTH:
+        raise InputError(f"{where}: an alias refers to itself, or nests deeper than the limit of {MAX_DEPTH}")
+    if node.tag.removeprefix(_TAG) not in ("map", "seq", "str", "int", "float", "bool", "null"):
+        raise InputError(f"{where}: the tag {node.tag} is not supported; quote the value if it is text")
+    if isinstance(node, yaml.SequenceNode):
+        for position, item in enumerate(node.value):
+            lines[(*location, position)] = item.start_mark.line + 1
+            _index(path, item, (*location, position), lines, seen)
+    elif isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"{path}:{line}: a key must be plain text; quote a value that starts with {{ or [")
+            if (first := lines.get((*location, key.value))) is not None:
+                raise InputError(f"{path}:{line}: duplicate key '{key.value}', first on line {first}; keep only one")
+            lines[(*location, key.value)] = line
+            _index(path, value, (*location, key.value), lines, seen)
+
+
+def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputError:
+    number = error.problem_mark.line + 1 if error.problem_mark else 1
+    line = "".join(text.split("\n")[number - 1 : number])
+    if "\t" in line[: len(line) - len(line.lstrip())]:
+        return InputError(f"{path}:{number}: indented with a tab; YAML needs spaces")
+    if "\u00a0" in line:
+        return InputError(f"{path}:{number}: has a non-breaking space; replace it with a plain one")
+    advice = "check the indentation and brackets, and quote text that contains ': '"
+    return InputError(f"{path}:{number}: not valid YAML ({error.problem}); {advice}")
