@@ -1,0 +1,98 @@
+"""Programs from conda-forge, installed once into the user's cache."""
+
+import asyncio
+import re
+import shutil
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from filelock import FileLock
+
+from conformance.errors import InfrastructureError, InputError
+from conformance.spec.workload import DOMAIN
+
+CHANNEL = "conda-forge"
+DEFAULT_KUBERNETES = "1.34"
+CONTROL_PLANE = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
+_PACKAGES = {"kind": "kubernetes-kind", "kubectl": f"kubernetes-client {DEFAULT_KUBERNETES}.*"}
+_DOWNLOAD_SECONDS = 900
+
+Say = Callable[[str], None]
+
+
+class NoSuchPackageError(InfrastructureError):
+    """The channel answered, and does not have it."""
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path(DOMAIN)
+
+
+def tool(name: Literal["kind", "kubectl"], say: Say = lambda _: None) -> Path:
+    """The one on PATH, or else the one in the cache."""
+    return Path(shutil.which(name) or _installed(name, [_PACKAGES[name]], say) / name)
+
+
+def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
+    """A folder that holds the programs of `CONTROL_PLANE`."""
+    if folder is not None:
+        if version is not None:
+            raise InputError("--kubernetes-version cannot be used with --control-plane, whose programs decide it")
+        if missing := [name for name in CONTROL_PLANE if not shutil.which(name, path=folder)]:
+            raise InputError(f"--control-plane: {folder} has no executable {', '.join(missing)}")
+        return folder.resolve()
+    version = (version or DEFAULT_KUBERNETES).removeprefix("v")
+    if not re.fullmatch(r"1\.[0-9]+(\.[0-9]+)?", version):
+        raise InputError(f"--kubernetes-version must look like 1.34 or 1.34.3, not {version!r}")
+    try:
+        return _installed(f"kubernetes-{version}", [f"kubernetes-server {version}.*", "etcd"], say)
+    except NoSuchPackageError as error:
+        raise InputError(
+            f"{CHANNEL} has no Kubernetes {version} for this machine; "
+            "choose another --kubernetes-version, or give --control-plane a folder of your own"
+        ) from error
+
+
+def _installed(name: str, specs: Sequence[str], say: Say) -> Path:
+    """The folder appears by a rename, so it is whole or absent."""
+    cache = cache_folder()
+    prefix = cache / "programs" / name
+    if prefix.is_dir():
+        return prefix / "bin"
+    say(f"Installing {name} from {CHANNEL} into {prefix} (only this once)")
+    partial = cache / "partial"
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(cache / "install.lock"):
+            if not prefix.is_dir():
+                shutil.rmtree(partial, ignore_errors=True)
+                try:
+                    asyncio.run(_download(name, specs, partial / "prefix", partial / "downloads"))
+                    (partial / "prefix").rename(prefix)
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)
+    except OSError as error:
+        raise InfrastructureError(f"cannot install {name} into {cache}: {error}") from error
+    return prefix / "bin"
+
+
+async def _download(name: str, specs: Sequence[str], prefix: Path, downloads: Path) -> None:
+    import rattler  # slow to import, and a warm cache never needs it
+    from rattler.exceptions import SolverError
+
+    client = rattler.Client.default_client(timeout=_DOWNLOAD_SECONDS)
+    shown = sys.stderr.isatty()
+    try:
+        gateway = rattler.Gateway(cache_dir=downloads / "index", client=client, show_progress=shown)
+        records = await rattler.solve([CHANNEL], specs, gateway, virtual_packages=rattler.VirtualPackage.detect())
+        await rattler.install(records, prefix, cache_dir=downloads / "packages", client=client, show_progress=shown)
+    except SolverError as error:
+        raise NoSuchPackageError(f"{CHANNEL} has no {name} for this machine: {error}") from error
+    except Exception as error:  # rattler's errors share no base class
+        raise InfrastructureError(
+            f"downloading {name} from {CHANNEL} failed, and nothing was kept; "
+            f"check the network and the free space in {cache_folder()}, then try again: {error}"
+        ) from error
