@@ -1,0 +1,33 @@
+"""GitHub Actions workflow commands, which put the gate's findings on a pull request."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from conformance.report.gate import Gate, Standing, label
+from conformance.report.secrets import redact
+from conformance.report.text import printable
+from conformance.report.wording import explanation, heading
+
+
+def annotations(gate: Gate) -> Iterator[str]:
+    for result in gate.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR):
+        title = f"{heading(gate, result).capitalize()}: {label(result)}"
+        yield _command(title, explanation(gate, result), result.file, result.line)
+    for stale in gate.stale:
+        assert gate.baseline
+        yield _command("Stale baseline", stale.advice, gate.baseline.path, stale.entry.lines[0])
+    for obstacle in gate.obstacles:
+        yield _command("Problem with the run", obstacle)
+
+
+def _command(title: str, message: str, file: str = "", line: int | None = None) -> str:
+    properties = {"title": title}
+    # GitHub can place an annotation only on a file of the repository, which a shipped case is not.
+    if file and (path := Path(file).absolute()).is_relative_to(Path.cwd()):
+        properties |= {"file": path.relative_to(Path.cwd()).as_posix(), "line": str(line or 1)}
+    listed = (f"{key}={_escape(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items())
+    return f"::error {','.join(listed)}::{_escape(message)}"
+
+
+def _escape(text: str) -> str:
+    return printable(redact(text)).replace("%", "%25").replace("\n", "%0A")

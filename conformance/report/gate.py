@@ -1,0 +1,189 @@
+"""The gate: how each result stands against the baseline, and the exit code that follows."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from conformance.errors import ExitCode
+from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Level, Result, Run
+from conformance.report.baseline import Baseline, KnownFailure
+from conformance.report.text import count
+
+FAILING = ("fail", "flaky")
+JUDGED = ("pass", *FAILING)
+
+
+class Standing(StrEnum):
+    NEW_FAILURE = "new failure"
+    CHANGED_STEP = "changed step"
+    LOST_SUPPORT = "lost support"
+    FIXED = "fixed"
+    ERROR = "error"
+    KNOWN = "known"
+    BELOW_LEVEL = "below level"
+    """It would be one of the first five, but the gate does not cover its level."""
+    UNSUPPORTED = "unsupported"
+    OK = "ok"
+
+    @property
+    def fails_gate(self) -> bool:
+        return self in (Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.FIXED)
+
+    @property
+    def unexpected(self) -> bool:
+        return self.fails_gate or self is Standing.ERROR
+
+
+@dataclass(frozen=True)
+class Stale:
+    """A baseline entry to delete."""
+
+    entry: KnownFailure
+    advice: str
+
+
+@dataclass(frozen=True)
+class Gate:
+    run: Run
+    baseline: Baseline | None
+    level: Level
+
+    def entry(self, result: Result) -> KnownFailure | None:
+        return self._entries.get((result.case, result.dialect))
+
+    def standing(self, result: Result) -> Standing:
+        standing = self.standing_at_any_level(result)
+        covered = LEVELS.index(result.level) <= LEVELS.index(self.level)
+        return Standing.BELOW_LEVEL if standing.unexpected and not covered else standing
+
+    def standing_at_any_level(self, result: Result) -> Standing:
+        entry = self.entry(result)
+        if result.verdict == "error":
+            return Standing.ERROR
+        if result.verdict == "unsupported":
+            passed_on = ((self.baseline and self.baseline.passing) or {}).get(result.case, [])
+            return Standing.LOST_SUPPORT if entry or result.dialect in passed_on else Standing.UNSUPPORTED
+        if result.verdict == "pass":
+            return Standing.FIXED if entry and not entry.flaky and self.is_conclusive(result) else Standing.OK
+        if entry is None:
+            return Standing.NEW_FAILURE
+        same_step = entry.step is None or entry.step.split() == result.step.split()
+        return Standing.KNOWN if entry.flaky or same_step else Standing.CHANGED_STEP
+
+    def is_conclusive(self, result: Result) -> bool:
+        """An invariant that held proves little when the case that breaks it may not have run."""
+        if not result.case.startswith(INVARIANT_PREFIX):
+            return True
+        errors = (each.verdict == "error" and each.dialect == result.dialect for each in self.run.results)
+        return self._nothing_left_out and not any(errors)
+
+    def in_catalogue(self, case: str) -> bool:
+        if self.run.selection.catalogue:
+            return case in self.run.selection.catalogue
+        # Without a catalogue, only the results of a whole run say which cases there are.
+        unknowable = not self._nothing_left_out or case.startswith(INVARIANT_PREFIX)
+        return unknowable or any(result.case == case for result in self.run.results)
+
+    def having(self, *standings: Standing) -> list[Result]:
+        """The results with these standings, in the order that they are named."""
+        return [result for standing in standings for result in self._by_standing.get(standing, [])]
+
+    @cached_property
+    def orphans(self) -> list[Stale]:
+        return [
+            Stale(entry, f"{entry.case} is not in the catalogue; {self._delete(entry)}")
+            for entry in self._entries.values()
+            if not self.in_catalogue(entry.case)
+        ]
+
+    @property
+    def stale(self) -> list[Stale]:
+        fixed = [(result, entry) for result in self.having(Standing.FIXED) if (entry := self.entry(result))]
+        return [
+            Stale(entry, f"{label(result)} now passes; {self._delete(entry)}") for result, entry in fixed
+        ] + self.orphans
+
+    @property
+    def obstacles(self) -> list[str]:
+        """What keeps the whole run from passing, whatever its results."""
+        found = list(self.run.problems)
+        if not self.run.complete:
+            found.append("The run was interrupted, so its results are incomplete.")
+        cases = [result for result in self.run.results if not result.case.startswith(INVARIANT_PREFIX)]
+        if not any(result.verdict in JUDGED for result in cases or self.run.results):
+            found.append("Nothing was judged: no case passed or failed.")
+        return found
+
+    @cached_property
+    def exit_code(self) -> ExitCode:
+        if self.orphans or any(standing.fails_gate for standing in self._by_standing):
+            return ExitCode.FAILED
+        return ExitCode.UNJUDGED if self.obstacles or self.having(Standing.ERROR) else ExitCode.OK
+
+    @property
+    def verdict(self) -> str:
+        return {ExitCode.OK: "Gate passed", ExitCode.FAILED: "Gate failed"}.get(self.exit_code, "Gate undecided")
+
+    @property
+    def because(self) -> str:
+        """The reasons for the verdict, in a few words."""
+        reasons = (
+            (self.having(Standing.NEW_FAILURE), "new failure" if self.baseline else "failure", ""),
+            (self.having(Standing.CHANGED_STEP), "failure at another step", "failures at another step"),
+            (self.having(Standing.LOST_SUPPORT), "behaviour no longer supported", "behaviours no longer supported"),
+            (self.stale, "stale baseline entry", "stale baseline entries"),
+            (self.having(Standing.ERROR), "error", ""),
+            (self.obstacles, "problem with the run", "problems with the run"),
+        )
+        return ", ".join(count(len(found), *nouns) for found, *nouns in reasons if found) or "nothing unexpected"
+
+    @property
+    def totals(self) -> str:
+        verdicts = Counter(result.verdict for result in self.run.results)
+        order = ("pass", "fail", "flaky", "error", "unsupported")
+        return ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in order if verdict in verdicts) or "no results"
+
+    def note(self, result: Result) -> str:
+        """What the baseline and the gate's level add to a result's own message."""
+        entry, notes = self.entry(result), []
+        match self.standing_at_any_level(result):
+            case Standing.CHANGED_STEP if entry:
+                notes.append(f"Known to fail at “{entry.step}”, but now fails at “{result.step}”.")
+            case Standing.FIXED if entry:
+                notes.append(f"This known failure now passes; {self._delete(entry)}.")
+            case Standing.LOST_SUPPORT:
+                notes.append(f"The baseline has this {'failing' if entry else 'passing'}, and now it cannot run.")
+            case Standing.KNOWN if entry:
+                notes.append(f"Known failure: {entry.reason}" if entry.reason else "Known failure.")
+        if self.standing(result) is Standing.BELOW_LEVEL:
+            notes.append(f"The gate's level is {self.level}, so this {result.level} result does not count.")
+        return " ".join(notes)
+
+    def _delete(self, entry: KnownFailure) -> str:
+        assert self.baseline
+        first, last = entry.lines
+        return f"delete {f'line {first}' if first == last else f'lines {first}-{last}'} of {self.baseline.path}"
+
+    @cached_property
+    def _entries(self) -> dict[tuple[str, str], KnownFailure]:
+        return {(entry.case, entry.dialect): entry for entry in (self.baseline and self.baseline.known) or []}
+
+    @cached_property
+    def _by_standing(self) -> dict[Standing, list[Result]]:
+        groups: dict[Standing, list[Result]] = {}
+        for result in sorted(self.run.results, key=lambda result: (result.case, result.dialect)):
+            groups.setdefault(self.standing(result), []).append(result)
+        return groups
+
+    @property
+    def _nothing_left_out(self) -> bool:
+        return self.run.complete and not self.run.selection.cases and not self.run.selection.shard
+
+
+def gate(run: Run, baseline: Baseline | None, level: Level = "extended") -> Gate:
+    return Gate(run, baseline, level)
+
+
+def label(result: Result) -> str:
+    return f"{result.case} [{result.dialect}]"

@@ -1,0 +1,115 @@
+"""Taking credentials out of text, without changing its line numbers."""
+
+import base64
+import binascii
+import contextlib
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import yaml
+
+REDACTED = "[redacted]"
+MIN_SECRET_LENGTH = 6  # a shorter value, such as `1` or `true`, is hidden in its Secret but not hunted in other text
+
+_QUOTE = r"""\\*["']?"""  # JSON inside JSON has escaped quotes
+_VALUE = r"""[^\s"'\\,;&{}\[\]]"""
+_KEY = (
+    r"(?:token|password|passwd|secret[-_]?(?:access[-_]?)?key|api[-_]?key|client[-_]secret|-(?:key|certificate)-data)"
+)
+# Each pattern's group is the secret. Its words are a cheap test that spares most text the pattern.
+_PATTERNS = [
+    (words, re.compile(pattern))
+    for words, pattern in (
+        (("private key",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?:(?!-----END )[\w\s+/=\\:,\[\]-])+)"),
+        (("eyj",), r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
+        (("ls0tls1crudjti",), r"(LS0tLS1CRUdJTi[\w+/=]+)"),  # PEM in base64, as in a kubeconfig
+        (("bearer",), r"(?i)\bbearer +((?=[\w.~+/=-]*[\d._=-]\w|\w{16})[\w.~+/=-]{6,})"),
+        (("authorization",), rf"(?i)authorization{_QUOTE}[:=] ?\[?{_QUOTE}(?:basic|bearer) +({_VALUE}+)"),
+        (("@",), r"://[^\s/:@\"']*:([^\s/@\"']+)@"),
+        (
+            ("token", "passw", "secret", "key", "-data"),
+            rf"(?i){_KEY}{_QUOTE}(?:=|: ?){_QUOTE}(?!(?:true|false|null|bearer)\b)({_VALUE}{{4,}})",
+        ),
+        (
+            ("token", "passw", "secret", "_key"),  # a container's environment variable
+            rf"(?i){_KEY}{_QUOTE},?\s+{_QUOTE}value{_QUOTE}: ?{_QUOTE}({_VALUE}+)",
+        ),
+    )
+]
+_SECRET_KIND = re.compile(rf"kind{_QUOTE}: ?{_QUOTE}Secret\b")
+_INLINE_DATA = re.compile(rf"\b(?:data|stringData){_QUOTE}: ?\{{((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*)\}}")
+_BLOCK_DATA = re.compile(r"(?m)^([ -]*)(?:data|stringData):[ \t]*(?:#.*)?\r?\n")
+
+
+def redact(text: str, secrets: Collection[str] = ()) -> str:
+    """Hide what looks like a credential, the data of any Secret that `text` spells out, and `secrets`."""
+    if _SECRET_KIND.search(text):
+        text = _hide_secret_data(text)
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, _blank(secret))
+    lower = text.lower()
+    for words, pattern in _PATTERNS:
+        if any(word in lower for word in words):
+            text = pattern.sub(_hide_group, text)
+    return text
+
+
+def redact_json(value: Any, secrets: Collection[str] = ()) -> Any:
+    if isinstance(value, str):
+        return redact(value, secrets)
+    if isinstance(value, list | tuple):
+        return [redact_json(each, secrets) for each in value]
+    if isinstance(value, dict):
+        hidden = {key: dict.fromkeys(data, REDACTED) for key, data in _secret_data(value)}
+        return {key: hidden.get(key) or redact_json(each, secrets) for key, each in value.items()}
+    return value
+
+
+def secrets_in(value: Any) -> set[str]:
+    """The values of every Secret in some JSON, plain and in base64, so that they can be hidden wherever they recur."""
+    if isinstance(value, list):
+        return set().union(*map(secrets_in, value))
+    if not isinstance(value, dict):
+        return set()
+    found = set()
+    for key, data in _secret_data(value):
+        for text in (str(each) for each in data.values() if each != REDACTED):
+            with contextlib.suppress(binascii.Error, ValueError):
+                plain = base64.b64decode(text).decode() if key == "data" else text
+                if len(plain.strip()) >= MIN_SECRET_LENGTH:
+                    found |= {plain.strip(), base64.b64encode(plain.encode()).decode()}
+    return found | secrets_in(list(value.values()))
+
+
+def secrets_in_yaml(text: str) -> set[str]:
+    if _SECRET_KIND.search(text):
+        with contextlib.suppress(yaml.YAMLError):
+            return secrets_in(list(yaml.load_all(text, yaml.CBaseLoader)))
+    return set()
+
+
+def _secret_data(manifest: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    if manifest.get("kind") == "Secret":
+        yield from ((key, manifest[key]) for key in ("data", "stringData") if isinstance(manifest.get(key), dict))
+
+
+def _hide_secret_data(text: str) -> str:
+    """Loose text cannot be parsed, so a ConfigMap's data beside a Secret goes too."""
+    lines = _INLINE_DATA.sub(_hide_group, text).split("\n")
+    inside = None
+    for number, line in enumerate(lines):
+        indent = len(line) - len(line.lstrip())
+        if inside is not None and (indent > inside or not line.strip()):
+            lines[number] = line[:indent] + REDACTED if line.strip() else line
+        else:
+            inside = len(found[1]) if (found := _BLOCK_DATA.match(line + "\n")) else None
+    return "\n".join(lines)
+
+
+def _hide_group(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.start(1)] + _blank(found[1]) + found.string[found.end(1) : found.end()]
+
+
+def _blank(secret: str) -> str:
+    return re.sub(r"\S[^\n]*", REDACTED, secret)

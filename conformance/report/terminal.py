@@ -1,0 +1,118 @@
+"""The summary that ends a run in the terminal."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from conformance.errors import ExitCode
+from conformance.judge.results import Result, Run
+from conformance.report.annotations import annotations
+from conformance.report.gate import Gate, Standing, label
+from conformance.report.secrets import redact
+from conformance.report.text import count, printable
+from conformance.report.wording import facts, heading, operator_name, setting
+
+MAX_FACT_LINES = 12
+MAX_NAMED = 4
+
+# A word, a symbol for tables too wide for words, a style, and the legend's text.
+_CELLS = {
+    "pass": ("pass", "✓", "green", ""),
+    "fail": ("FAIL", "F", "bold red", ""),
+    "flaky": ("FLAKY", "~", "bold red", ""),
+    "error": ("ERROR", "E", "bold magenta", ""),
+    "unsupported": ("-", "-", "dim", "unsupported"),
+    Standing.KNOWN: ("known", "k", "yellow", "in the baseline"),
+    Standing.CHANGED_STEP: ("STEP", "S", "bold red", "fails at another step"),
+    Standing.FIXED: ("FIXED", "+", "bold cyan", "passes, but is in the baseline"),
+    Standing.LOST_SUPPORT: ("LOST", "L", "bold red", "no longer supported"),
+    Standing.BELOW_LEVEL: ("fail*", "f", "yellow", "below the gate's level"),
+    "uncounted error": ("err*", "e", "magenta", "an error below the gate's level"),
+}
+_VERDICT_STYLES = {ExitCode.OK: "bold green", ExitCode.FAILED: "bold red", ExitCode.UNJUDGED: "bold magenta"}
+
+
+def say(console: Console, *parts: str | tuple[str, str]) -> None:
+    """Print one unwrapped line in which no text is markup, an escape code or a CI runner's command."""
+    line = Text()
+    for part in parts:
+        text, style = (part, "") if isinstance(part, str) else part
+        line.append(printable(redact(text)).replace("\n", r"\n").replace("##[", r"##\["), style)
+    console.print(Text("\\") + line if line.plain.lstrip().startswith("::") else line, soft_wrap=True)
+
+
+def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> None:
+    """`gate` holds the run as it was published, without secrets, so the results are taken from there."""
+    say(console)
+    say(console, (operator_name(run.environment), "bold"), f" on {setting(run.environment)}")
+    _print_table(console, gate)
+    explained = (Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR)
+    for result in gate.having(*explained):
+        _print_result(console, gate, result)
+    say(console)
+    if known := gate.having(Standing.KNOWN):
+        say(console, (count(len(known), "known failure"), "yellow"), f": {_some(known)}")
+    if uncounted := gate.having(Standing.BELOW_LEVEL):
+        say(console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {_some(uncounted)}")
+    for stale in gate.stale:
+        say(console, ("Stale baseline: ", "bold cyan"), stale.advice)
+    for obstacle in gate.obstacles:
+        _print_fact(console, ("Problem: ", "bold magenta"), obstacle)
+    say(console, (f"{gate.verdict}: {gate.because}", _VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
+    if out:
+        say(console, f"Report: {out / 'index.html'}")
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        console.file.writelines(f"{command}\n" for command in annotations(gate))
+
+
+def _print_table(console: Console, gate: Gate) -> None:
+    """Cells come before the behaviour, and headers form a staircase, so that no name is ever cut or folded."""
+    cells = {(result.case, result.dialect): _cell(gate, result) for result in gate.run.results}
+    cases, dialects = (sorted({key[axis] for key in cells}) for axis in (0, 1))
+    words = len(dialects) <= 6 or 6 * len(dialects) + max(map(len, cases)) <= console.width
+    width, form = (6, 0) if words else (2, 1)
+    say(console)
+    for column, dialect in enumerate(dialects):
+        say(console, ("│".ljust(width) * column + "┌ ", "dim"), (dialect, "bold"))
+    for case in cases:
+        row = [cells.get((case, dialect), (" ", " ", "", "")) for dialect in dialects]
+        say(console, *((cell[form].ljust(width), cell[2]) for cell in row), case)
+    shown = [cell for cell in _CELLS.values() if cell in cells.values() and (cell[3] or not words)]
+    legend = [f"{cell[form]} {cell[3] or cell[0].lower()}" for cell in shown]
+    for start in range(0, len(legend), 3):
+        say(console, ("   ".join(legend[start : start + 3]), "dim"))
+
+
+def _cell(gate: Gate, result: Result) -> tuple[str, str, str, str]:
+    standing = gate.standing(result)
+    if standing is Standing.BELOW_LEVEL and result.verdict not in ("fail", "flaky"):
+        return _CELLS["uncounted error" if result.verdict == "error" else result.verdict]
+    return _CELLS.get(standing) or _CELLS[result.verdict]
+
+
+def _print_result(console: Console, gate: Gate, result: Result) -> None:
+    say(console)
+    style = "bold magenta" if result.verdict == "error" else "bold red"
+    say(console, (heading(gate, result).upper(), style), " ", (label(result), "bold"))
+    if result.title:
+        say(console, "  ", result.title)
+    for name, text in facts(gate, result).items():
+        _print_fact(console, (f"  {name + ':':<10}".rstrip().ljust(11) + " ", "dim"), text)
+
+
+def _print_fact(console: Console, name: tuple[str, str], text: str) -> None:
+    first, *rest = redact(text).rstrip().split("\n")
+    say(console, name, first)
+    if len(rest) > MAX_FACT_LINES:
+        rest = [f"[{len(rest) - MAX_FACT_LINES} more lines are in the report]", *rest[-MAX_FACT_LINES:]]
+    for line in rest:
+        say(console, ("│ ".rjust(len(name[0])), "dim"), line)
+
+
+def _some(results: Sequence[Result]) -> str:
+    cases = list(dict.fromkeys(result.case for result in results))
+    more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""
+    return ", ".join(cases[:MAX_NAMED]) + more

@@ -1,0 +1,35 @@
+"""Making other people's text safe to show."""
+
+import re
+
+# Control characters, what XML forbids, lone surrogates, and the marks that reorder text or break a line.
+_UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    r"""`text` with each unprintable character spelt out, as in `\x1b`."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 400) -> str:
+    line = " ".join(printable(text).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def tail(text: str, limit: int) -> str:
+    """The end of a log, where the cause usually is."""
+    if len(text) <= limit:
+        return text
+    kept = text[len(text) - limit :]
+    kept = kept.partition("\n")[2] or kept
+    return f"[{len(text) - len(kept):,} earlier characters are in the run folder]\n{kept}"
+
+
+def is_web_link(text: str) -> bool:
+    return re.fullmatch(r"https?://[^\s<>\"'`\\]+", text) is not None
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
