@@ -1,0 +1,56 @@
+"""What the rest of the harness knows of the operator under test."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from conformance.errors import InfrastructureError
+from conformance.spec.operator import OperatorSpec
+from conformance.spec.workload import DEFAULT_IMAGE
+
+if TYPE_CHECKING:
+    from conformance.operator.proxy import FaultProxy
+
+
+@dataclass(frozen=True)
+class OperatorOptions:
+    operator: str | None = None  # NAME[@VERSION] or FILE; None is whatever is already installed
+    sources: tuple[str, ...] = ()  # each PATH or COMPONENT=PATH
+    binaries: tuple[str, ...] = ()  # likewise
+    image: str | None = None
+    defects: tuple[str, ...] = ()
+    upgrade_to: tuple[str, ...] = ()  # the next version's binaries, or its image
+    upgrade_sources: tuple[str, ...] = ()
+    workload_image: str = DEFAULT_IMAGE
+    allow_disruption: bool = False
+
+
+class Operator:
+    """As it stands, an operator that can be neither watched nor controlled."""
+
+    def __init__(self, spec: OperatorSpec, version: str, cannot_stop: str | None = None) -> None:
+        self.spec = spec
+        self.name = spec.name
+        self.version = version
+        self.cannot_stop = cannot_stop  # the reason, or None if it can
+        self.cannot_upgrade = cannot_stop
+        self.proxy: FaultProxy | None = None
+
+    def death(self) -> str | None:
+        """How it died unasked, with the telling part of its log. Cheap enough to poll."""
+        return None
+
+    def stop(self, kill: bool) -> None:
+        """Returns once it is down, and its webhooks with it."""
+        raise InfrastructureError(f"cannot stop {self.name}: {self.cannot_stop}")
+
+    def start(self) -> None:
+        """After `stop` or a death. Returns once it is up and its webhooks answer."""
+        raise InfrastructureError(f"cannot start {self.name}: {self.cannot_stop}")
+
+    def upgrade(self) -> None:
+        """While stopped: the next `start` runs the next version."""
+        raise InfrastructureError(f"cannot upgrade {self.name}: {self.cannot_upgrade}")
+
+    def downgrade(self) -> None:
+        """While stopped: the next `start` runs the original version."""
+        raise InfrastructureError(f"cannot downgrade {self.name}: {self.cannot_upgrade}")

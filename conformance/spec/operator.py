@@ -1,0 +1,177 @@
+"""Operator files: which job APIs an operator serves, and how to run or install it."""
+
+from pathlib import Path
+from string import Template
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from conformance import bundled
+from conformance.errors import InputError
+from conformance.spec.model import Json, Model, load, suggestion
+from conformance.spec.yamlfile import read_document
+
+PROCESS_VARIABLES = (
+    *("kubeconfig", "namespace", "dir", "workloadImage", "python", "fixtures", "here"),
+    *("webhookHost", "webhookPort", "certDir"),
+)
+
+
+def _knows(*variables: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not Template(text).is_valid():
+            raise ValueError("a variable is written ${name}, and a plain dollar sign $$")
+        for name in Template(text).get_identifiers():
+            if name not in variables:
+                raise ValueError(f"unknown variable '{name}'; {suggestion(name, variables)}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _identified(manifest: Json) -> Json:
+    metadata = manifest.get("metadata")
+    if not (manifest.get("apiVersion") and manifest.get("kind") and isinstance(metadata, dict) and "name" in metadata):
+        raise ValueError("an object needs apiVersion, kind and metadata.name")
+    return manifest
+
+
+def _relative(path: str) -> str:
+    if not path or Path(path).is_absolute():
+        raise ValueError(f"'{path}' must be a path relative to --source")
+    return path
+
+
+Name = Annotated[str, Field(pattern=r"^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$")]
+FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+SourcePath = Annotated[str, AfterValidator(_relative)]
+ProcessText = Annotated[str, _knows(*PROCESS_VARIABLES)]
+InstallText = Annotated[str, _knows("workloadImage")]
+Object = Annotated[Json, AfterValidator(_identified)]
+
+
+class Webhooks(Model):
+    """Admission webhooks that the process serves on `${webhookPort}`, with the certificate in `${certDir}`."""
+
+    files: list[SourcePath]
+    """Globs in the source that hold the webhook configurations."""
+    optional: bool = False
+    """Some versions have no webhooks, so the globs may match nothing."""
+    pod_label: str | None = None
+    """Webhooks on pods see only pods that have this label."""
+    keep_names: bool = False
+    """The process looks its configurations up by name, so they are not renamed."""
+
+
+class Defects(Model):
+    """Named faults that `--defect` switches on."""
+
+    flag: str
+    """Passed before each name."""
+    list_flag: str
+    """Makes the command print one name per line."""
+
+
+class Process(Model):
+    """One program of the operator, run on this machine."""
+
+    name: Name
+    """The COMPONENT of `--binary COMPONENT=PATH` and `--source COMPONENT=PATH`."""
+    command: list[ProcessText] = []
+    """Runs when no `--binary` is given."""
+    args: list[ProcessText] = []
+    optional_args: list[ProcessText] = []
+    """Each `--flag=value` is passed only if the program's `--help` lists the flag."""
+    env: dict[str, ProcessText] = {}
+    """Besides KUBECONFIG and TMPDIR, which are always set."""
+    files: dict[FileName, ProcessText] = {}
+    """Written to `${dir}` before it starts."""
+    crds: list[SourcePath] = []
+    """Globs in the source that hold its CustomResourceDefinitions."""
+    webhooks: Webhooks | None = None
+    objects: list[Object] = []
+    """Created before it starts; namespaced ones go in `${namespace}`."""
+    creates: list[Object] = []
+    """Objects that it creates itself. The run starts once each has the fields given here."""
+    placeholders: list[str] = []
+    """Fixed paths at which it needs some file to exist. A file that is already there is left alone."""
+    fixed_ports: list[Annotated[int, Field(gt=0, lt=65536)]] = []
+    """Ports that it always listens on, which must therefore be free."""
+    lease: str | None = None
+    """Its leader election Lease in `${namespace}`, deleted before each start so that it leads at once."""
+    defects: Defects | None = None
+
+
+class Install(Model):
+    """How to install the operator in a cluster that has a real kubelet."""
+
+    manifests: SourcePath
+    """A kustomize folder or a YAML file in the source."""
+    release: Annotated[str, _knows("version")] | None = None
+    """A kustomize URL or the URL of a YAML file, for the published `${version}`."""
+    args: list[InstallText] = []
+    """Added to the operator's container."""
+    optional_args: list[InstallText] = []
+    """Each `--flag=value` is added only if the image's `--help` lists the flag."""
+
+
+class OperatorSpec(Model):
+    """An operator under test."""
+
+    name: Name
+    dialects: list[str] = Field(min_length=1)
+    """Names of shipped dialects, or paths relative to this file. Those that the cluster serves are run."""
+    built_in: bool = False
+    """Part of the control plane, so there is nothing to start."""
+    processes: list[Process] = []
+    """How to run it from binaries. The first is the one under test, and starts last."""
+    needs: list[Name] = []
+    """Presets whose processes run beside these."""
+    deployment: str | None = None
+    """The name of its Deployment, in whichever namespace."""
+    container: str | None = None
+    """Its container in that Deployment; the first by default."""
+    install: Install | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.built_in and (self.processes or self.install or self.deployment):
+            raise ValueError("a builtIn operator has no processes, install or deployment")
+        if self.install and not self.deployment:
+            raise ValueError("'install' needs 'deployment', the name of the operator's Deployment")
+        if self.needs and not self.processes:
+            raise ValueError("'needs' goes with 'processes' only")
+        if len({process.name for process in self.processes}) < len(self.processes):
+            raise ValueError("two processes have the same name")
+        return self
+
+
+def presets() -> list[str]:
+    return sorted(path.stem for path in bundled.OPERATORS.glob("*.yaml"))
+
+
+def is_path(name_or_path: str) -> bool:
+    return "/" in name_or_path or name_or_path.endswith((".yaml", ".yml"))
+
+
+def operator_file(name_or_path: str) -> Path:
+    if is_path(name_or_path):
+        return Path(name_or_path)
+    if name_or_path not in presets():
+        raise InputError(f"unknown operator '{name_or_path}'; {suggestion(name_or_path, presets())}")
+    return bundled.OPERATORS / f"{name_or_path}.yaml"
+
+
+def load_operator(name_or_path: str) -> OperatorSpec:
+    """A preset or a user's file, with dialect paths made absolute and the processes that it needs added."""
+    path = operator_file(name_or_path)
+    spec = load(OperatorSpec, path)
+    processes = {process.name: process for process in spec.processes}
+    for position, name in enumerate(spec.needs):
+        if name not in presets():
+            message = f"unknown preset '{name}'; {suggestion(name, presets())}"
+            raise read_document(path).error(("needs", position), message)
+        for process in load_operator(name).processes:
+            processes.setdefault(process.name, process)
+    dialects = [str((path.parent / each).resolve()) if is_path(each) else each for each in spec.dialects]
+    return spec.model_copy(update={"dialects": dialects, "processes": list(processes.values())})
