@@ -35,6 +35,7 @@ class Cluster:
     owned: bool  # this run created it, so nobody else depends on it
     host_address: str | None = None  # where the API server reaches a process on this machine, if it can
     kind_name: str | None = None
+    run_id: str = ""
 
     def connect(self) -> Api:
         return Api(self.kubeconfig, self.context)

@@ -1,5 +1,6 @@
 """The namespaces of a run: the only ones that it may touch."""
 
+import hashlib
 import time
 
 from conformance.cluster.api import Api, resource_path
@@ -14,10 +15,17 @@ _ACCOUNT_SECONDS = 60
 
 def create_namespace(api: Api, run_id: str, name: str, restricted: bool = True) -> None:
     """Returns once pods can be created in it."""
-    level = "restricted" if restricted else "privileged"
-    labels = {RUN_LABEL: run_id, "pod-security.kubernetes.io/enforce": level}
+    labels = {RUN_LABEL: run_id} | ({"pod-security.kubernetes.io/enforce": "restricted"} if restricted else {})
     api.call("POST", NAMESPACES, {"metadata": {"name": name, "labels": labels}})
     await_service_account(api, name)
+
+
+def ensure_home(api: Api, run_id: str) -> str:
+    """The name of the namespace that holds the run's heartbeat and probes."""
+    name = f"conformance-run-{hashlib.sha256(run_id.encode()).hexdigest()[:12]}"
+    if api.find(f"{NAMESPACES}/{name}") is None:
+        api.call("POST", NAMESPACES, {"metadata": {"name": name, "labels": {RUN_LABEL: run_id}}})
+    return name
 
 
 def await_service_account(api: Api, namespace: str) -> None:

@@ -1,0 +1,46 @@
+"""The garbage collector looks for new kinds only every 30 s; until then, deleting such a job leaves its pods."""
+
+import uuid
+from collections.abc import Sequence
+
+from conformance.cluster import local
+from conformance.cluster.api import Api, resource_path
+from conformance.cluster.handle import Cluster
+from conformance.cluster.namespaces import ensure_home
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError
+
+_LIMIT_SECONDS = 120
+_PROBE_SECONDS = 1.5  # the collector backs off from an owner of unknown kind, so a fresh probe is answered sooner
+
+
+def await_garbage_collection(api: Api, cluster: Cluster, kinds: Sequence[tuple[str, str]]) -> None:
+    """Returns once deleting an object of each (apiVersion, kind) cascades promptly."""
+    custom = [(version, kind) for version, kind in kinds if _is_custom(version)]
+    if not custom:
+        return
+    if not until(lambda: all(api.resource(*entry) for entry in custom), _LIMIT_SECONDS):
+        missing = ", ".join(f"{kind} in {version}" for version, kind in custom if not api.resource(version, kind))
+        raise InfrastructureError(f"the cluster does not serve {missing}")
+    namespace = ensure_home(api, cluster.run_id)
+    if cluster.kind == "local":
+        local.restart(cluster, local.CONTROLLERS)
+    if not until(lambda: _collects(api, namespace, custom), _LIMIT_SECONDS):
+        names = ", ".join(kind for _, kind in custom)
+        reason = local.health(cluster) or "is the controller manager running, and every API service available?"
+        raise InfrastructureError(f"the garbage collector still ignores {names} after {_LIMIT_SECONDS} s: {reason}")
+
+
+def _is_custom(api_version: str) -> bool:
+    group = api_version.rpartition("/")[0]
+    return "." in group and not group.endswith(".k8s.io")
+
+
+def _collects(api: Api, namespace: str, kinds: Sequence[tuple[str, str]]) -> bool:
+    """An object whose owners do not exist is deleted only by a collector that knows all their kinds."""
+    owners = [
+        {"apiVersion": version, "kind": kind, "name": "absent", "uid": str(uuid.uuid4())} for version, kind in kinds
+    ]
+    maps = resource_path("v1", "configmaps", namespace)
+    probe = api.call("POST", maps, {"metadata": {"generateName": "probe-", "ownerReferences": owners}})
+    return until(lambda: api.find(f"{maps}/{probe['metadata']['name']}") is None, _PROBE_SECONDS, longest_pause=0.1)

@@ -1,0 +1,3 @@
+"""The scripted node: it plays pods as a kubelet running the workload would, and executes nothing."""
+
+NODE_NAME = "scripted"

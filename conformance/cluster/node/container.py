@@ -1,0 +1,139 @@
+"""One container, through all its attempts."""
+
+import math
+import time
+import uuid
+
+from conformance.spec import workload
+from conformance.spec.model import Json
+
+KILLED, TERMINATED = 137, 143
+RUN_SECONDS = 0.3  # how long an attempt that exits by itself is seen running
+RESTART_SECONDS = 0.3  # how long an exit is seen before the restart or the back-off
+FIRST_BACK_OFF, LONGEST_BACK_OFF = 10, 300
+
+
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+class Container:
+    def __init__(self, spec: Json, pod_policy: str, init: bool) -> None:
+        self.name: str = spec["name"]
+        self.sidecar = init and spec.get("restartPolicy") == "Always"
+        self._spec = spec
+        self._policy = "Always" if self.sidecar else "OnFailure" if init and pod_policy == "Always" else pod_policy
+        env = {entry["name"]: entry.get("value", "").replace("$$", "$") for entry in spec.get("env", [])}
+        self.steerable = workload.SCRIPT in env
+        self._script = env.get(workload.SCRIPT, "").split() or ["0" if init and not self.sidecar else "wait"]
+        self._on_term = env.get(workload.ON_TERM, str(TERMINATED))
+        self._line = env.get(workload.PRINT, "")
+        self._init = init
+        self._attempts = 0
+        self._id = ""
+        self._started = 0.0
+        self._state: Json = {}  # empty before the first attempt
+        self._last: Json = {}
+        self._restart_at = math.inf
+        self._exit_code = 0
+        self._stopping = False
+        self.due = math.inf  # when `advance` next has something to do
+
+    @property
+    def begun(self) -> bool:
+        return bool(self._state)
+
+    @property
+    def running(self) -> bool:
+        return "running" in self._state
+
+    @property
+    def final_code(self) -> int | None:
+        """The exit code, once no restart will follow."""
+        ended = "terminated" in self._state and self.due == math.inf
+        return self._state["terminated"]["exitCode"] if ended else None
+
+    def start(self, now: float) -> None:
+        word = self._script[min(self._attempts, len(self._script) - 1)]
+        self._attempts += 1
+        self._id, self._started = f"scripted://{uuid.uuid4().hex}", now
+        if "terminated" in self._state:
+            self._last = self._state
+        self._state = {"running": {"startedAt": timestamp(now)}}
+        self.due = math.inf
+        if word != "wait":
+            self.exit_at(now + RUN_SECONDS, _shell_code(word))
+
+    def exit_at(self, when: float, code: int) -> None:
+        """The earliest reason to exit wins."""
+        if when < self.due:
+            self.due, self._exit_code = when, code % 256
+
+    def stop(self, now: float, kill_at: float) -> None:
+        """SIGTERM now, SIGKILL at `kill_at`, and no more restarts."""
+        self._stopping = True
+        if self.running:
+            self.exit_at(*((kill_at, KILLED) if self._on_term == "ignore" else (now, _shell_code(self._on_term))))
+            return
+        self.due = math.inf
+        if "waiting" in self._state:
+            self._state, self._last = self._last, {}
+
+    def abandon(self) -> None:
+        """What a kubelet reports of a container that never ran in a pod that has ended."""
+        if not self.begun:
+            message = "The container could not be located when the pod was terminated"
+            self._state = {"terminated": {"exitCode": KILLED, "reason": "ContainerStatusUnknown", "message": message}}
+
+    def advance(self, now: float) -> None:
+        """At most one change, so that each is reported."""
+        if now < self.due:
+            return
+        if self.running:
+            self._end(now)
+        elif now >= self._restart_at:
+            self.start(now)
+        else:
+            message = f"back-off {self._back_off()}s restarting failed container={self.name}"
+            self._last, self._state = self._state, {"waiting": {"reason": "CrashLoopBackOff", "message": message}}
+            self.due = self._restart_at
+
+    def _back_off(self) -> int:
+        return 0 if self._attempts == 1 else min(FIRST_BACK_OFF << (self._attempts - 2), LONGEST_BACK_OFF)
+
+    def _end(self, now: float) -> None:
+        self._state = {
+            "terminated": {
+                "exitCode": self._exit_code,
+                "reason": "Error" if self._exit_code else "Completed",
+                "startedAt": timestamp(self._started),
+                "finishedAt": timestamp(now),
+                "containerID": self._id,
+            }
+        }
+        again = self._policy == "Always" or (self._policy == "OnFailure" and self._exit_code != 0)
+        self.due = now + RESTART_SECONDS if again and not self._stopping else math.inf
+        self._restart_at = now + self._back_off()
+
+    def log(self, previous: bool) -> bytes | None:
+        """None if there is no such attempt. Every attempt prints the same."""
+        if not (self._last if previous else self._attempts):
+            return None
+        return f"{self._line}\n".encode() if self._line else b""
+
+    def status(self, waiting_reason: str) -> Json:
+        return {
+            "name": self.name,
+            "image": self._spec["image"],
+            "imageID": self._spec["image"] if self._id else "",
+            **({"containerID": self._id} if self._id else {}),
+            "state": self._state or {"waiting": {"reason": waiting_reason}},
+            "lastState": self._last,
+            "restartCount": max(self._attempts - 1, 0),
+            "started": self.running,
+            "ready": self.final_code == 0 if self._init and not self.sidecar else self.running,
+        }
+
+
+def _shell_code(word: str) -> int:
+    return int(word) if word.isdecimal() else 2  # what `exit` gives for a word that is no number

@@ -1,0 +1,19 @@
+"""The way in: a cluster of any of the three kinds, for the length of a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from conformance.cluster.collector import await_garbage_collection
+from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.local import health, local_cluster, restart_api_server
+from conformance.cluster.tools import Say
+from conformance.cluster.workspace import workspace
+
+__all__ = ["await_garbage_collection", "health", "provide", "restart_api_server"]
+
+
+@contextmanager
+def provide(options: ClusterOptions, run_id: str, logs: Path, say: Say) -> Iterator[Cluster]:
+    with workspace(run_id) as space, local_cluster(options, run_id, space.path, logs, say) as cluster:
+        yield cluster
