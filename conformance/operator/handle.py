@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from conformance.cluster.handle import Cluster
 from conformance.errors import InfrastructureError
 from conformance.spec.operator import OperatorSpec
 from conformance.spec.workload import DEFAULT_IMAGE
@@ -24,15 +25,23 @@ class OperatorOptions:
     allow_disruption: bool = False
 
 
+def disruption_refusal(cluster: Cluster, options: OperatorOptions) -> str | None:
+    if cluster.owned or options.allow_disruption:
+        return None
+    return "this run did not create the cluster, so stopping its operator needs --allow-disruption"
+
+
 class Operator:
     """As it stands, an operator that can be neither watched nor controlled."""
 
-    def __init__(self, spec: OperatorSpec, version: str, cannot_stop: str | None = None) -> None:
+    def __init__(
+        self, spec: OperatorSpec, version: str, cannot_stop: str | None = None, has_next: bool = False
+    ) -> None:
         self.spec = spec
         self.name = spec.name
         self.version = version
         self.cannot_stop = cannot_stop  # the reason, or None if it can
-        self.cannot_upgrade = cannot_stop
+        self.cannot_upgrade = cannot_stop or (None if has_next else "no next version was given with --upgrade-to")
         self.proxy: FaultProxy | None = None
 
     def death(self) -> str | None:

@@ -1,0 +1,183 @@
+"""An operator run from binaries on this machine."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from conformance.cluster.api import resource_path
+from conformance.cluster.handle import Cluster
+from conformance.cluster.process import LOOPBACK
+from conformance.cluster.tools import Say
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError, InputError
+from conformance.operator.component import Component
+from conformance.operator.created import Created, has_fields
+from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
+from conformance.operator.placeholder import placeholder
+from conformance.operator.proxy import FaultProxy
+from conformance.operator.selection import Build, Selection
+from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
+from conformance.spec.model import Json
+from conformance.spec.workload import DOMAIN
+
+START_SECONDS = 120
+_FIRST_WATCH_SECONDS = 15
+
+
+class BinaryOperator(Operator):
+    proxy: FaultProxy
+
+    def __init__(
+        self,
+        selection: Selection,
+        options: OperatorOptions,
+        cluster: Cluster,
+        created: Created,
+        proxy: FaultProxy,
+        folder: Path,
+        logs: Path,
+    ) -> None:
+        refusal = disruption_refusal(cluster, options)
+        super().__init__(selection.spec, selection.version(), refusal, selection.next_build is not None)
+        self.proxy = proxy
+        self._selection = selection
+        self._cluster = cluster
+        self._created = created
+        self._namespace = f"conformance-{created.run_id}-operator"
+        self._build = selection.build
+        self._crds: list[Json] = []
+        self._webhooks: dict[str, list[Json]] = {}
+        self._to_adopt: list[Json] = []
+        variables = {**selection.variables, "namespace": self._namespace, "workloadImage": options.workload_image}
+        self._components = [
+            Component(
+                process,
+                folder / process.name,
+                logs / (f"operator-{process.name}.log" if position else "operator.log"),
+                cluster.host_address or LOOPBACK,
+                proxy.kubeconfig(process.name, under_test=not position),
+                variables,
+            )
+            for position, process in enumerate(self.spec.processes)
+        ]
+        self._main = self._components[0]
+        defects = self._main.spec.defects
+        self._defect_args = [part for name in options.defects if defects for part in (defects.flag, name)]
+
+    def install(self) -> None:
+        self._use(self._build)
+        self._created.put([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self._namespace}}])
+        for process in self.spec.processes:
+            self._created.put(process.objects, self._namespace)
+            self._to_adopt += [each for each in process.creates if not self._created.find(each, self._namespace)]
+
+    def death(self) -> str | None:
+        return next(filter(None, (component.death() for component in self._components)), None)
+
+    def stop(self, kill: bool) -> None:
+        self._main.stop(kill)
+
+    def start(self) -> None:
+        commands = self._build.commands
+        due = [each for each in self._components if not each.running or each.command != commands[each.spec.name]]
+        for component in due:
+            component.stop(kill=True)
+        for component in sorted(due, key=lambda each: each is self._main):
+            self._start(component, commands[component.spec.name])
+        for component in self._components:  # last, since one process may wait on another
+            for wanted in component.spec.creates:
+                self._await_object(component, wanted)
+
+    def upgrade(self) -> None:
+        if self._selection.next_build is None:
+            return super().upgrade()
+        self._use(self._selection.next_build)
+
+    def downgrade(self) -> None:
+        self._use(self._selection.build)
+
+    def close(self) -> None:
+        for component in self._components:
+            component.stop(kill=True)
+
+    def _use(self, build: Build) -> None:
+        crds = [
+            crd
+            for process in self.spec.processes
+            if process.crds
+            for crd in read_manifests(build.sources[process.name], process.crds, [CRD])
+        ]
+        webhooks = {each.spec.name: self._configurations(each, build) for each in self._components}
+        configurations = [each for group in webhooks.values() for each in group]
+        self._created.refuse_existing([*crds, *configurations])
+        self._created.put([crd for crd in crds if crd not in self._crds])
+        stale = {self._created.path(each) for group in self._webhooks.values() for each in group}
+        for path in stale - {self._created.path(each) for each in configurations}:
+            self._created.remove(path)
+        self._created.put(configurations)
+        self._build, self._crds, self._webhooks = build, crds, webhooks
+
+    def _configurations(self, component: Component, build: Build) -> list[Json]:
+        name, settings, run_id = component.spec.name, component.spec.webhooks, self._created.run_id
+        if settings is None or name not in build.sources:
+            return []
+        found = read_manifests(build.sources[name], settings.files, WEBHOOK_KINDS)
+        if found and self._cluster.host_address is None:
+            raise InputError(
+                f"{name} has admission webhooks, and this cluster's API server has no known way to reach a process on "
+                "this machine; use --image in place of --binary, or --cluster local"
+            )
+        only_run = None if self._cluster.owned else run_id
+        return [component.server.redirect(each, settings, f"{run_id}-{name}", only_run) for each in found]
+
+    def _start(self, component: Component, command: Sequence[str]) -> None:
+        name = component.spec.name
+        if lease := component.spec.lease:
+            self._created.api.delete(resource_path("coordination.k8s.io/v1", "leases", self._namespace, lease))
+        watches = self.proxy.watches[name]
+        component.launch(command, self._defect_args if component is self._main else ())
+        self._await(component, lambda: component.server.answers(self._webhooks[name]), "answer on its webhooks")
+        if component is not self._main:
+            return
+        # The best sign that a controller is at work. One that polls never gives it, so going without is no error.
+        until(lambda: self.proxy.watches[name] > watches or not component.running, _FIRST_WATCH_SECONDS)
+        self._require_alive()
+
+    def _await_object(self, component: Component, wanted: Json) -> None:
+        what = f"create {wanted['kind']} {wanted['metadata']['name']}"
+        self._await(component, lambda: has_fields(self._created.find(wanted, self._namespace), wanted), what)
+        if wanted in self._to_adopt:
+            self._created.adopt(wanted, self._namespace)
+
+    def _await(self, component: Component, check: Callable[[], bool], what: str) -> None:
+        came = until(lambda: self.death() or check(), START_SECONDS)
+        self._require_alive()
+        if not came:
+            raise InfrastructureError(
+                f"{component.spec.name} did not {what} in {START_SECONDS} s:\n{component.last_words()}"
+            )
+
+    def _require_alive(self) -> None:
+        if death := self.death():
+            raise InfrastructureError(f"the operator did not start: {death}")
+
+
+@contextmanager
+def run_binaries(
+    selection: Selection, options: OperatorOptions, cluster: Cluster, created: Created, logs: Path, say: Say
+) -> Iterator[Operator]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=f"{DOMAIN}-{created.run_id}-")))
+        proxy = stack.enter_context(FaultProxy(created.api))
+        for process in selection.spec.processes:
+            for path in process.placeholders:
+                stack.enter_context(placeholder(Path(path)))
+        operator = BinaryOperator(selection, options, cluster, created, proxy, folder, logs)
+        stack.callback(operator.close)
+        if not (cluster.owned and cluster.kind == "local"):  # which never outlives the run
+            stack.callback(created.remove_all, say)
+        say(f"Starting {operator.name}")
+        operator.install()
+        operator.start()
+        yield operator

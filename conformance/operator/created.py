@@ -1,0 +1,122 @@
+"""The objects that a run adds to a cluster for its operator. It replaces and removes no others."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from conformance.cluster.api import MERGE_PATCH, Api, ApiError
+from conformance.cluster.tools import Say
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError, InputError
+from conformance.operator.source import CRD, WEBHOOK_KINDS
+from conformance.spec.model import Json
+from conformance.spec.workload import RUN_LABEL
+
+_SETTLE_SECONDS = 60
+_REMOVE_SECONDS = 20
+_ESTABLISHED = {"status": {"conditions": [{"type": "Established", "status": "True"}]}}
+
+
+def has_fields(actual: object, wanted: object) -> bool:
+    """Each item of a wanted list may be anywhere in the actual one."""
+    if isinstance(wanted, dict):
+        return isinstance(actual, dict) and all(has_fields(actual.get(key), value) for key, value in wanted.items())
+    if isinstance(wanted, list):
+        return isinstance(actual, list) and all(any(has_fields(item, each) for item in actual) for each in wanted)
+    return actual == wanted
+
+
+class Created:
+    def __init__(self, api: Api, run_id: str) -> None:
+        self.api = api
+        self.run_id = run_id
+        self._kinds: dict[str, str] = {}  # by path, oldest first
+
+    def path(self, manifest: Json, namespace: str = "default") -> str:
+        metadata = manifest["metadata"]
+        scope = metadata.get("namespace", namespace)
+        return self.api.path_of(manifest["apiVersion"], manifest["kind"], scope, metadata["name"])
+
+    def find(self, manifest: Json, namespace: str = "default") -> Json | None:
+        served = self.api.resource(manifest["apiVersion"], manifest["kind"])
+        return self.api.find(self.path(manifest, namespace)) if served else None
+
+    def refuse_existing(self, manifests: Sequence[Json], namespace: str = "default") -> None:
+        for manifest in manifests:
+            until(partial(self._settled, manifest, namespace), _SETTLE_SECONDS)
+            if (found := self.find(manifest, namespace)) and not self._ours(found):
+                raise _exists(manifest, found)
+
+    def put(self, manifests: Sequence[Json], namespace: str = "default") -> None:
+        """Creates them, or updates those that this run created. Returns once CRDs among them are served."""
+        paths = [self._put(manifest, namespace) for manifest in manifests]
+        for path in paths:
+            if self._kinds[path] == CRD and not until(partial(self._established, path), _SETTLE_SECONDS):
+                raise InfrastructureError(f"the API server did not establish {path} in {_SETTLE_SECONDS} s")
+
+    def adopt(self, manifest: Json, namespace: str) -> None:
+        """An object that our operator made."""
+        path = self.path(manifest, namespace)
+        self._kinds[path] = manifest["kind"]
+        self.api.raw("PATCH", path, {"metadata": {"labels": {RUN_LABEL: self.run_id}}}, content_type=MERGE_PATCH)
+
+    def remove(self, path: str) -> None:
+        if (found := self.api.find(path)) and self._ours(found):
+            self.api.delete(path)
+        self._kinds.pop(path, None)
+
+    def remove_all(self, say: Say) -> None:
+        """Webhooks first, as they fail closed; then CRDs, while the operator still runs to clear its finalizers."""
+        for kinds in (WEBHOOK_KINDS, (CRD,), None):
+            paths = [path for path, kind in reversed(self._kinds.items()) if kinds is None or kind in kinds]
+            try:
+                for path in paths:
+                    self.remove(path)
+                if kinds and not until(partial(self._gone, paths), _REMOVE_SECONDS):
+                    say(f"Still being deleted: {', '.join(path for path in paths if self.api.find(path))}")
+            except ApiError as error:
+                say(f"Could not remove the operator's objects, labelled {RUN_LABEL}={self.run_id}: {error}")
+                if not error.status:
+                    return
+
+    def _put(self, manifest: Json, namespace: str) -> str:
+        path, metadata = self.path(manifest, namespace), manifest["metadata"]
+        labels = {**(metadata.get("labels") or {}), RUN_LABEL: self.run_id}
+        body = {**manifest, "metadata": {**metadata, "labels": labels}}
+        if path in self._kinds:
+            self.api.raw("PATCH", path, body, content_type=MERGE_PATCH)
+            return path
+        self._kinds[path] = manifest["kind"]  # first, so that an interrupted request leaves nothing behind
+        try:
+            self.api.raw("POST", path.rpartition("/")[0], body)
+        except ApiError as error:
+            if error.status == 409:
+                del self._kinds[path]
+                raise _exists(manifest, self.api.find(path) or manifest) from error
+            raise
+        return path
+
+    def _ours(self, found: Json) -> bool:
+        return has_fields(found, {"metadata": {"labels": {RUN_LABEL: self.run_id}}})
+
+    def _settled(self, manifest: Json, namespace: str) -> bool:
+        found = self.find(manifest, namespace)
+        return not found or "deletionTimestamp" not in found["metadata"]
+
+    def _established(self, path: str) -> bool:
+        crd = self.api.get(path)
+        spec = crd["spec"]
+        return has_fields(crd, _ESTABLISHED) and all(
+            self.api.resource(f"{spec['group']}/{version['name']}", spec["names"]["kind"])
+            for version in spec["versions"]
+            if version["served"]
+        )
+
+    def _gone(self, paths: Sequence[str]) -> bool:
+        return not any((found := self.api.find(path)) and self._ours(found) for path in paths)
+
+
+def _exists(manifest: Json, found: Json) -> InputError:
+    what = f"the cluster already has {manifest['kind']} {manifest['metadata']['name']}, and it will not be overwritten"
+    if run := (found["metadata"].get("labels") or {}).get(RUN_LABEL):
+        return InputError(f"{what}; it belongs to run {run}, so wait for that to end or use `conformance cleanup`")
+    return InputError(f"{what}; to test the installed operator, use --context with no --source, --binary or --image")

@@ -1,0 +1,51 @@
+"""The operator under test, whichever way it comes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.tools import Say
+from conformance.errors import InputError
+from conformance.operator.binary import run_binaries
+from conformance.operator.component import require_free_ports
+from conformance.operator.created import Created
+from conformance.operator.handle import Operator, OperatorOptions
+from conformance.operator.program import ask, last_words
+from conformance.operator.selection import Selection, select
+from conformance.spec.model import suggestion
+
+
+def check(options: OperatorOptions, cluster_options: ClusterOptions) -> None:
+    """Everything that can be refused before a cluster starts."""
+    kind = cluster_options.kind
+    selection = select(options, kind, may_be_installed=kind == "existing" or cluster_options.name is not None)
+    if selection.way == "binary":
+        _check_defects(selection, options)
+        for process in selection.spec.processes:
+            require_free_ports(process)
+
+
+@contextmanager
+def provide(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path, say: Say) -> Iterator[Operator]:
+    """Yields it started. What was installed for it is removed afterwards."""
+    selection = select(options, cluster.kind, may_be_installed=not cluster.owned)
+    logs.mkdir(parents=True, exist_ok=True)
+    if selection.way == "built-in":
+        yield Operator(selection.spec, cluster.kubernetes_version, "it is built into the control plane")
+        return
+    with run_binaries(selection, options, cluster, Created(cluster.connect(), run_id), logs, say) as operator:
+        yield operator
+
+
+def _check_defects(selection: Selection, options: OperatorOptions) -> None:
+    main = selection.spec.processes[0]
+    if not (options.defects and main.defects):
+        return
+    answer = ask(selection.build.commands[main.name], main.defects.list_flag)
+    if answer.returncode:
+        raise InputError(f"--defect: {main.name} could not list its defects:\n{last_words(answer.stderr)}")
+    known = answer.stdout.split()
+    for name in options.defects:
+        if name not in known:
+            raise InputError(f"--defect: {selection.spec.name} has no defect '{name}'; {suggestion(name, known)}")

@@ -1,0 +1,190 @@
+"""A loopback proxy between an operator and the API server, which counts calls and injects faults."""
+
+import asyncio
+import base64
+import re
+import secrets
+import ssl
+import threading
+from collections import Counter
+from collections.abc import Coroutine, Mapping
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+import aiohttp
+import trustme
+from aiohttp import web
+from yarl import URL
+
+from conformance.cluster.api import CONNECT_SECONDS, Api
+from conformance.cluster.process import LOOPBACK
+from conformance.operator.faults import FaultBook, Hit
+from conformance.operator.watchfilter import WatchFilter
+from conformance.spec.model import Json
+
+__all__ = ["FaultProxy", "Hit"]
+
+T = TypeVar("T")
+
+_RESOURCE_PATH = re.compile(
+    r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)(?:/[^/]+(?P<sub>/[^/]+)?)?/?"
+)
+_BINARY_TYPES = re.compile(r"application/(?:vnd\.kubernetes\.protobuf|cbor(?:-seq)?)")
+_NOT_FORWARDED = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
+_REASONS = {401: "Unauthorized", 409: "Conflict", 410: "Expired", 429: "TooManyRequests", 504: "Timeout"}
+_MAX_BODY = 64 * 1024 * 1024  # well above the API server's own limit
+_RELEASE_POLL_SECONDS = 0.02
+
+
+class FaultProxy(FaultBook):
+    """Serves, from a thread of its own, while it is entered."""
+
+    def __init__(self, api: Api) -> None:
+        super().__init__()
+        self.watches: Counter[str] = Counter()  # opened so far, by client
+        self._upstream = api.configuration
+        self._authority = trustme.CA()
+        self._clients: dict[str, tuple[str, bool]] = {}
+        self._incomplete: set[str] = set()  # paths of watches that the client left while events were held
+
+    def __enter__(self) -> Self:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="fault-proxy", daemon=True)
+        self._thread.start()
+        self._await(self._open())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._await(self._close())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def kubeconfig(self, client: str, under_test: bool = True) -> Json:
+        """Lets a client in. Only those under test are counted and meet faults."""
+        token = secrets.token_urlsafe(32)
+        self._clients = {**self._clients, f"Bearer {token}": (client, under_test)}
+        authority = base64.b64encode(self._authority.cert_pem.bytes()).decode()
+        return {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "clusters": [{"name": "proxy", "cluster": {"server": self.url, "certificate-authority-data": authority}}],
+            "users": [{"name": client, "user": {"token": token}}],
+            "contexts": [{"name": "proxy", "context": {"cluster": "proxy", "user": client}}],
+            "current-context": "proxy",
+        }
+
+    def _await(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _open(self) -> None:
+        outward = ssl.create_default_context(cafile=self._upstream.ssl_ca_cert)
+        outward.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities lack a key identifier
+        if not self._upstream.verify_ssl:
+            outward.check_hostname, outward.verify_mode = False, ssl.CERT_NONE
+        if self._upstream.cert_file:
+            outward.load_cert_chain(self._upstream.cert_file, self._upstream.key_file)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(ssl=outward, limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS * 6),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            skip_auto_headers=("Accept-Encoding", "Content-Type"),
+            proxy=self._upstream.proxy,
+        )
+        inward = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._authority.issue_cert(LOOPBACK).configure_cert(inward)
+        server = web.Server(self._handle, handler_cancellation=True, access_log=None, auto_decompress=False)
+        self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, LOOPBACK, 0, ssl_context=inward, backlog=1024).start()
+        self.url = f"https://{LOOPBACK}:{self._runner.addresses[0][1]}"
+
+    async def _close(self) -> None:
+        await self._runner.cleanup()
+        await self._session.close()
+
+    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+        if (caller := self._clients.get(request.headers.get("Authorization", ""))) is None:
+            return _refusal(401, "this proxy serves only the operator under test")
+        client, under_test = caller
+        parts = _RESOURCE_PATH.fullmatch(request.path) if under_test else None
+        namespace = (parts["namespace"] or "") if parts else ""
+        resource = parts["plural"] + (parts["sub"] or "") if parts else ""
+        watch = request.query.get("watch", "").lower() in ("true", "1")
+        body = await request.clone(client_max_size=_MAX_BODY).read() if request.body_exists else None
+        if namespace:
+            self.count(namespace, "WATCH" if watch else request.method, resource)
+            if status := self.rejection(namespace, request.method, resource):
+                return _refusal(status, "the conformance harness rejected this write")
+        if under_test and request.method == "GET" and request.path in self._incomplete:
+            self._incomplete.remove(request.path)
+            if watch and "sendInitialEvents" not in request.query:
+                return _refusal(410, "too old resource version: events were held when the last watch ended")
+        try:
+            async with self._forward(request, body, as_json=watch) as reply:
+                if watch and reply.status == 200:
+                    self.watches[client] += 1
+                    return await self._relay(request, reply, resource)
+                content = await reply.read()
+        except (aiohttp.ClientError, OSError) as error:
+            return _refusal(503, f"the API server did not answer: {error}")
+        if namespace and reply.status < 300 and self.loses_reply(namespace, request.method, resource):
+            return _refusal(504, "the conformance harness lost the reply to this write")
+        return web.Response(status=reply.status, headers=_forwarded(reply.headers), body=content)
+
+    def _forward(self, request: web.BaseRequest, body: bytes | None, as_json: bool) -> Any:
+        headers = _forwarded(request.headers)
+        if as_json:
+            headers = [
+                (name, _BINARY_TYPES.sub("application/json", value) if name.lower() == "accept" else value)
+                for name, value in headers
+            ]
+        headers += [("Authorization", each["value"]) for each in self._upstream.auth_settings().values()]
+        return self._session.request(
+            request.method,
+            URL(self._upstream.host.rstrip("/") + request.rel_url.raw_path_qs, encoded=True),
+            headers=headers,
+            data=body,
+            allow_redirects=False,
+            server_hostname=self._upstream.tls_server_name,
+        )
+
+    async def _relay(
+        self, request: web.BaseRequest, reply: aiohttp.ClientResponse, resource: str
+    ) -> web.StreamResponse:
+        events = WatchFilter(self, resource, request.query.get("allowWatchBookmarks", "").lower() == "true")
+        response = web.StreamResponse(headers=_forwarded(reply.headers))
+        try:
+            with suppress(ConnectionError):  # the client has gone
+                await response.prepare(request)
+                while not events.cut and (chunk := await _next_chunk(reply, bool(events.held))) is not None:
+                    await response.write(events.feed(chunk))
+                await response.write(events.flush())
+        finally:
+            if events.held:
+                self._incomplete.add(request.path)
+        if events.cut and request.transport:
+            request.transport.close()
+        return response
+
+
+async def _next_chunk(reply: aiohttp.ClientResponse, impatient: bool) -> bytes | None:
+    """None at the end of the stream; empty if `impatient` and nothing came."""
+    try:
+        async with asyncio.timeout(_RELEASE_POLL_SECONDS if impatient else None):
+            return await reply.content.readany() or None
+    except aiohttp.ClientError:
+        return None
+    except TimeoutError:
+        return b""
+
+
+def _forwarded(headers: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in headers.items() if name.lower() not in _NOT_FORWARDED]
+
+
+def _refusal(status: int, message: str) -> web.Response:
+    """Never with Retry-After, on which client-go would retry without the operator knowing."""
+    reason = _REASONS.get(status, "InternalError")
+    body = {"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": status, "reason": reason}
+    return web.json_response({**body, "metadata": {}, "message": message}, status=status)

@@ -1,0 +1,212 @@
+"""From the flags to one way of getting the operator, or a refusal."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from string import Template
+from typing import Literal
+
+from conformance import bundled
+from conformance.cluster.handle import ClusterKind
+from conformance.errors import InputError
+from conformance.operator.handle import OperatorOptions
+from conformance.operator.source import checkout_version, files_in, image_tag
+from conformance.spec.model import suggestion
+from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, operator_file
+
+Way = Literal["built-in", "installed", "manifests", "binary"]
+
+
+@dataclass(frozen=True)
+class Build:
+    """One version of the operator. Keys are process names."""
+
+    commands: dict[str, list[str]] = field(default_factory=dict)
+    sources: dict[str, Path] = field(default_factory=dict)
+    source: Path | None = None  # of the manifests
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Selection:
+    spec: OperatorSpec
+    way: Way
+    release: str | None = None  # from NAME@VERSION
+    build: Build = field(default_factory=Build)
+    next_build: Build | None = None
+    variables: dict[str, str] = field(default_factory=dict)
+
+    def version(self) -> str:
+        source = self.build.source or next(iter(self.build.sources.values()), None)
+        told = self.release or image_tag(self.build.image or "") or (source and checkout_version(source))
+        return told or "unknown"
+
+
+def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
+    given = _given(options)
+    if options.operator is None:
+        if given:
+            raise InputError(f"{given[0]} needs --operator, to say which operator it is for")
+        dialects = sorted(path.stem for path in bundled.DIALECTS.glob("*.yaml"))
+        return Selection(OperatorSpec(name="installed", dialects=dialects), "installed")
+    name, release = _name_and_release(options.operator)
+    spec = load_operator(name)
+    if spec.built_in:
+        if given or release:
+            extra = given[0] if given else "@VERSION (see --kubernetes-version and --node-image)"
+            raise InputError(f"{spec.name} is built into the control plane, so it takes no {extra}")
+        return Selection(spec, "built-in")
+    if options.binaries and options.image:
+        raise InputError("--binary and --image are two ways to run the operator; give only one")
+    if options.upgrade_sources and not options.upgrade_to:
+        raise InputError("--upgrade-source needs --upgrade-to, the next version's binary or image")
+    self_contained = bool(spec.processes and spec.processes[0].command) and not options.image
+    if options.defects and not ((options.binaries or self_contained) and spec.processes and spec.processes[0].defects):
+        raise InputError(f"--defect: {spec.name} has no defects to switch on")
+    if options.binaries or self_contained:
+        here = str(operator_file(name).resolve().parent)
+        variables = {"python": sys.executable, "fixtures": str(bundled.FIXTURES), "here": here}
+        return Selection(spec, "binary", release, *_binary_builds(spec, options, variables), variables)
+    if cluster == "local":
+        raise InputError(
+            f"the local cluster cannot run images, so {spec.name} needs --binary FILE and --source DIR; "
+            "or use --cluster kind"
+        )
+    if options.sources or options.image or (release and cluster == "kind"):
+        return Selection(spec, "manifests", release, *_image_builds(spec, options, release))
+    if not may_be_installed:
+        raise InputError(f"a new kind cluster has no {spec.name}; give {spec.name}@VERSION or --source DIR")
+    if given:
+        raise InputError(f"{given[0]} would change an operator that this run did not install; add --source or --binary")
+    return Selection(spec, "installed", release)
+
+
+def _given(options: OperatorOptions) -> list[str]:
+    flags = {
+        "--source": options.sources,
+        "--binary": options.binaries,
+        "--image": options.image,
+        "--defect": options.defects,
+        "--upgrade-to": options.upgrade_to,
+        "--upgrade-source": options.upgrade_sources,
+    }
+    return [flag for flag, value in flags.items() if value]
+
+
+def _name_and_release(text: str) -> tuple[str, str | None]:
+    name, at, release = text.rpartition("@")
+    if not at or (is_path(text) and Path(text).exists()):
+        return text, None
+    if not re.fullmatch(r"\w[\w.+-]*", release):
+        raise InputError(f"--operator {text}: '{release}' is not a version; write it like {name}@v1.2.3")
+    return name, release
+
+
+def _binary_builds(
+    spec: OperatorSpec, options: OperatorOptions, variables: dict[str, str]
+) -> tuple[Build, Build | None]:
+    if not spec.processes:
+        raise InputError(f"--binary: the operator file of {spec.name} has no 'processes', so it cannot be run that way")
+    commands = {
+        each.name: [Template(part).safe_substitute(variables) for part in each.command] for each in spec.processes
+    }
+    commands |= _binaries(spec, "--binary", options.binaries)
+    if missing := [f"--binary {name}=FILE" for name, command in commands.items() if not command]:
+        raise InputError(f"{spec.name} runs as {len(commands)} processes; add {' and '.join(missing)}")
+    build = Build(commands, _sources(spec, "--source", options.sources, {}))
+    if not options.upgrade_to:
+        return build, None if options.binaries else build  # what needs no binary upgrades to itself
+    return build, Build(
+        commands | _binaries(spec, "--upgrade-to", options.upgrade_to),
+        _sources(spec, "--upgrade-source", options.upgrade_sources, build.sources),
+    )
+
+
+def _binaries(spec: OperatorSpec, flag: str, values: Sequence[str]) -> dict[str, list[str]]:
+    paths = _by_process(spec, flag, values)
+    for path in paths.values():
+        if not path.is_file():
+            raise InputError(f"{flag}: {path} is not a file")
+        if not os.access(path, os.X_OK):
+            raise InputError(f"{flag}: {path} is not executable; chmod +x it")
+    return {name: [str(path)] for name, path in paths.items()}
+
+
+def _sources(spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict[str, Path]) -> dict[str, Path]:
+    """A process with no source of its own reads the first one's."""
+    named, main = _by_process(spec, flag, values), spec.processes[0].name
+    for path in named.values():
+        _require_folder(flag, path)
+    own = {name: path for name, path in earlier.items() if path != earlier.get(main)} | named
+    shared = named.get(main) or earlier.get(main)
+    sources = {}
+    for process in spec.processes:
+        if source := own.get(process.name, shared):
+            sources[process.name] = source
+        advice = f"{flag} DIR" if process.name == main else f"{flag} {process.name}=DIR"
+        for pattern in _required_files(process):
+            if source is None:
+                raise InputError(f"--binary needs {advice}, a checkout of {process.name} with its CRDs")
+            if not files_in(source, [pattern]):
+                raise InputError(f"{source} has no {pattern}; give {advice}, the top of a checkout of {process.name}")
+    return sources
+
+
+def _required_files(process: Process) -> list[str]:
+    return process.crds + (process.webhooks.files if process.webhooks and not process.webhooks.optional else [])
+
+
+def _by_process(spec: OperatorSpec, flag: str, values: Sequence[str]) -> dict[str, Path]:
+    names = [process.name for process in spec.processes]
+    paths: dict[str, Path] = {}
+    for value in values:
+        name, equals, path = value.partition("=")
+        if not equals or "/" in name or (name not in names and os.path.exists(value)):
+            name, path = names[0], value
+        if name not in names:
+            raise InputError(f"{flag}: {spec.name} has no component '{name}'; {suggestion(name, names)}")
+        if name in paths:
+            raise InputError(f"{flag} is given twice for {name}; name each one, as in {flag} COMPONENT=PATH")
+        paths[name] = _absolute(path)
+    return paths
+
+
+def _image_builds(spec: OperatorSpec, options: OperatorOptions, release: str | None) -> tuple[Build, Build | None]:
+    if spec.install is None:
+        raise InputError(f"the operator file of {spec.name} has no 'install', so it cannot be run from an image")
+    if not options.sources and not (release and spec.install.release):
+        either = f"{spec.name}@VERSION or " if spec.install.release else ""
+        raise InputError(f"installing {spec.name} needs its manifests; give {either}--source DIR")
+    for flag in ("--source", "--upgrade-to", "--upgrade-source"):
+        values = {"--source": options.sources, "--upgrade-to": options.upgrade_to}.get(flag, options.upgrade_sources)
+        if len(values) > 1:
+            raise InputError(f"{flag} can be repeated only with --binary")
+    source = _checkout("--source", options.sources, spec.install.manifests)
+    next_source = _checkout("--upgrade-source", options.upgrade_sources, spec.install.manifests)
+    next_build = Build(source=next_source, image=options.upgrade_to[0]) if options.upgrade_to else None
+    for image in filter(None, (options.image, *options.upgrade_to)):
+        if not re.fullmatch(r"[a-zA-Z0-9][\w./:@-]*", image):
+            raise InputError(f"'{image}' is not an image; without --binary, --image and --upgrade-to take one")
+    return Build(source=source, image=options.image), next_build
+
+
+def _checkout(flag: str, values: Sequence[str], manifests: str) -> Path | None:
+    if not values:
+        return None
+    source = _absolute(values[0])
+    _require_folder(flag, source)
+    if not (source / manifests).exists():
+        raise InputError(f"{flag}: {source} has no {manifests}; give the top of the operator's checkout")
+    return source
+
+
+def _absolute(path: str) -> Path:
+    return Path(os.path.expanduser(path)).absolute()  # a shell leaves the ~ of COMPONENT=~/path alone
+
+
+def _require_folder(flag: str, path: Path) -> None:
+    if not path.is_dir():
+        raise InputError(f"{flag}: {path} is not a folder")
