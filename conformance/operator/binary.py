@@ -1,6 +1,5 @@
 """An operator run from binaries on this machine."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from conformance.cluster.handle import Cluster
 from conformance.cluster.process import LOOPBACK
 from conformance.cluster.tools import Say
 from conformance.cluster.waiting import until
+from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError, InputError
 from conformance.operator.component import Component
 from conformance.operator.created import Created, has_fields
@@ -19,7 +19,6 @@ from conformance.operator.proxy import FaultProxy
 from conformance.operator.selection import Build, Selection
 from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
 from conformance.spec.model import Json
-from conformance.spec.workload import DOMAIN
 
 START_SECONDS = 120
 _FIRST_WATCH_SECONDS = 15
@@ -168,7 +167,7 @@ def run_binaries(
     selection: Selection, options: OperatorOptions, cluster: Cluster, created: Created, logs: Path, say: Say
 ) -> Iterator[Operator]:
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=f"{DOMAIN}-{created.run_id}-")))
+        folder = stack.enter_context(workspace(created.run_id)).path / "processes"
         proxy = stack.enter_context(FaultProxy(created.api))
         for process in selection.spec.processes:
             for path in process.placeholders:

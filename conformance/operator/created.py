@@ -118,5 +118,8 @@ class Created:
 def _exists(manifest: Json, found: Json) -> InputError:
     what = f"the cluster already has {manifest['kind']} {manifest['metadata']['name']}, and it will not be overwritten"
     if run := (found["metadata"].get("labels") or {}).get(RUN_LABEL):
-        return InputError(f"{what}; it belongs to run {run}, so wait for that to end or use `conformance cleanup`")
+        return InputError(
+            f"{what}; run {run} made it. If that run is over, use `conformance cleanup`, "
+            f"then `kubectl delete crd -l {RUN_LABEL}={run}`"
+        )
     return InputError(f"{what}; to test the installed operator, use --context with no --source, --binary or --image")

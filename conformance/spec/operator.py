@@ -77,25 +77,25 @@ class Process(Model):
 
     name: Name
     """The COMPONENT of `--binary COMPONENT=PATH` and `--source COMPONENT=PATH`."""
-    command: list[ProcessText] = []
+    command: list[ProcessText] = Field([])
     """Runs when no `--binary` is given."""
-    args: list[ProcessText] = []
-    optional_args: list[ProcessText] = []
+    args: list[ProcessText] = Field([])
+    optional_args: list[ProcessText] = Field([])
     """Each `--flag=value` is passed only if the program's `--help` lists the flag."""
-    env: dict[str, ProcessText] = {}
+    env: dict[str, ProcessText] = Field({})
     """Besides KUBECONFIG and TMPDIR, which are always set."""
-    files: dict[FileName, ProcessText] = {}
+    files: dict[FileName, ProcessText] = Field({})
     """Written to `${dir}` before it starts."""
-    crds: list[SourcePath] = []
+    crds: list[SourcePath] = Field([])
     """Globs in the source that hold its CustomResourceDefinitions."""
     webhooks: Webhooks | None = None
-    objects: list[Object] = []
+    objects: list[Object] = Field([])
     """Created before it starts; namespaced ones go in `${namespace}`."""
-    creates: list[Object] = []
+    creates: list[Object] = Field([])
     """Objects that it creates itself. The run starts once each has the fields given here."""
-    placeholders: list[str] = []
+    placeholders: list[str] = Field([])
     """Fixed paths at which it needs some file to exist. A file that is already there is left alone."""
-    fixed_ports: list[Annotated[int, Field(gt=0, lt=65536)]] = []
+    fixed_ports: list[Annotated[int, Field(gt=0, lt=65536)]] = Field([])
     """Ports that it always listens on, which must therefore be free."""
     lease: str | None = None
     """Its leader election Lease in `${namespace}`, deleted before each start so that it leads at once."""
@@ -109,9 +109,9 @@ class Install(Model):
     """A kustomize folder or a YAML file in the source."""
     release: Annotated[str, _knows("version")] | None = None
     """A kustomize URL or the URL of a YAML file, for the published `${version}`."""
-    args: list[InstallText] = []
+    args: list[InstallText] = Field([])
     """Added to the operator's container."""
-    optional_args: list[InstallText] = []
+    optional_args: list[InstallText] = Field([])
     """Each `--flag=value` is added only if the image's `--help` lists the flag."""
 
 
@@ -123,9 +123,9 @@ class OperatorSpec(Model):
     """Names of shipped dialects, or paths relative to this file. Those that the cluster serves are run."""
     built_in: bool = False
     """Part of the control plane, so there is nothing to start."""
-    processes: list[Process] = []
+    processes: list[Process] = Field([])
     """How to run it from binaries. The first is the one under test, and starts last."""
-    needs: list[Name] = []
+    needs: list[Name] = Field([])
     """Presets whose processes run beside these."""
     deployment: str | None = None
     """The name of its Deployment, in whichever namespace."""
