@@ -57,7 +57,8 @@ def _execute(api: Api, target: str) -> None:
 
     def attempt() -> None:
         try:
-            outcome.set_result(_converse(api, target))
+            _converse(api, target)
+            outcome.set_result(None)
         except Exception as error:
             outcome.set_exception(error)
 

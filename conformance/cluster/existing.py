@@ -1,0 +1,61 @@
+"""A cluster that is already there, used only when its context is named."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import urllib3
+import yaml
+from kubernetes import config
+
+from conformance.cluster.api import Api, ApiError
+from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.presence import presence
+from conformance.cluster.tools import Say
+from conformance.errors import InfrastructureError, InputError
+
+IN_CLUSTER = "in-cluster"
+ANSWER_SECONDS = 8
+
+
+@contextmanager
+def existing_cluster(options: ClusterOptions, run_id: str, say: Say) -> Iterator[Cluster]:
+    api, cluster = reach(options, run_id)
+    with presence(api, run_id, say, outlived=True):
+        yield cluster
+
+
+def reach(options: ClusterOptions, run_id: str = "") -> tuple[Api, Cluster]:
+    """Only reads."""
+    if not options.context:
+        raise InputError("name the cluster with --context; the current context is never used unless it is named")
+    inside = options.context == IN_CLUSTER and options.kubeconfig is None
+    kubeconfig, context = (None, None) if inside else (_kubeconfig(options), options.context)
+    api = Api(kubeconfig, context)
+    try:
+        version = json.loads(api.open("GET", "/version", read_seconds=ANSWER_SECONDS).data)["gitVersion"]
+    except (ApiError, urllib3.exceptions.HTTPError, ValueError, KeyError, TypeError) as error:
+        cause = error if isinstance(error, ApiError) else f"it does not answer as Kubernetes does ({error})"
+        raise InfrastructureError(
+            f"cannot reach the cluster of context {options.context} at {api.configuration.host}: {cause}"
+        ) from error
+    return api, Cluster("existing", kubeconfig, context, version, scripted_node=False, owned=False, run_id=run_id)
+
+
+def _kubeconfig(options: ClusterOptions) -> str:
+    listed = (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)
+    files = [Path(entry).expanduser().absolute() for entry in ([options.kubeconfig] if options.kubeconfig else listed)]
+    if not (present := [str(file) for file in files if file.is_file()]):
+        raise InputError(f"there is no kubeconfig at {', '.join(map(str, files))}")
+    kubeconfig = os.pathsep.join(present)
+    try:
+        # Not `list_kube_config_contexts`, which fails on a file with no current context.
+        merged = config.kube_config.KubeConfigMerger(kubeconfig).config
+        names = [entry["name"] for entry in merged.value.get("contexts") or []]
+    except (config.ConfigException, OSError, yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"{kubeconfig} is not a kubeconfig: {error}") from error
+    if options.context not in names:
+        raise InputError(f"{kubeconfig} has no context {options.context!r}; it has {', '.join(names) or 'none'}")
+    return kubeconfig

@@ -1,0 +1,137 @@
+"""A kind cluster, created or reused. The user's own kubeconfig is neither read nor written."""
+
+import os
+import re
+import secrets
+import shlex
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from conformance.bundled import FIXTURES
+from conformance.cluster import docker
+from conformance.cluster.api import Api, resource_path
+from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.presence import presence
+from conformance.cluster.process import Child
+from conformance.cluster.tools import Say, cache_folder, tool
+from conformance.cluster.waiting import until
+from conformance.cluster.workspace import Workspace, workspaces
+from conformance.errors import InfrastructureError, InputError
+
+READY_SECONDS = 180
+DELETE_SECONDS = 120
+_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,47}[a-z0-9])?")  # with `-control-plane`, it must fit a host name
+
+
+@contextmanager
+def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: Path, say: Say) -> Iterator[Cluster]:
+    name = options.name or f"conformance-{secrets.token_hex(4)}"
+    if not _NAME.fullmatch(name):
+        raise InputError(f"--kind-name must be at most 49 lower-case letters, digits, dots and hyphens, not {name!r}")
+    docker.require_docker()
+    kind, kubeconfig = tool("kind", say), space.path / "kubeconfig"
+    docker.ensure_image(options.workload_image)
+    space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
+    try:
+        # Of two runs that want one new name, the second must reuse the cluster, not fail to create it and delete it.
+        with FileLock(cache_folder() / f"kind-{name}.lock" if options.name else space.path / "kind.lock"):
+            reused = bool(docker.node_ids(name))
+            if reused:
+                say(f"Reusing the kind cluster {name}" + (", whatever its node image" if options.node_image else ""))
+                export = [str(kind), "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
+                docker.command(export, f"reach the kind cluster {name}")
+            else:
+                say(f"Creating the kind cluster {name}")
+                space.note(delete_kind=True)  # even with --keep, until it is whole
+                _create(kind, name, options.node_image, kubeconfig, logs)
+                space.note(delete_kind=not options.keep, kind_nodes=docker.node_ids(name))
+        api = Api(kubeconfig, f"kind-{name}")
+        cluster = Cluster(
+            "kind",
+            str(kubeconfig),
+            f"kind-{name}",
+            api.get("/version")["gitVersion"],
+            scripted_node=False,
+            owned=not reused,
+            host_address=docker.gateway(docker.node_ids(name)[0]),
+            kind_name=name,
+            run_id=run_id,
+        )
+        load_image(cluster, options.workload_image)
+        _await_ready(api, name)
+        with presence(api, run_id, say, outlived=reused or options.keep):
+            yield cluster
+    finally:
+        if space.notes.get("delete_kind"):
+            say(f"Deleting the kind cluster {name}")
+            try:
+                delete_cluster(space)
+            except InfrastructureError as error:
+                say(f"{error}; `conformance cleanup` will try again")
+        elif options.keep and kubeconfig.exists():
+            program = shlex.quote(str(kind))
+            say(
+                f"Kept the kind cluster {name}. Run on it again with --kind-name {name}, reach it with "
+                f"`{program} export kubeconfig --name {name}`, delete it with `{program} delete cluster --name {name}`"
+            )
+
+
+def _create(kind: Path, name: str, node_image: str | None, kubeconfig: Path, logs: Path) -> None:
+    argv = [str(kind), "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
+    argv += [f"--config={FIXTURES / 'kind.yaml'}", *([f"--image={node_image}"] if node_image else [])]
+    child = Child("kind", argv, logs / "kind.log")
+    try:
+        code = child.wait(docker.TRANSFER_SECONDS)
+    finally:
+        if child.running:
+            child.kill()
+            time.sleep(2)  # Docker finishes the container that it was asked for, and the deletion must find it
+    if code != 0:
+        raise InfrastructureError(f"kind could not create the cluster. The end of {child.log}:\n{child.tail()}")
+
+
+def _await_ready(api: Api, name: str) -> None:
+    def nodes() -> bool:
+        conditions = [node["status"].get("conditions", []) for node in api.get("/api/v1/nodes")["items"]]
+        return bool(conditions) and all(
+            any(entry["type"] == "Ready" and entry["status"] == "True" for entry in node) for node in conditions
+        )
+
+    def dns() -> object:
+        deployment = api.find(resource_path("apps/v1", "deployments", "kube-system", "coredns"))
+        return deployment and deployment["status"].get("readyReplicas")
+
+    for what, check in (("node", nodes), ("DNS", dns)):
+        if not until(check, READY_SECONDS):
+            raise InfrastructureError(f"the {what} of the kind cluster {name} was not ready after {READY_SECONDS} s")
+    await_service_account(api, "default")
+
+
+def load_image(cluster: Cluster, image: str) -> None:
+    """Copies an image from Docker to the nodes, pulling it first if Docker lacks it."""
+    if cluster.kind_name is None:
+        raise InputError(f"images can be loaded only into kind, and this cluster is {cluster.kind}")
+    docker.ensure_image(image)
+    argv = [str(tool("kind")), "load", "docker-image", f"--name={cluster.kind_name}", "--", image]
+    docker.command(argv, f"load {image} into the kind cluster {cluster.kind_name}", docker.TRANSFER_SECONDS)
+
+
+def delete_cluster(space: Workspace) -> bool:
+    """Deletes the cluster that a run created. False if it is gone, or if another has since taken its name."""
+    notes = space.notes
+    name = notes["kind"]
+    if any(other != space and other.live and other.notes.get("kind") == name for other in workspaces()):
+        raise InfrastructureError(f"another run is using the kind cluster {name}")
+    env = {key: value for key, value in (os.environ | {"DOCKER_HOST": notes["docker_host"]}).items() if value}
+    nodes = docker.node_ids(name, env)
+    ours = bool(nodes) and nodes == notes.get("kind_nodes", nodes)
+    if ours:
+        argv = [str(tool("kind")), "delete", "cluster", f"--name={name}", f"--kubeconfig={space.path / 'unused'}"]
+        docker.command(argv, f"delete the kind cluster {name}", DELETE_SECONDS, env)
+    space.note(delete_kind=False)
+    return ours

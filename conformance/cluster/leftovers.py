@@ -1,0 +1,97 @@
+"""Removing what a killed run left: only what is ours, and only when that run is dead."""
+
+from collections import defaultdict
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+
+from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.existing import reach
+from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.kind import delete_cluster
+from conformance.cluster.namespaces import NAMESPACES, delete_run_namespaces
+from conformance.cluster.presence import LEAVE_SECONDS, SILENT_SECONDS
+from conformance.cluster.tools import Say
+from conformance.cluster.workspace import Workspace, workspaces
+from conformance.errors import InfrastructureError
+from conformance.spec.model import Json
+from conformance.spec.workload import RUN_LABEL
+
+# Webhooks first: one whose server is gone can block every other deletion.
+# Never CRDs, since deleting one deletes everybody's objects of that kind.
+_CLUSTER_WIDE = (
+    resource_path("admissionregistration.k8s.io/v1", "validatingwebhookconfigurations"),
+    resource_path("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations"),
+    resource_path("rbac.authorization.k8s.io/v1", "clusterrolebindings"),
+    resource_path("rbac.authorization.k8s.io/v1", "clusterroles"),
+    resource_path("scheduling.k8s.io/v1", "priorityclasses"),
+    NAMESPACES,
+)
+
+
+def cleanup(options: ClusterOptions, say: Say) -> list[str]:
+    """Returns what was removed, and says what was left and why. Raises, at the end, if something would not go."""
+    dead = [space for space in workspaces() if not space.live]
+    removed: list[str] = []
+    problems: list[str] = []
+    if options.context:  # first, while the folders still prove which runs are dead
+        api, _ = reach(options)
+        for run_id, objects in _dead_runs(api, {space.notes.get("run") for space in dead}, say).items():
+            _remove_run(api, run_id, objects, removed, problems)
+    for space in dead:
+        try:
+            removed += _remove_workspace(space)
+        except InfrastructureError as error:
+            problems.append(str(error))
+    if problems:
+        for thing in removed:
+            say(f"Removed {thing}")
+        raise InfrastructureError("not everything could be removed:\n" + "\n".join(problems))
+    return removed
+
+
+def _remove_workspace(space: Workspace) -> list[str]:
+    notes = space.notes
+    clusters = [f"kind cluster {notes['kind']}"] if notes.get("delete_kind") and delete_cluster(space) else []
+    space.remove()
+    return [*clusters, f"folder {space.path}"]
+
+
+def _dead_runs(api: Api, known_dead: set[str | None], say: Say) -> dict[str, list[tuple[str, Json]]]:
+    runs: dict[str, list[tuple[str, Json]]] = defaultdict(list)
+    for path in _CLUSTER_WIDE:
+        try:
+            for entry in api.get(path, labelSelector=RUN_LABEL)["items"]:
+                runs[entry["metadata"]["labels"][RUN_LABEL]].append((path, entry["metadata"]))
+        except ApiError as error:
+            if error.status != 403 or path == NAMESPACES:
+                raise
+            say(f"Not allowed to look for {path.rpartition('/')[2]}")
+    # The API server's clock on both sides, since the run may be on another machine.
+    reply = api.open("GET", "/version")
+    reply.drain_conn()
+    now = parsedate_to_datetime(reply.headers["Date"])
+    live = {space.notes.get("run") for space in workspaces() if space.live}
+    for run_id, objects in list(runs.items()):
+        silence = (now - max(_last_written(metadata) for _, metadata in objects)).total_seconds()
+        if run_id in live or (run_id not in known_dead and silence < SILENT_SECONDS):
+            say(f"Left run {run_id} alone: it was active {silence:.0f} s ago")
+            del runs[run_id]
+    return runs
+
+
+def _last_written(metadata: Json) -> datetime:
+    writes = [entry["time"] for entry in metadata.get("managedFields", []) if "time" in entry]
+    return datetime.fromisoformat(max([metadata["creationTimestamp"], *writes]))
+
+
+def _remove_run(
+    api: Api, run_id: str, objects: list[tuple[str, Json]], removed: list[str], problems: list[str]
+) -> None:
+    for path, metadata in objects:
+        api.delete(f"{path}/{metadata['name']}", preconditions={"uid": metadata["uid"]})
+    problems += [f"namespace {stuck}" for stuck in delete_run_namespaces(api, run_id, LEAVE_SECONDS)]
+    removed += [
+        f"{path.rpartition('/')[2]}/{metadata['name']}"
+        for path, metadata in objects
+        if api.find(f"{path}/{metadata['name']}") is None
+    ]
