@@ -1,0 +1,87 @@
+import os
+import secrets
+import signal
+import socket
+import sys
+import tempfile
+from dataclasses import replace
+
+import pytest
+
+from conformance.cluster import docker
+from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.leftovers import cleanup
+from conformance.cluster.namespaces import NAMESPACES, create_namespace
+from conformance.cluster.process import Child
+from conformance.cluster.provide import provide
+from conformance.cluster.tools import tool
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError, InputError
+
+RUN = """
+import sys
+from pathlib import Path
+from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.provide import provide
+
+with provide({options!r}, "cut-short", Path(sys.argv[1]), print):
+    pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [(None, "no `docker` on PATH"), ("#!/bin/sh\necho is it running? >&2; exit 1", "reach Docker.*is it running")],
+)
+def test_missing_or_stopped_docker(tmp_path, monkeypatch, script, message):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    if script:
+        (tmp_path / "docker").write_text(script)
+        (tmp_path / "docker").chmod(0o755)
+    with pytest.raises(InfrastructureError, match=f"{message}.*--cluster local needs no Docker"):
+        provide(ClusterOptions("kind"), "run", tmp_path, print).__enter__()
+
+
+def test_a_bad_name_is_refused(tmp_path):
+    with pytest.raises(InputError, match="--kind-name"):
+        provide(ClusterOptions("kind", name="../Mine"), "run", tmp_path, print).__enter__()
+
+
+@pytest.fixture
+def named(kind_options, tmp_path, monkeypatch):
+    monkeypatch.setenv("KUBECONFIG", str(tmp_path / "users-own"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    options = replace(kind_options, name=f"conformance-test-{secrets.token_hex(3)}")
+    yield options
+    assert not (tmp_path / "users-own").exists()
+    docker.command([tool("kind"), "delete", "cluster", f"--name={options.name}"], "tidy up", 120)
+
+
+@pytest.mark.kind
+def test_a_kept_cluster_is_reused_and_left_clean(named, tmp_path):
+    said = []
+    with provide(replace(named, keep=True), "first", tmp_path, said.append) as cluster:
+        assert (cluster.owned, cluster.scripted_node) == (True, False)
+        assert cluster.connect().get("/api/v1/nodes")["items"][0]["status"]["capacity"]["pods"] == "250"
+        socket.create_server((cluster.host_address, 0)).close()
+        create_namespace(cluster.connect(), "first", "of-first")
+    assert f"--kind-name {named.name}" in said[-1]
+    assert cleanup(ClusterOptions(), print) == []
+    nodes = docker.node_ids(named.name)
+    with provide(named, "second", tmp_path, print) as cluster:
+        assert not cluster.owned
+        assert cluster.connect().find(f"{NAMESPACES}/of-first") is None
+    assert docker.node_ids(named.name) == nodes != []
+
+
+@pytest.mark.kind
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_a_run_ended_during_creation_leaves_no_cluster(named, tmp_path, ending):
+    program = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)" + RUN.format(options=named)
+    run = Child("run", [sys.executable, "-c", program, str(tmp_path)], tmp_path / "run.log")
+    assert until(lambda: docker.node_ids(named.name), 600), run.tail()
+    os.kill(run.pid, ending)
+    assert run.wait(120) is not None
+    assert (f"kind cluster {named.name}" in cleanup(ClusterOptions(), print)) == (ending == signal.SIGKILL)
+    assert docker.node_ids(named.name) == []
