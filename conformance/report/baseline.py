@@ -1,7 +1,7 @@
 """The baseline file: the failures that are known, and what passed."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import PrivateAttr
@@ -67,17 +67,16 @@ def load_baseline(name_or_path: str) -> Baseline:
         if first := first_lines.get((entry.case, entry.dialect)):
             raise document.error(here, f"{entry.case} on {entry.dialect} is already on line {first}; keep only one")
         first_lines[entry.case, entry.dialect] = document.line(here)
-        entry._lines = (document.line(here), document.line(here))
     for entry, last in zip(baseline.known or [], _last_lines(path), strict=False):
-        entry._lines = (entry.lines[0], max(last, entry.lines[0]))
+        entry._lines = (first_lines[entry.case, entry.dialect], last)
     return baseline
 
 
 def _last_lines(path: Path) -> list[int]:
     """Where each entry ends, which for a value over several lines is after its last key."""
-    root = yaml.compose(read_text(path), yaml.CBaseLoader)
-    known = next((value.value for key, value in root.value if key.value == "known"), [])
-    ends = [
-        (entry if entry.flow_style else entry.value[-1][1]).end_mark for entry in known if not isinstance(entry, str)
+    root: Any = yaml.compose(read_text(path), yaml.CBaseLoader)
+    entries = [
+        entry for key, value in root.value if key.value == "known" and value.id == "sequence" for entry in value.value
     ]
+    ends = [(entry if entry.flow_style else entry.value[-1][1]).end_mark for entry in entries]
     return [end.line + (end.column > 0) for end in ends]

@@ -1,12 +1,13 @@
 """The gate: how each result stands against the baseline, and the exit code that follows."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 from conformance.errors import ExitCode
-from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Level, Result, Run
+from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Level, Result, Run, Trial
 from conformance.report.baseline import Baseline, KnownFailure
 from conformance.report.text import count
 
@@ -68,15 +69,17 @@ class Gate:
             return Standing.FIXED if entry and not entry.flaky and self.is_conclusive(result) else Standing.OK
         if entry is None:
             return Standing.NEW_FAILURE
-        same_step = entry.step is None or entry.step.split() == result.step.split()
-        return Standing.KNOWN if entry.flaky or same_step else Standing.CHANGED_STEP
+        pinned = _steps(result.step if entry.flaky or entry.step is None else entry.step)
+        if _unjudged(result) and _steps(result.step) <= pinned:
+            return Standing.ERROR  # a new failure could hide in the trial that was not judged
+        return Standing.KNOWN if _steps(result.step) == pinned else Standing.CHANGED_STEP
 
     def is_conclusive(self, result: Result) -> bool:
         """An invariant that held proves little when the case that breaks it may not have run."""
         if not result.case.startswith(INVARIANT_PREFIX):
             return True
-        errors = (each.verdict == "error" and each.dialect == result.dialect for each in self.run.results)
-        return self._nothing_left_out and not any(errors)
+        errors = (each for each in self.run.results if each.verdict == "error" or _unjudged(each))
+        return self._nothing_left_out and all(each.dialect != result.dialect for each in errors)
 
     def in_catalogue(self, case: str) -> bool:
         if self.run.selection.catalogue:
@@ -140,7 +143,7 @@ class Gate:
 
     @property
     def totals(self) -> str:
-        verdicts = Counter(result.verdict for result in self.run.results)
+        verdicts = Counter[str](result.verdict for result in self.run.results)
         order = ("pass", "fail", "flaky", "error", "unsupported")
         return ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in order if verdict in verdicts) or "no results"
 
@@ -154,6 +157,8 @@ class Gate:
                 notes.append(f"This known failure now passes; {self._delete(entry)}.")
             case Standing.LOST_SUPPORT:
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}, and now it cannot run.")
+            case Standing.ERROR if result.verdict != "error":
+                notes.append(f"A known failure, but another trial could not be judged: {_unjudged(result)[0].message}")
             case Standing.KNOWN if entry:
                 notes.append(f"Known failure: {entry.reason}" if entry.reason else "Known failure.")
         if self.standing(result) is Standing.BELOW_LEVEL:
@@ -185,5 +190,19 @@ def gate(run: Run, baseline: Baseline | None, level: Level = "extended") -> Gate
     return Gate(run, baseline, level)
 
 
+def worst(gates: Iterable[Gate]) -> Gate:
+    return max(gates, key=lambda gate: (gate.exit_code is ExitCode.FAILED, gate.exit_code))
+
+
 def label(result: Result) -> str:
     return f"{result.case} [{result.dialect}]"
+
+
+def _steps(text: str) -> set[str]:
+    """A result's `step` has one part for each failing set of parameter values."""
+    return {" ".join(part.split()) for part in text.split(" | ")}
+
+
+def _unjudged(result: Result) -> list[Trial]:
+    own_trials = [] if result.case.startswith(INVARIANT_PREFIX) else result.trials
+    return [trial for trial in own_trials if trial.verdict == "error"]

@@ -17,6 +17,7 @@ _VALUE = r"""[^\s"'\\,;&{}\[\]]"""
 _KEY = (
     r"(?:token|password|passwd|secret[-_]?(?:access[-_]?)?key|api[-_]?key|client[-_]secret|-(?:key|certificate)-data)"
 )
+_KEY_WORDS = ("token", "passw", "secret", "apikey", "api-key", "api_key", "-data")
 # Each pattern's group is the secret. Its words are a cheap test that spares most text the pattern.
 _PATTERNS = [
     (words, re.compile(pattern))
@@ -28,15 +29,16 @@ _PATTERNS = [
         (("authorization",), rf"(?i)authorization{_QUOTE}[:=] ?\[?{_QUOTE}(?:basic|bearer) +({_VALUE}+)"),
         (("@",), r"://[^\s/:@\"']*:([^\s/@\"']+)@"),
         (
-            ("token", "passw", "secret", "key", "-data"),
+            _KEY_WORDS,
             rf"(?i){_KEY}{_QUOTE}(?:=|: ?){_QUOTE}(?!(?:true|false|null|bearer)\b)({_VALUE}{{4,}})",
         ),
         (
-            ("token", "passw", "secret", "_key"),  # a container's environment variable
+            _KEY_WORDS,  # a container's environment variable
             rf"(?i){_KEY}{_QUOTE},?\s+{_QUOTE}value{_QUOTE}: ?{_QUOTE}({_VALUE}+)",
         ),
     )
 ]
+_SECRET_NAME = re.compile(f"(?i){_KEY}$")
 _SECRET_KIND = re.compile(rf"kind{_QUOTE}: ?{_QUOTE}Secret\b")
 _INLINE_DATA = re.compile(rf"\b(?:data|stringData){_QUOTE}: ?\{{((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*)\}}")
 _BLOCK_DATA = re.compile(r"(?m)^([ -]*)(?:data|stringData):[ \t]*(?:#.*)?\r?\n")
@@ -61,7 +63,9 @@ def redact_json(value: Any, secrets: Collection[str] = ()) -> Any:
     if isinstance(value, list | tuple):
         return [redact_json(each, secrets) for each in value]
     if isinstance(value, dict):
-        hidden = {key: dict.fromkeys(data, REDACTED) for key, data in _secret_data(value)}
+        hidden: dict[str, Any] = {key: dict.fromkeys(data, REDACTED) for key, data in _secret_data(value)}
+        if value.get("value") and _SECRET_NAME.search(str(value.get("name"))):
+            hidden["value"] = REDACTED
         return {key: hidden.get(key) or redact_json(each, secrets) for key, each in value.items()}
     return value
 

@@ -16,14 +16,14 @@ from conformance.report.secrets import redact_json, secrets_in_yaml
 RESULTS = "results.json"
 
 
-def folder_of(path: Path) -> Path:
-    """The run folder that a RUN argument means."""
-    return path if path.is_dir() else path.parent
+def file_of(path: Path) -> Path:
+    """The results file that a RUN argument means."""
+    return path / RESULTS if path.is_dir() else path
 
 
 def read_run(path: Path) -> Run:
     """Load a run folder, or its `results.json`."""
-    file = path / RESULTS if path.is_dir() else path
+    file = file_of(path)
     try:
         data = json.loads(file.read_bytes().decode("utf-8-sig", errors="replace"))
     except OSError as error:

@@ -1,6 +1,9 @@
 """The words that every rendering shares."""
 
-from conformance.judge.results import Environment, Result
+from itertools import takewhile
+
+from conformance.judge.history import History, Span
+from conformance.judge.results import Environment, Result, Trial
 from conformance.report.gate import FAILING, Gate, Standing
 
 
@@ -52,3 +55,40 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
 
 def explanation(gate: Gate, result: Result) -> str:
     return "\n".join(f"{name}: {text}" for name, text in facts(gate, result).items())
+
+
+def trial_name(result: Result, trial: Trial) -> str:
+    repeated = any(each.repeat > 1 for each in result.trials)
+    return ", ".join(filter(None, (trial.variant, f"repeat {trial.repeat}" if repeated else ""))) or "trial"
+
+
+def state_text(span: Span) -> str:
+    return span.detail if span.state in span.detail else f"{span.state}, {span.detail}".rstrip(", ")
+
+
+def chronicle(past: History) -> str:
+    """The timeline picture as text."""
+    lines = [(mark.t, mark.kind, mark.text) for mark in past.marks]
+    lines += [(span.start, lane.label, state_text(span)) for lane in past.lanes for span in lane.spans]
+    lines += [(lane.deleted_at, lane.label, "deleted") for lane in past.lanes if lane.deleted_at is not None]
+    width = max((len(who) for _, who, _ in lines), default=0)
+    lines.sort(key=lambda line: line[0])
+    return "\n".join(f"{t:7.2f}s  {who:{width}}  {what}".rstrip() for t, who, what in lines)
+
+
+def events(past: History) -> str:
+    lines = []
+    for event in past.events:
+        times = f" (x{event['count']})" if (event.get("count") or 1) > 1 else ""
+        kind, reason, about, message = (event.get(key) or "" for key in ("type", "reason", "object", "message"))
+        lines.append(f"{kind:8}{reason}  {about}: {message}{times}")
+    return "\n".join(lines)
+
+
+def deciding_lines(result: Result, source: str) -> range:
+    """The lines of the step that decided a result: its first, and those indented under it."""
+    if result.verdict not in (*FAILING, "error") or not result.line:
+        return range(0)
+    indents = [len(line) - len(line.lstrip()) for line in source.split("\n")[result.line - 1 :]]
+    length = 1 + len(list(takewhile(lambda indent: indent > indents[0], indents[1:])))
+    return range(result.line, result.line + length)

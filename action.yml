@@ -1,0 +1,122 @@
+name: Training operator conformance
+description: Test a training operator's job lifecycle, and fail on what is new against a baseline.
+branding: {icon: check-circle, color: green}
+
+inputs:
+  operator:
+    description: A preset, as NAME or NAME@VERSION, or the path of an operator file.
+    required: true
+  image:
+    description: The operator's image. Needs the kind cluster.
+  binary:
+    description: The operator's executable, in place of an image. Several go one a line.
+  source:
+    description: A checkout of the operator, for its CRDs and manifests. Several go one a line.
+  cluster:
+    description: local or kind. The default is kind with an image, and otherwise local.
+  baseline:
+    description: Known failures, as a file or the name of a shipped baseline.
+  level:
+    description: The lowest level that can fail the gate (core, extended or advisory).
+    default: extended
+  dialect:
+    description: The job APIs to test, one a line. The default is all that the operator serves.
+  case:
+    description: Patterns of the case ids to run, one a line. The default is every case.
+  shard:
+    description: This job's part of the run, as I/N.
+  args:
+    description: More arguments of `conformance run`, one a line, such as --time-scale=2.
+  out:
+    description: The run folder.
+    default: conformance-report
+  artifact:
+    description: The name under which the run folder is uploaded; a shard adds its number. Empty uploads nothing.
+    default: conformance-report
+
+outputs:
+  exit-code:
+    description: 0 nothing unexpected; 1 a failure or a stale baseline; 2 bad input; 3 something could not be judged.
+    value: ${{ steps.run.outputs.exit-code }}
+
+runs:
+  using: composite
+  steps:
+    - name: Set up Python
+      id: python
+      uses: actions/setup-python@v5
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install the harness
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/conformance-venv"
+        "$RUNNER_TEMP/conformance-venv/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+
+    - name: Run the cases
+      id: run
+      shell: bash
+      env:
+        INPUT_OPERATOR: ${{ inputs.operator }}
+        INPUT_IMAGE: ${{ inputs.image }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_CLUSTER: ${{ inputs.cluster }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_LEVEL: ${{ inputs.level }}
+        INPUT_DIALECT: ${{ inputs.dialect }}
+        INPUT_CASE: ${{ inputs.case }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_ARGS: ${{ inputs.args }}
+        INPUT_OUT: ${{ inputs.out }}
+      run: |
+        args=()
+        add() {
+          while read -r line; do
+            if [[ -n $line ]]; then args+=("$1$line"); fi
+          done <<< "$2"
+        }
+        cluster=${INPUT_CLUSTER:-${INPUT_IMAGE:+kind}}
+        add --operator= "$INPUT_OPERATOR"
+        add --image= "$INPUT_IMAGE"
+        add --binary= "$INPUT_BINARY"
+        add --source= "$INPUT_SOURCE"
+        add --cluster= "$cluster"
+        add --baseline= "$INPUT_BASELINE"
+        add --level= "$INPUT_LEVEL"
+        add --dialect= "$INPUT_DIALECT"
+        add --case= "$INPUT_CASE"
+        add --shard= "$INPUT_SHARD"
+        add "" "$INPUT_ARGS"
+
+        touch "$RUNNER_TEMP/conformance-started"
+        code=0
+        "$RUNNER_TEMP/conformance-venv/bin/conformance" run "${args[@]}" --out="$INPUT_OUT" || code=$?
+        echo "exit-code=$code" >> "$GITHUB_OUTPUT"
+        if [[ $INPUT_SHARD =~ ^([0-9]+)/[0-9]+$ ]]; then
+          echo "suffix=-${BASH_REMATCH[1]}" >> "$GITHUB_OUTPUT"
+        fi
+        # A run that stops early leaves an earlier run's report in place, which must not pass for its own.
+        if [[ $INPUT_OUT/summary.md -nt $RUNNER_TEMP/conformance-started ]]; then
+          cat -- "$INPUT_OUT/summary.md" >> "$GITHUB_STEP_SUMMARY"
+          echo "reported=true" >> "$GITHUB_OUTPUT"
+        else
+          echo "## No conformance report: the run ended with exit code $code; see the log" >> "$GITHUB_STEP_SUMMARY"
+        fi
+
+    - name: Upload the report
+      if: ${{ !cancelled() && inputs.artifact != '' && steps.run.outputs.reported == 'true' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}${{ steps.run.outputs.suffix }}
+        path: ${{ inputs.out }}
+
+    - name: Apply the gate
+      shell: bash
+      env:
+        EXIT_CODE: ${{ steps.run.outputs.exit-code }}
+      run: exit "$EXIT_CODE"

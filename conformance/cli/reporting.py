@@ -1,0 +1,78 @@
+"""The commands that work on finished runs: `report`, `baseline` and `compare`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_RUN = "A run folder, or its results.json."
+
+
+class GateLevel(StrEnum):
+    core = "core"
+    extended = "extended"
+    advisory = "advisory"
+
+
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders, or their results.json.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report goes.")] = Path("reports/latest"),
+    baseline: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Known failures: a file, or a shipped baseline's name.")
+    ] = None,
+    level: Annotated[GateLevel, typer.Option(help="The lowest level that can fail the gate.")] = GateLevel.extended,
+) -> None:
+    """Merge shards, or put several operators side by side, and exit by the gate."""
+    from rich.console import Console
+
+    from conformance.judge.results import LEVELS
+    from conformance.report.baseline import load_baseline
+    from conformance.report.combine import combine
+    from conformance.report.gate import worst
+    from conformance.report.terminal import print_summary
+
+    known = load_baseline(baseline) if baseline else None
+    gates = combine(runs, out, known, LEVELS[LEVELS.index(level)])
+    for gate in gates:
+        print_summary(Console(), gate.run, gate, out if gate is gates[-1] else None)
+    raise typer.Exit(worst(gates).exit_code)
+
+
+def baseline(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help=_RUN)],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or update.")] = Path("baseline.yaml"),
+) -> None:
+    """Write a run's failures to a known-failures file, keeping what you wrote there."""
+    from rich.console import Console
+
+    from conformance.report.baseline_update import update_baseline
+    from conformance.report.store import read_run, without_secrets
+    from conformance.report.terminal import say
+
+    changes = update_baseline(without_secrets(read_run(run)), out)
+    console = Console()
+    edits = {"added": changes.added, "updated": changes.updated, "removed": changes.removed}
+    for verb, entries in (edits | {"error, so not recorded": changes.errors}).items():
+        for entry in entries:
+            say(console, (f"{verb}: ", "bold"), entry)
+    say(console, f"Wrote {out}: " + ", ".join(f"{len(entries)} {verb}" for verb, entries in edits.items()))
+
+
+def compare(
+    base: Annotated[Path, typer.Argument(metavar="BASE", help=f"Before the change. {_RUN}")],
+    head: Annotated[Path, typer.Argument(metavar="HEAD", help=f"After the change. {_RUN}")],
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
+) -> None:
+    """Show what a change broke or fixed; exit 1 if it broke something."""
+    from rich.console import Console
+
+    from conformance.report.compare import Comparison
+    from conformance.report.store import read_run, without_secrets
+
+    comparison = Comparison(without_secrets(read_run(base)), without_secrets(read_run(head)))
+    if markdown:
+        typer.echo(comparison.markdown(), nl=False)
+    else:
+        comparison.print(Console())
+    raise typer.Exit(comparison.exit_code)

@@ -1,0 +1,130 @@
+"""`index.html`: one file that works offline."""
+
+import base64
+import hashlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from conformance.judge.results import INVARIANT_PREFIX, Result
+from conformance.report import wording
+from conformance.report.evidence import Sheet, telling_trials
+from conformance.report.gate import Standing, worst
+from conformance.report.picture import picture
+from conformance.report.text import is_web_link, printable, tail
+
+GENERATOR = "training-conformance"
+MAX_PAGE_BYTES = 9_000_000
+LOG_CHARACTERS = 20_000  # the most of any one log
+ALL_LOG_CHARACTERS = 2_000_000  # shared between the results, so that a large run shows less of each log
+
+_SYMBOLS = {"pass": "✓", "fail": "✕", "flaky": "≈", "error": "!", "unsupported": "·"}
+_BADGES = {
+    Standing.CHANGED_STEP: "other step",
+    Standing.LOST_SUPPORT: "lost",
+    Standing.FIXED: "fixed",
+    Standing.KNOWN: "known",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    sheet: Sheet
+    result: Result
+    anchor: str
+
+    @property
+    def standing(self) -> Standing:
+        return self.sheet.gate.standing(self.result)
+
+    @property
+    def symbol(self) -> str:
+        return _SYMBOLS[self.result.verdict]
+
+    @property
+    def badge(self) -> str:
+        if self.standing is Standing.NEW_FAILURE and self.sheet.gate.baseline:
+            return "new"
+        return _BADGES.get(self.standing, "")
+
+    @property
+    def urgency(self) -> int:
+        return list(Standing).index(self.standing)
+
+
+def page(sheets: Sequence[Sheet], out: Path) -> str:
+    several = len(sheets) > 1
+    columns = [(sheet, sorted({result.dialect for result in sheet.gate.run.results})) for sheet in sheets]
+    rows: dict[str, dict[tuple[Sheet, str], Cell]] = {}
+    for number, sheet in enumerate(sheets, 1):
+        for result in sheet.gate.run.results:
+            parts = (result.case, result.dialect, *([str(number)] if several else []))
+            anchor = "@".join(quote(part, errors="backslashreplace") for part in parts)
+            rows.setdefault(result.case, {})[sheet, result.dialect] = Cell(sheet, result, anchor)
+    areas: dict[str, list[str]] = {}
+    for case in sorted(rows, key=lambda case: (case.startswith(INVARIANT_PREFIX), case)):
+        areas.setdefault(case.rpartition("/")[0], []).append(case)
+    cells = sorted((cell for row in rows.values() for cell in row.values()), key=lambda c: (c.urgency, c.anchor))
+
+    templates = _templates()
+    script, style = (
+        files(__package__).joinpath("templates", name).read_text("utf-8") for name in ("page.js", "page.css")
+    )
+    shell = templates.get_template("page.html").render(
+        generator=GENERATOR,
+        sheets=sheets,
+        gate=worst(sheet.gate for sheet in sheets),
+        columns=columns,
+        areas=areas,
+        rows=rows,
+        cells=cells,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        style=Markup(style),
+    )
+    details = _details(templates.get_template("cell.html"), cells, out, MAX_PAGE_BYTES - len(shell.encode()))
+    head, _, foot = shell.rpartition("</body>")
+    return f"{head}{details}</body>{foot}"
+
+
+def _details(template: jinja2.Template, cells: Sequence[Cell], out: Path, room: int) -> str:
+    """Each cell's panel, deflated until it is opened. The most urgent come first, and so get the room for evidence."""
+
+    def packed(cell: Cell, log_limit: int) -> str:
+        folder = cell.sheet.folder.relative_to(out)
+        text = template.render(cell=cell, result=cell.result, gate=cell.sheet.gate, log_limit=log_limit, folder=folder)
+        data = base64.b64encode(zlib.compress(text.encode())).decode()
+        return f'<script type="application/octet-stream" id="cell:{cell.anchor}">{data}</script>\n'
+
+    panels = []
+    for position, cell in enumerate(cells):
+        share = LOG_CHARACTERS if cell.standing.unexpected and position < 50 else ALL_LOG_CHARACTERS // len(cells)
+        panel = packed(cell, min(share, LOG_CHARACTERS))
+        # A third of an even share is held back for each later cell, which is ample for a panel without evidence.
+        held_back = (len(cells) - position - 1) * MAX_PAGE_BYTES // (3 * len(cells))
+        if len(panel) > room - held_back:
+            panel = packed(cell, 0)
+        room -= len(panel)
+        panels.append(panel)
+    return "".join(panels)
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.globals |= {"wording": wording, "picture": picture, "telling_trials": telling_trials}
+    templates.filters["tail"] = tail
+    templates.tests["web_link"] = is_web_link
+    return templates

@@ -1,0 +1,66 @@
+"""`summary.md`: the gate's findings, for a job summary or a pull request."""
+
+import re
+from collections.abc import Sequence
+
+from conformance.judge.results import Result
+from conformance.report.gate import Gate, Standing, label
+from conformance.report.secrets import redact
+from conformance.report.text import one_line, printable
+from conformance.report.wording import facts, heading, operator_name, setting
+
+# GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
+MAX_ROWS = 100
+MAX_EXPLAINED = 20
+
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")
+# GitHub links these, and notifies people, even when they are escaped; an invisible word joiner stops it.
+_AUTOMATIC = re.compile(r"(@|#)(?=\w)|(:)(?=//|:)|(www)(?=\.)")
+
+
+def escape(text: str) -> str:
+    """`text` on one line, with nothing that Markdown or GitHub would act on."""
+    line = re.sub("[&<>]", lambda found: _ENTITIES[found[0]], one_line(redact(text)))
+    return _SPECIAL.sub(r"\\\g<0>", _AUTOMATIC.sub("\\g<0>\u2060", line))
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([escape(cell) for cell in row] for row in rows[:MAX_ROWS])]
+    more = f"\n\n… and {len(rows) - MAX_ROWS} more." if len(rows) > MAX_ROWS else ""
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
+
+
+def summary(gate: Gate) -> str:
+    environment = gate.run.environment
+    parts = [
+        f"## {gate.verdict}: {gate.because}",
+        f"**{escape(operator_name(environment))}** on {escape(setting(environment))}: {gate.totals}.",
+        *(f"**Problem:** {escape(obstacle)}" for obstacle in gate.obstacles[:MAX_ROWS]),
+        *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
+    ]
+    unexpected = gate.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR)
+    parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]
+    for title, results in (
+        ("More unexpected results", unexpected[MAX_EXPLAINED:]),
+        ("Known failures", gate.having(Standing.KNOWN)),
+        (f"Below the gate's level, {gate.level}", gate.having(Standing.BELOW_LEVEL)),
+    ):
+        if results:
+            rows = [(each.case, each.dialect, each.verdict, each.message, gate.note(each)) for each in results]
+            listed = table(("Behaviour", "Dialect", "Verdict", "Message", "Note"), rows)
+            parts.append(f"<details><summary>{title} ({len(results)})</summary>\n\n{listed}\n\n</details>")
+    return "\n\n".join(parts) + "\n"
+
+
+def _explained(gate: Gate, result: Result) -> str:
+    found = facts(gate, result)
+    rerun = printable(found.pop("rerun", "")).replace("\n", r"\n")
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", rerun))])
+    parts = (
+        f"### {heading(gate, result).capitalize()}: {escape(label(result))}",
+        result.title and f"Behaviour: {escape(result.title)}",
+        "\n".join(f"- **{name.capitalize()}:** {escape(text)}" for name, text in found.items()),
+        rerun and f"{fence}sh\n{rerun}\n{fence}",
+    )
+    return "\n\n".join(part for part in parts if part)
