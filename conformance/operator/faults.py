@@ -6,9 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from conformance.spec.faults import Fault
-
-_WRITES = {"POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
+from conformance.spec.faults import Fault, Write
 
 
 @dataclass(frozen=True)
@@ -61,25 +59,27 @@ class FaultBook:
         with self._lock:
             self._armed.pop(namespace, None)
 
+    def is_armed(self, namespace: str) -> bool:
+        with self._lock:
+            return any(each.left for each in self._armed.get(namespace, ()))
+
     def count(self, namespace: str, method: str, resource: str) -> None:
         with self._lock:
             self._calls[namespace][f"{method} {resource}"] += 1
 
-    def rejection(self, namespace: str, method: str, resource: str) -> int | None:
+    def rejection(self, namespace: str, write: Write, method: str, resource: str) -> int | None:
         """The status with which to refuse this request, if any."""
         armed = self._land(
             namespace,
             resource,
-            lambda fault: fault.reject == _WRITES.get(method, ""),
+            lambda fault: fault.reject == write,
             lambda fault: f"rejected {method} {resource} with {fault.status}",
         )
         return armed.fault.status if armed else None
 
-    def loses_reply(self, namespace: str, method: str, resource: str) -> bool:
+    def loses_reply(self, namespace: str, write: Write, method: str, resource: str) -> bool:
         text = f"applied {method} {resource} and lost the reply"
-        return bool(
-            self._land(namespace, resource, lambda fault: fault.lose_reply == _WRITES.get(method, ""), lambda _: text)
-        )
+        return bool(self._land(namespace, resource, lambda fault: fault.lose_reply == write, lambda _: text))
 
     def cuts(self, namespace: str, resource: str) -> bool:
         text = f"cut the watch on {resource}"

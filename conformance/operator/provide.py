@@ -1,7 +1,7 @@
 """The operator under test, whichever way it comes."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from conformance.cluster.handle import Cluster, ClusterOptions
@@ -10,7 +10,9 @@ from conformance.errors import InputError
 from conformance.operator.binary import run_binaries
 from conformance.operator.component import require_free_ports
 from conformance.operator.created import Created
-from conformance.operator.handle import Operator, OperatorOptions
+from conformance.operator.deployment import already_installed
+from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
+from conformance.operator.install import install_manifests
 from conformance.operator.program import ask, last_words
 from conformance.operator.selection import Selection, select
 from conformance.spec.model import suggestion
@@ -31,10 +33,17 @@ def provide(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path,
     """Yields it started. What was installed for it is removed afterwards."""
     selection = select(options, cluster.kind, may_be_installed=not cluster.owned)
     logs.mkdir(parents=True, exist_ok=True)
+    source: AbstractContextManager[Operator]
     if selection.way == "built-in":
-        yield Operator(selection.spec, cluster.kubernetes_version, "it is built into the control plane")
-        return
-    with run_binaries(selection, options, cluster, Created(cluster.connect(), run_id), logs, say) as operator:
+        source = nullcontext(Operator(selection.spec, cluster.kubernetes_version, "it is built into the control plane"))
+    elif selection.way == "installed":
+        source = already_installed(
+            selection, cluster.connect(), run_id, logs, disruption_refusal(cluster, options), say
+        )
+    else:
+        way = run_binaries if selection.way == "binary" else install_manifests
+        source = way(selection, options, cluster, Created(cluster.connect(), run_id), logs, say)
+    with source as operator:
         yield operator
 
 

@@ -8,7 +8,7 @@ import ssl
 import threading
 from collections import Counter
 from collections.abc import Coroutine, Mapping
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any, Self, TypeVar
 
 import aiohttp
@@ -20,11 +20,13 @@ from conformance.cluster.api import CONNECT_SECONDS, Api
 from conformance.cluster.process import LOOPBACK
 from conformance.operator.faults import FaultBook, Hit
 from conformance.operator.watchfilter import WatchFilter
+from conformance.spec.faults import Write
 from conformance.spec.model import Json
 
 __all__ = ["FaultProxy", "Hit"]
 
 T = TypeVar("T")
+_Reply = AbstractAsyncContextManager[aiohttp.ClientResponse]
 
 _RESOURCE_PATH = re.compile(
     r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)(?:/[^/]+(?P<sub>/[^/]+)?)?/?"
@@ -32,6 +34,7 @@ _RESOURCE_PATH = re.compile(
 _BINARY_TYPES = re.compile(r"application/(?:vnd\.kubernetes\.protobuf|cbor(?:-seq)?)")
 _NOT_FORWARDED = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 _REASONS = {401: "Unauthorized", 409: "Conflict", 410: "Expired", 429: "TooManyRequests", 504: "Timeout"}
+_WRITES: dict[str, Write] = {"POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
 _MAX_BODY = 64 * 1024 * 1024  # well above the API server's own limit
 _RELEASE_POLL_SECONDS = 0.02
 
@@ -114,13 +117,14 @@ class FaultProxy(FaultBook):
         body = await request.clone(client_max_size=_MAX_BODY).read() if request.body_exists else None
         if namespace:
             self.count(namespace, "WATCH" if watch else request.method, resource)
-            if status := self.rejection(namespace, request.method, resource):
-                return _refusal(status, "the conformance harness rejected this write")
         if under_test and request.method == "GET" and request.path in self._incomplete:
             self._incomplete.remove(request.path)
             if watch and "sendInitialEvents" not in request.query:
                 return _refusal(410, "too old resource version: events were held when the last watch ended")
         try:
+            write = await self._write_of(request) if self.is_armed(namespace) else None
+            if write and (status := self.rejection(namespace, write, request.method, resource)):
+                return _refusal(status, "the conformance harness rejected this write")
             async with self._forward(request, body, as_json=watch) as reply:
                 if watch and reply.status == 200:
                     self.watches[client] += 1
@@ -128,21 +132,32 @@ class FaultProxy(FaultBook):
                 content = await reply.read()
         except (aiohttp.ClientError, OSError) as error:
             return _refusal(503, f"the API server did not answer: {error}")
-        if namespace and reply.status < 300 and self.loses_reply(namespace, request.method, resource):
+        if write and reply.status < 300 and self.loses_reply(namespace, write, request.method, resource):
             return _refusal(504, "the conformance harness lost the reply to this write")
         return web.Response(status=reply.status, headers=_forwarded(reply.headers), body=content)
 
-    def _forward(self, request: web.BaseRequest, body: bytes | None, as_json: bool) -> Any:
+    async def _write_of(self, request: web.BaseRequest) -> Write | None:
+        if "dryRun" in request.query:
+            return None
+        if request.content_type.startswith("application/apply-patch"):  # which creates whatever is missing
+            async with self._send("GET", request.rel_url.raw_path, [], None) as reply:
+                return "create" if reply.status == 404 else "update"
+        return _WRITES.get(request.method)
+
+    def _forward(self, request: web.BaseRequest, body: bytes | None, as_json: bool) -> _Reply:
         headers = _forwarded(request.headers)
         if as_json:
             headers = [
                 (name, _BINARY_TYPES.sub("application/json", value) if name.lower() == "accept" else value)
                 for name, value in headers
             ]
+        return self._send(request.method, request.rel_url.raw_path_qs, headers, body)
+
+    def _send(self, method: str, target: str, headers: list[tuple[str, str]], body: bytes | None) -> _Reply:
         headers += [("Authorization", each["value"]) for each in self._upstream.auth_settings().values()]
         return self._session.request(
-            request.method,
-            URL(self._upstream.host.rstrip("/") + request.rel_url.raw_path_qs, encoded=True),
+            method,
+            URL(self._upstream.host.rstrip("/") + target, encoded=True),
             headers=headers,
             data=body,
             allow_redirects=False,
@@ -152,7 +167,7 @@ class FaultProxy(FaultBook):
     async def _relay(
         self, request: web.BaseRequest, reply: aiohttp.ClientResponse, resource: str
     ) -> web.StreamResponse:
-        events = WatchFilter(self, resource, request.query.get("allowWatchBookmarks", "").lower() == "true")
+        events = WatchFilter(self, resource, request.query)
         response = web.StreamResponse(headers=_forwarded(reply.headers))
         try:
             with suppress(ConnectionError):  # the client has gone

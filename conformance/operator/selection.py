@@ -39,10 +39,10 @@ class Selection:
     next_build: Build | None = None
     variables: dict[str, str] = field(default_factory=dict)
 
-    def version(self) -> str:
+    def version(self, otherwise: str | None = None) -> str:
         source = self.build.source or next(iter(self.build.sources.values()), None)
         told = self.release or image_tag(self.build.image or "") or (source and checkout_version(source))
-        return told or "unknown"
+        return told or otherwise or "unknown"
 
 
 def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
@@ -180,10 +180,8 @@ def _image_builds(spec: OperatorSpec, options: OperatorOptions, release: str | N
     if not options.sources and not (release and spec.install.release):
         either = f"{spec.name}@VERSION or " if spec.install.release else ""
         raise InputError(f"installing {spec.name} needs its manifests; give {either}--source DIR")
-    for flag in ("--source", "--upgrade-to", "--upgrade-source"):
-        values = {"--source": options.sources, "--upgrade-to": options.upgrade_to}.get(flag, options.upgrade_sources)
-        if len(values) > 1:
-            raise InputError(f"{flag} can be repeated only with --binary")
+    if max(map(len, (options.sources, options.upgrade_to, options.upgrade_sources))) > 1:
+        raise InputError("--source, --upgrade-to and --upgrade-source can be repeated only with --binary")
     source = _checkout("--source", options.sources, spec.install.manifests)
     next_source = _checkout("--upgrade-source", options.upgrade_sources, spec.install.manifests)
     next_build = Build(source=next_source, image=options.upgrade_to[0]) if options.upgrade_to else None

@@ -1,6 +1,7 @@
 """Delays or cuts one watch stream for some namespaces, and loses nothing for any."""
 
 import json
+from collections.abc import Mapping
 
 from conformance.operator.faults import FaultBook
 from conformance.spec.model import Json
@@ -9,19 +10,21 @@ from conformance.spec.model import Json
 class WatchFilter:
     """Takes the API server's bytes, and returns those that the client may have now."""
 
-    def __init__(self, book: FaultBook, resource: str, bookmarks: bool) -> None:
+    def __init__(self, book: FaultBook, resource: str, query: Mapping[str, str]) -> None:
         self.cut = False
         self.held: dict[str, list[bytes]] = {}
         self._book = book
         self._resource = resource
-        self._bookmarks = bookmarks
+        self._bookmarks = query.get("allowWatchBookmarks", "").lower() == "true"
+        self._start = "" if "sendInitialEvents" in query else query.get("resourceVersion", "")
         self._partial = b""
-        self._newest: Json = {}
+        self._newest = b""  # ends with the latest event, passed or held
 
     def feed(self, chunk: bytes) -> bytes:
         """An empty chunk only releases what is due."""
         whole, newline, self._partial = (self._partial + chunk).rpartition(b"\n")
         if not self.held and not self._book.concerns_watch(self._resource):
+            self._newest = whole or self._newest
             return whole + newline
         passed = [self._release([name for name in self.held if not self._book.holding(name, self._resource)])]
         for line in (whole + newline).splitlines(keepends=True):
@@ -37,12 +40,15 @@ class WatchFilter:
         event = json.loads(line)
         metadata = event["object"].get("metadata", {})
         if event["type"] == "ERROR" or (event["type"] == "BOOKMARK" and metadata.get("annotations")):
-            return self.flush() + line  # the end of the stream, or of its initial list
+            released = self.flush()  # it is the end of the stream, or of its initial list
+            self._newest = line.rstrip() if event["type"] == "BOOKMARK" else self._newest
+            return released + line
         namespace = metadata.get("namespace", "")
         if self._book.cuts(namespace, self._resource):
             self.cut = True
-            return self.flush()
-        self._newest = event["object"]
+            # client-go takes a short watch with no event for a failure and lists again, which wakes every job.
+            return self.flush() or self._bookmark(event["object"])
+        self._newest = line.rstrip()
         if event["type"] == "BOOKMARK":
             return b"" if self.held else line
         if namespace in self.held or self._book.delays(namespace, self._resource):
@@ -52,12 +58,15 @@ class WatchFilter:
 
     def _release(self, namespaces: list[str]) -> bytes:
         lines = [line for namespace in namespaces for line in self.held.pop(namespace)]
-        if lines and self._bookmarks:
-            # A client resumes from the last event it saw. From a late one, it would replay other namespaces' past.
-            position = {
-                "apiVersion": self._newest["apiVersion"],
-                "kind": self._newest["kind"],
-                "metadata": {"resourceVersion": self._newest["metadata"]["resourceVersion"]},
-            }
-            lines.append(json.dumps({"type": "BOOKMARK", "object": position}).encode() + b"\n")
-        return b"".join(lines)
+        if not lines:
+            return b""
+        # A client resumes from the last event it saw. From a late one, it would replay other namespaces' past.
+        return b"".join(lines) + self._bookmark(json.loads(lines[0])["object"])
+
+    def _bookmark(self, like: Json) -> bytes:
+        newest = self._newest.rpartition(b"\n")[2]
+        version = json.loads(newest)["object"]["metadata"]["resourceVersion"] if newest else self._start
+        if not self._bookmarks or version in ("", "0"):
+            return b""
+        position = {"apiVersion": like["apiVersion"], "kind": like["kind"], "metadata": {"resourceVersion": version}}
+        return json.dumps({"type": "BOOKMARK", "object": position}).encode() + b"\n"

@@ -1,0 +1,159 @@
+"""An operator that the run installs from manifests and an image."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from string import Template
+
+from conformance.cluster.api import Api, resource_path
+from conformance.cluster.handle import Cluster
+from conformance.cluster.kind import load_image
+from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.tools import Say
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError, InputError
+from conformance.operator.created import Created
+from conformance.operator.deployment import DeploymentOperator
+from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
+from conformance.operator.manifests import help_pod, render, tuned
+from conformance.operator.pods import hindrance, pod_path, read_log, unusable_image
+from conformance.operator.program import listed_in
+from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout
+from conformance.operator.selection import Build, Selection
+from conformance.operator.source import CRD, WEBHOOK_KINDS
+from conformance.spec.model import Json
+
+_ORDER = {"Namespace": 0, CRD: 1, "Job": 3, "Deployment": 3} | dict.fromkeys(WEBHOOK_KINDS, 4)  # the rest are 2
+
+
+class Installer:
+    """Puts one build or the other in the cluster, with the operator's own Deployment at no replicas."""
+
+    def __init__(
+        self, selection: Selection, options: OperatorOptions, cluster: Cluster, created: Created, say: Say
+    ) -> None:
+        assert selection.spec.install
+        self._install = selection.spec.install
+        self._selection = selection
+        self._workload_image = options.workload_image
+        self._cluster = cluster
+        self._created = created
+        self._say = say
+        self._rendered: dict[Path | None, list[Json]] = {}
+        self._deployments: dict[tuple[Path | None, str | None], Json] = {}
+        self._current: list[Json] = []
+
+    def use(self, build: Build) -> Json:
+        """Returns the Deployment as it is meant to run."""
+        source = build.source or self._selection.build.source
+        if source not in self._rendered:
+            self._rendered[source] = render(self._install, source, self._selection.release, self._say)
+        main, others = self._split(self._rendered[source])
+        self._created.refuse_existing([main, *others])
+        for stale in self._current:
+            if stale["kind"] in WEBHOOK_KINDS and stale not in others:
+                self._created.remove(self._created.path(stale))
+        # A Job cannot be changed, and has done its work.
+        changed = [
+            each for each in others if each not in self._current and not (self._current and each["kind"] == "Job")
+        ]
+        self._created.put([each for each in changed if each["kind"] not in WEBHOOK_KINDS])
+        if (source, build.image) not in self._deployments:
+            self._deployments[source, build.image] = self._tune(main, build.image)
+        main = self._deployments[source, build.image]
+        self._created.put([each for each in changed if each["kind"] in WEBHOOK_KINDS])
+        self._created.put([{**main, "spec": {**main["spec"], "replicas": 0}}])
+        self._current = others
+        return main
+
+    def await_others(self) -> None:
+        for each in self._current:
+            if each["kind"] == "Deployment":
+                await_rollout(self._created.api, self._created.path(each))
+
+    def _split(self, manifests: list[Json]) -> tuple[Json, list[Json]]:
+        name = self._selection.spec.deployment
+        main = next(
+            (each for each in manifests if (each["kind"], each["metadata"]["name"]) == ("Deployment", name)), None
+        )
+        if main is None:
+            raise InputError(f"the manifests of {self._selection.spec.name} have no Deployment named {name}")
+        main["metadata"].setdefault("namespace", "default")
+        # A namespace that is already there is used as it is.
+        others = [each for each in manifests if each is not main and not self._is_shared_namespace(each)]
+        return main, sorted(others, key=lambda each: _ORDER.get(each["kind"], 2))
+
+    def _is_shared_namespace(self, manifest: Json) -> bool:
+        found = manifest["kind"] == "Namespace" and self._created.find(manifest)
+        return bool(found and "deletionTimestamp" not in found["metadata"])
+
+    def _tune(self, deployment: Json, image: str | None) -> Json:
+        container, on_kind = self._selection.spec.container, self._cluster.kind == "kind"
+        if image and on_kind:
+            self._say(f"Loading {image} into kind")
+            load_image(self._cluster, image)
+        args = list(self._install.args)
+        if self._install.optional_args:
+            pod = help_pod(tuned(deployment, container, image, [], on_kind), container)
+            text = _output(self._created.api, deployment["metadata"]["namespace"], pod)
+            args += listed_in(text, self._install.optional_args)
+        args = [Template(arg).substitute(workloadImage=self._workload_image) for arg in args]
+        return tuned(deployment, container, image, args, on_kind)
+
+
+def _output(api: Api, namespace: str, manifest: Json) -> str:
+    await_service_account(api, namespace)
+    path = pod_path(api.call("POST", resource_path("v1", "pods", namespace), manifest))
+
+    def ended() -> bool:
+        pod = api.get(path)
+        if problem := unusable_image(pod):
+            raise InfrastructureError(f"the cluster {problem}")
+        return pod["status"].get("phase") in ("Succeeded", "Failed")
+
+    try:
+        if not until(ended, ROLLOUT_SECONDS):
+            raise InfrastructureError(f"the operator's image did not answer --help: {hindrance(api.get(path))}")
+        return read_log(api, api.get(path), manifest["spec"]["containers"][0]["name"]) or ""
+    finally:
+        api.delete(path)
+
+
+class InstalledByRun(DeploymentOperator):
+    def __init__(
+        self, selection: Selection, installer: Installer, created: Created, logs: Path, cannot_stop: str | None
+    ) -> None:
+        super().__init__(selection, created.api, created.run_id, installer.use(selection.build), logs, cannot_stop)
+        self._selection = selection
+        self._installer = installer
+        self._stopped = True
+
+    def start(self) -> None:
+        self.restore()
+        self._installer.await_others()
+        super().start()
+
+    def upgrade(self) -> None:
+        if self._selection.next_build is None:
+            return super().upgrade()
+        self._installer.use(self._selection.next_build)
+
+    def downgrade(self) -> None:
+        self._installer.use(self._selection.build)
+
+
+@contextmanager
+def install_manifests(
+    selection: Selection, options: OperatorOptions, cluster: Cluster, created: Created, logs: Path, say: Say
+) -> Iterator[Operator]:
+    say(f"Installing {selection.spec.name}")
+    try:
+        installer = Installer(selection, options, cluster, created, say)
+        operator = InstalledByRun(selection, installer, created, logs, disruption_refusal(cluster, options))
+        try:
+            operator.start()
+            yield operator
+        finally:
+            operator.save_logs()
+    finally:
+        created.remove_all(say)

@@ -1,0 +1,94 @@
+"""Waiting for an operator that runs in the cluster."""
+
+from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.namespaces import ensure_home
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError
+from conformance.operator.pods import hindrance, pods_of, read_log, unusable_image
+from conformance.operator.program import last_words
+from conformance.operator.source import WEBHOOK_KINDS
+from conformance.spec.model import Json
+
+ROLLOUT_SECONDS = 300
+_WEBHOOK_SECONDS = 120
+_CRASHES = 3  # some operators exit once or twice while their certificates are being made
+
+
+def await_rollout(api: Api, path: str) -> None:
+    if not until(lambda: _rolled_out(api, api.get(path)), ROLLOUT_SECONDS):
+        deployment = api.get(path)
+        reasons = [hindrance(pod) for pod in pods_of(api, deployment)] or [
+            each["message"] for each in deployment["status"].get("conditions", [])
+        ]
+        raise InfrastructureError(
+            f"Deployment {deployment['metadata']['name']} was not ready in {ROLLOUT_SECONDS} s: {'; '.join(reasons)}"
+        )
+
+
+def _rolled_out(api: Api, deployment: Json) -> bool:
+    ready = 0
+    for pod in pods_of(api, deployment):
+        if "deletionTimestamp" in pod["metadata"]:
+            continue
+        if problem := unusable_image(pod):
+            raise InfrastructureError(f"Deployment {deployment['metadata']['name']} {problem}")
+        statuses = pod["status"].get("containerStatuses", [])
+        for status in statuses:
+            if status["restartCount"] >= _CRASHES and "waiting" in status["state"]:
+                log = last_words(read_log(api, pod, status["name"]) or "")
+                raise InfrastructureError(f"pod {pod['metadata']['name']} keeps crashing:\n{log}")
+        ready += bool(statuses) and all(status["ready"] for status in statuses)
+    return bool(ready >= deployment["spec"]["replicas"])
+
+
+def await_webhooks(api: Api, run_id: str, namespace: str) -> None:
+    """A ready pod is not enough: its Service's routes and its CA bundle come later. Dry runs show the whole way."""
+    resources = _guarded_resources(api, namespace)
+    home = ensure_home(api, run_id) if resources else ""
+    for resource in resources:
+        _await_webhook(api, home, *resource)
+
+
+def _guarded_resources(api: Api, namespace: str) -> set[tuple[str, str]]:
+    """(apiVersion, plural) of the custom resources whose creation a Service in the namespace admits."""
+    try:
+        lists = [
+            api.get(resource_path("admissionregistration.k8s.io/v1", f"{kind.lower()}s")) for kind in WEBHOOK_KINDS
+        ]
+    except ApiError as error:
+        if error.status == 403:
+            return set()
+        raise
+    return {
+        (f"{group}/{version}", plural)
+        for listing in lists
+        for configuration in listing["items"]
+        for webhook in configuration.get("webhooks", [])
+        if webhook["clientConfig"].get("service", {}).get("namespace") == namespace
+        for rule in webhook.get("rules", [])
+        for group in rule["apiGroups"]
+        for version in rule["apiVersions"]
+        for plural in rule["resources"]
+        if "." in group and "*" not in version
+    }
+
+
+def _await_webhook(api: Api, home: str, api_version: str, plural: str) -> None:
+    served = (api.find(f"/apis/{api_version}") or {}).get("resources", [])
+    kind = next((each["kind"] for each in served if each["name"] == plural and each["namespaced"]), None)
+    if kind is None:
+        return
+    probe = {"apiVersion": api_version, "kind": kind, "metadata": {"name": "probe"}}
+    failures: list[str] = []
+
+    def answers() -> bool:
+        try:
+            api.raw("POST", resource_path(api_version, plural, home), probe, {"dryRun": "All", "timeout": "3s"})
+        except ApiError as error:
+            failures.append(error.detail)
+            dropped = "EOF" in error.detail or "stream error" in error.detail  # it choked on so empty an object
+            return 0 < error.status < 500 or dropped or "denied the request" in error.detail
+        return True
+
+    if not until(answers, _WEBHOOK_SECONDS):
+        raise InfrastructureError(f"the webhook for {kind} did not answer in {_WEBHOOK_SECONDS} s: {failures[-1]}")
