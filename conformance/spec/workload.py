@@ -7,7 +7,7 @@ from conformance.spec.model import Json
 DEFAULT_IMAGE = "busybox:1.37"
 DOMAIN = "training-conformance"
 RUN_LABEL = f"{DOMAIN}/run"  # on every namespace and cluster-wide object that a run creates
-ROLE_ANNOTATION = f"{DOMAIN}/role"
+ROLE = "CONFORMANCE_ROLE"  # a variable, since operators label roles differently and some CRDs prune template labels
 
 # One word per attempt of the container within its pod, the last repeating: an exit code, or `wait` to be steered.
 SCRIPT = "CONFORMANCE_SCRIPT"
@@ -24,7 +24,7 @@ _PROGRAM = Path(__file__).with_name("workload.sh").read_text(encoding="utf-8")
 POD_SECURITY: Json = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """The kubelet expands `$(NAME)` and `$$` in commands and variables."""
     return text.replace("$", "$$")
 
@@ -35,12 +35,12 @@ def volume() -> Json:
 
 def container(name: str, image: str, script: list[int | str], on_term: int | str = 143, text: str = "") -> Json:
     """A container that runs the workload and satisfies the `restricted` Pod Security level."""
-    variables = {SCRIPT: " ".join(map(str, script)), ON_TERM: str(on_term), PRINT: _literal(text)}
+    variables = {SCRIPT: " ".join(map(str, script)), ON_TERM: str(on_term), PRINT: literal(text)}
     return {
         "name": name,
         "image": image,
         "imagePullPolicy": "IfNotPresent",
-        "command": ["sh", "-c", _literal(_PROGRAM), name],
+        "command": ["sh", "-c", literal(_PROGRAM), name],
         "env": [{"name": key, "value": value} for key, value in variables.items()],
         "volumeMounts": [{"name": VOLUME, "mountPath": MOUNT}],
         "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},

@@ -1,0 +1,78 @@
+"""From trials to results: repeats, parameter values, and the invariants across cases."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from conformance.judge.invariants import INVARIANTS
+from conformance.judge.results import Result, Trial, Verdict
+
+_WORST_FIRST: tuple[Verdict, ...] = ("fail", "flaky", "error", "pass", "unsupported")
+
+
+def _over_repeats(trials: Sequence[Trial]) -> Verdict:
+    verdicts = {trial.verdict for trial in trials}
+    return "flaky" if {"pass", "fail"} <= verdicts else min(verdicts, key=_WORST_FIRST.index)
+
+
+def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
+    """`result`, which names a case and a dialect, with the verdict that its trials give."""
+    ordered = sorted(trials, key=lambda trial: _WORST_FIRST.index(trial.verdict))
+    variants: dict[str, list[Trial]] = defaultdict(list)
+    for trial in ordered:
+        variants[trial.variant].append(trial)
+    verdicts = {name: _over_repeats(repeats) for name, repeats in variants.items()}
+    name = min(verdicts, key=lambda each: _WORST_FIRST.index(verdicts[each]))
+    verdict, deciding = verdicts[name], variants[name][0]
+    message = deciding.message
+    if verdict == "flaky":
+        failures = sum(trial.verdict == "fail" for trial in variants[name])
+        message = f"failed {failures} of {len(variants[name])} repeats: {message}"
+    if name and verdict not in ("pass", "unsupported"):
+        message = f"with {name}: {message}"
+    lacking = [each for each, outcome in verdicts.items() if outcome == "unsupported"]
+    if verdict == "pass" and lacking:
+        message += f"; not run with {' or '.join(lacking)}: {variants[lacking[0]][0].message}"
+    steps = {
+        f"[{trial.variant}] {trial.step}" if trial.variant else trial.step
+        for trial in ordered
+        if trial.step and trial.verdict == deciding.verdict
+    }
+    return result.model_copy(
+        update={
+            "verdict": verdict,
+            "message": message,
+            "seconds": max(trial.seconds for trial in ordered),
+            "line": deciding.line,
+            "step": " | ".join(sorted(steps)),
+            "expected": deciding.expected,
+            "seen": deciding.seen,
+            "trials": [deciding, *(trial for trial in ordered if trial is not deciding)],
+        }
+    )
+
+
+def invariant_results(results: Sequence[Result], rerun: Callable[[Result], str]) -> list[Result]:
+    """One result for each dialect and invariant that some timeline exercised."""
+    found = []
+    for dialect in dict.fromkeys(result.dialect for result in results):
+        trials = [(result, trial) for result in results if result.dialect == dialect for trial in result.trials]
+        for invariant in INVARIANTS.values():
+            if not (exercised := sum(invariant.id in trial.exercised for _, trial in trials)):
+                continue
+            result = Result(
+                case=invariant.id,
+                dialect=dialect,
+                level=invariant.level,
+                title=invariant.title,
+                basis=invariant.basis,
+                verdict="pass",
+                message=f"held on {exercised} timeline(s)",
+            )
+            if breaks := [(each, trial) for each, trial in trials if invariant.id in trial.broken]:
+                result.verdict, result.step, result.expected = "fail", "invariant", invariant.title
+                result.exposed_by = list(dict.fromkeys(each.case for each, _ in breaks))
+                result.trials = [trial for _, trial in breaks]
+                result.seen, result.rerun = result.trials[0].broken[invariant.id], rerun(breaks[0][0])
+                result.message = f"{result.seen}; exposed by {', '.join(result.exposed_by)}"
+            found.append(result)
+    return found

@@ -1,0 +1,179 @@
+"""A case file: its model, and loading it with its parameters and manifest."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from conformance.spec.conditions import MAIN, Condition, split_pods
+from conformance.spec.job import Job
+from conformance.spec.manifest import read_manifest
+from conformance.spec.model import Json, Model, as_list, suggestion, validate
+from conformance.spec.placeholders import placeholders, substitute
+from conformance.spec.steps import EXPECTATIONS, Step
+from conformance.spec.yamlfile import Document, read_document
+
+MAX_STEPS = 200
+MAX_VARIANTS = 50
+
+
+def _link(text: str) -> str:
+    if not re.match(r"https?://\S+$", text):
+        raise ValueError(f"'{text}' is not a link; write the whole address, from https://")
+    return text
+
+
+Link = Annotated[str, AfterValidator(_link)]
+Names = Annotated[list[str], BeforeValidator(as_list, list[str] | str)]
+
+
+class Case(Model):
+    format: Literal[1] = 1
+    title: str
+    """The behaviour, in one sentence."""
+    level: Literal["core", "extended", "advisory"]
+    basis: str
+    """A link to the API text or upstream decision that promises this."""
+    reproduces: Annotated[list[Link], BeforeValidator(as_list, list[str] | str)] = []
+    dialects: Names = []
+    """Run on these dialects only."""
+    needs: Names = []
+    """Features that do not follow from what the case uses."""
+    parameters: list[Json] = Field([], max_length=MAX_VARIANTS)
+    """The case runs once for each entry, with its values in place of `${name}`."""
+    job: Job | None = None
+    manifest: str | None = None
+    """A job file of your own, relative to the case, in place of `job`."""
+    workload: Literal["scripted", "own"] | None = None
+    """What a manifest's main containers run. The default is `scripted` if a step steers them."""
+    steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
+
+    @model_validator(mode="after")
+    def _one_job(self) -> Self:
+        if (self.job is None) == (self.manifest is None):
+            raise ValueError("a case needs exactly one of 'job' and 'manifest'")
+        if self.workload and not self.manifest:
+            raise ValueError("'workload' goes with 'manifest' only")
+        if self.workload == "own" and self.steers:
+            raise ValueError("only the scripted workload can be told to exit or fill its disk; remove 'workload: own'")
+        return self
+
+    @property
+    def steers(self) -> bool:
+        return any(step.exit or (step.evict and step.evict.by == "pressure") for step in self.steps)
+
+    @property
+    def scripted(self) -> bool:
+        return self.manifest is None or self.workload == "scripted" or self.steers
+
+    def conditions(self) -> Iterator[tuple[str, Condition]]:
+        for step in self.steps:
+            if step.condition:
+                yield from step.condition.walk()
+
+    def jobs(self) -> dict[str, Job | None]:
+        """Every job by its name in the case; None stands for the manifest."""
+        return {MAIN: self.job} | {s.submit.as_: s.submit.job or self.job for s in self.steps if s.submit}
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    id: str
+    document: Document
+    variants: dict[str, Case]  # by parameter values, such as `code=137`; one variant named "" without parameters
+    manifest: list[Json]
+
+    @property
+    def path(self) -> Path:
+        return self.document.path
+
+    @property
+    def case(self) -> Case:
+        return next(iter(self.variants.values()))
+
+
+def load_case(path: Path, case_id: str) -> CaseFile:
+    return parse_case(read_document(path), case_id)
+
+
+def parse_case(document: Document, case_id: str) -> CaseFile:
+    variants = {}
+    for values in _parameter_rows(document):
+        case = validate(Case, document, substitute(document.data, values))
+        _check_steps(case, document)
+        variants[", ".join(f"{name}={value}" for name, value in values.items())] = case
+    if len({(each.title, each.level, each.manifest) for each in variants.values()}) > 1:
+        raise document.error(("parameters",), "title, level and manifest cannot depend on a parameter")
+    manifest = []
+    if case.manifest:
+        if not (path := document.path.parent / case.manifest).is_file():
+            raise document.error(("manifest",), f"no file {path}; the path is relative to the case")
+        manifest = read_manifest(path)
+    return CaseFile(case_id, document, variants, manifest)
+
+
+def _parameter_rows(document: Document) -> list[Json]:
+    rows: Any = document.data.get("parameters") if isinstance(document.data, dict) else None
+    if not rows:
+        return [{}]
+    if not (isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
+        raise document.error(("parameters",), "parameters is a list of mappings, like [{code: 1}, {code: 137}]")
+    used = dict(placeholders(document.data))
+    for position, row in enumerate(rows):
+        for name in used.keys() - row.keys():
+            message = f"entry {position + 1} of parameters has no '{name}'; {suggestion(name, map(str, row))}"
+            raise document.error(used[name], message)
+        for name in row.keys() - used.keys():
+            raise document.error(("parameters", position), f"'{name}' is never used; write ${{{name}}} or remove it")
+    return rows
+
+
+def _check_steps(case: Case, document: Document) -> None:
+    if not any(step.verb in EXPECTATIONS or step.expect for step in case.steps):
+        raise document.error(("steps",), "the case has no expectation; add an eventually, never or always step")
+    jobs = case.jobs()
+    explicit = {step.submit.as_ for step in case.steps if step.submit}
+    submitted = {MAIN} - explicit
+    replicas = {
+        name: {role: spec.replicas or 1 for role, spec in job.roles.items()} for name, job in jobs.items() if job
+    }
+    down = False
+    for position, step in enumerate(case.steps):
+        where = ("steps", position)
+        if step.submit:
+            if step.submit.as_ in submitted:
+                raise document.error(where, f"'{step.submit.as_}' is already submitted; name this one with 'as'")
+            submitted.add(step.submit.as_)
+        for job, pods in _mentions(step):
+            if job not in jobs:
+                raise document.error(where, f"unknown job '{job}'; {suggestion(job, jobs)}")
+            if job not in submitted:
+                raise document.error(where, f"job '{job}' is not submitted yet; move its submit step up")
+            if pods and pods != "all" and job in replicas:
+                role, index = split_pods(pods)
+                if role not in replicas[job]:
+                    raise document.error(where, f"the job has no role '{role}'; {suggestion(role, replicas[job])}")
+                if index is not None and index >= replicas[job][role]:
+                    raise document.error(where, f"there is no {pods}; replicas are numbered from 0")
+        if step.scale and step.scale.of in replicas:
+            counts = replicas[step.scale.of]
+            counts[step.scale.role] = max(counts[step.scale.role], step.scale.replicas)
+        if step.operator:
+            if step.operator != "upgrade" and down != (step.operator == "start"):
+                raise document.error(where, f"the operator is already {'stopped' if down else 'running'} here")
+            down = step.operator in ("stop", "kill")
+    if down:
+        raise document.error(("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start")
+
+
+def _mentions(step: Step) -> Iterator[tuple[str, str | None]]:
+    """The jobs that a step names, each with the pods that it names."""
+    if step.condition:
+        for job, condition in step.condition.walk():
+            yield from ((job, pods) for pods in (condition.pod, *condition.counters))
+    elif step.subject and not (step.delete and step.delete.object):
+        roles = [step.scale.role] if step.scale else list(step.patch.roles) if step.patch else []
+        yield from ((step.subject, pods) for pods in (step.pods, *roles))

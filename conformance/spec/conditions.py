@@ -1,0 +1,131 @@
+"""What a step says of the job and its pods."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
+
+from conformance.spec import expressions
+from conformance.spec.job import RestartPolicy, RoleName
+from conformance.spec.model import Model, as_list, suggestion
+
+ReportedState = Literal["Running", "Restarting", "Suspended", "Succeeded", "Failed"]
+JobState = Literal[ReportedState, "Finished", "Unfinished", "Deleted", "Rejected"]
+Phase = Literal["Pending", "Running", "Succeeded", "Failed", "Active", "Terminating", "Gone"]
+TimeName = Literal["startTime", "completionTime"]
+CounterName = Literal["active", "succeeded", "failed"]
+SelectorName = Literal["job", "primary"]
+
+TERMINAL = frozenset({"Succeeded", "Failed"})
+MAIN = "main"
+
+
+def split_pods(pods: str) -> tuple[str, int | None]:
+    """`worker-1` as its role and index."""
+    if not (match := re.fullmatch(r"(all)|(leader|worker)(?:-(\d+))?", pods)):
+        raise ValueError(f"unknown role '{pods}'; {suggestion(pods, ['leader', 'worker', 'worker-0', 'all'])}")
+    return match[1] or match[2], int(match[3]) if match[3] else None
+
+
+def _checked_pods(pods: str) -> str:
+    split_pods(pods)
+    return pods
+
+
+Pods = Annotated[str, AfterValidator(_checked_pods), Field(examples=["leader", "worker", "worker-0", "all"])]
+
+
+class Range(Model):
+    min: NonNegativeInt = 0
+    max: NonNegativeInt | None = None
+
+    @model_validator(mode="after")
+    def _can_fail_and_pass(self) -> Self:
+        if self.max is None and self.min == 0:
+            raise ValueError("this range allows any number; give min or max")
+        if self.max is not None and self.max < self.min:
+            raise ValueError("max is less than min")
+        return self
+
+    def __contains__(self, number: int) -> bool:
+        return number >= self.min and (self.max is None or number <= self.max)
+
+    def __str__(self) -> str:
+        if self.max is None:
+            return f"at least {self.min}"
+        if self.min == self.max:
+            return str(self.min)
+        return f"{self.min} to {self.max}" if self.min else f"at most {self.max}"
+
+
+Count = Annotated[Range, BeforeValidator(lambda n: n if isinstance(n, dict) else {"min": n, "max": n}, Range | int)]
+States = Annotated[list[JobState], Field(min_length=1), BeforeValidator(as_list, list[JobState] | JobState)]
+Phases = Annotated[list[Phase], Field(min_length=1), BeforeValidator(as_list, list[Phase] | Phase)]
+JobExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, expressions.JOB_VARIABLES))]
+PodExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, expressions.POD_VARIABLES))]
+
+POD_FILTERS = ("phase", "log", "labels", "env", "restart_policy", "selected_by", "where")
+
+
+class Condition(Model):
+    """Everything that is named must hold at once."""
+
+    of: str | None = None
+    """Which job: `main`, or the name that a `submit` step gave."""
+    job: States | None = None
+    """The job is in one of these states."""
+    was: ReportedState | None = None
+    """The job has been in this state at some time."""
+    has: TimeName | None = None
+    counters: dict[RoleName, dict[CounterName, Count]] = {}
+    """The replica counters in the job's status."""
+    pod: Pods | None = None
+    """Each of these replicas has a pod that matches; with `count`, that many pods match."""
+    phase: Phases | None = None
+    """Active is Pending or Running. A pod being deleted is only Terminating. Gone: no such pod exists."""
+    log: Annotated[str, Field(min_length=1)] | None = None
+    """The pod's log can be read and has this text."""
+    labels: dict[str, str] = {}
+    env: dict[str, str] = {}
+    restart_policy: RestartPolicy | None = None
+    selected_by: SelectorName | None = None
+    """The API's documented labels for all of a job's pods, or for its primary pod, match."""
+    where: PodExpression | None = None
+    """CEL over `pod`, `env`, `role` and `index`, and all that `cel` has."""
+    count: Count | None = None
+    created: Count | None = None
+    """Pods ever created for these replicas."""
+    attempts: Count | None = None
+    """Pods ever created, plus restarts within them."""
+    object: str | None = None
+    """A kind that the job owns, such as Service; at least one exists, or `count` of them."""
+    cel: JobExpression | None = None
+    """CEL over `job`, `pods`, `children`, `services`, `configMaps` and `now`."""
+    fault: Literal["landed"] | None = None
+    """Every fault set so far has hit a request."""
+    any_of: list["Condition"] = []
+    all_of: list["Condition"] = []
+    not_: "Condition | None" = Field(None, alias="not")
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        named = {name for name in self.model_fields_set if getattr(self, name) not in (None, {}, [])}
+        if not named - {"of"}:
+            raise ValueError("the condition is empty; name a job state or a pod, as in {job: Succeeded}")
+        if not self.pod and (stray := named & {*POD_FILTERS, "created", "attempts"}):
+            raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'pod' beside it, as in pod: leader")
+        if self.pod and self.object:
+            raise ValueError("'pod' and 'object' cannot share a condition; put them under allOf")
+        if self.count and not (self.pod or self.object):
+            raise ValueError("'count' needs 'pod' or 'object' beside it")
+        if "Gone" in (self.phase or []) and (self.phase != ["Gone"] or named & {*POD_FILTERS, "count"} != {"phase"}):
+            raise ValueError("a pod that is Gone has nothing else to check; use anyOf for alternatives")
+        return self
+
+    def walk(self, job: str = MAIN) -> Iterator[tuple[str, "Condition"]]:
+        """This condition and all within it, each with the job that it speaks of."""
+        job = self.of or job
+        yield job, self
+        for inner in (*self.any_of, *self.all_of, *filter(None, [self.not_])):
+            yield from inner.walk(job)

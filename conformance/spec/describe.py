@@ -1,0 +1,121 @@
+"""Steps and conditions in plain words. Baselines pin a failure by these, so rewording them needs a migration."""
+
+from conformance.spec.conditions import MAIN, Condition
+from conformance.spec.faults import Fault
+from conformance.spec.steps import Step
+
+
+def span(seconds: float) -> str:
+    return f"{round(seconds, 1):g}s"
+
+
+def job_name(alias: str) -> str:
+    return "the job" if alias == MAIN else f"job '{alias}'"
+
+
+def _pods(pods: str, alias: str) -> str:
+    name = {"all": "every replica", "leader": "the leader", "worker": "every worker"}.get(pods, pods)
+    return name if alias == MAIN else f"{name} of {job_name(alias)}"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _pod_traits(condition: Condition) -> list[str]:
+    traits = [f"is {' or '.join(condition.phase)}"] if condition.phase else []
+    if condition.selected_by:
+        traits.append(f"has the {condition.selected_by} labels")
+    traits += [f"has the label {key}={value}" for key, value in condition.labels.items()]
+    traits += [f"has {key}={value}" for key, value in condition.env.items()]
+    if condition.restart_policy:
+        traits.append(f"has restartPolicy {condition.restart_policy}")
+    if condition.where:
+        traits.append(f"satisfies `{_one_line(condition.where)}`")
+    if condition.log:
+        traits.append(f"has a readable log with '{condition.log}'")
+    return traits
+
+
+def condition_text(condition: Condition, alias: str = MAIN) -> str:
+    alias = condition.of or alias
+    job, parts = job_name(alias), []
+    if condition.job:
+        parts.append(f"{job} is {' or '.join(condition.job)}")
+    if condition.was:
+        parts.append(f"{job} has been {condition.was}")
+    if condition.has:
+        parts.append(f"{job} has a {condition.has}")
+    for role, counters in condition.counters.items():
+        parts.append(f"{job} counts {role} pods as " + ", ".join(f"{n} {name}" for name, n in counters.items()))
+    if condition.pod:
+        traits = " and ".join(_pod_traits(condition))
+        group = ("" if condition.pod == "all" else f"{condition.pod} ") + "pod(s)"
+        if condition.count:
+            parts.append(f"{job} has {condition.count} {group}" + (f" where each {traits}" if traits else ""))
+        elif traits or not (condition.created or condition.attempts):
+            parts.append(f"{_pods(condition.pod, alias)} {traits or 'has a pod'}")
+        if condition.created:
+            parts.append(f"{job} has created {condition.created} {group}")
+        if condition.attempts:
+            parts.append(f"{job} has made {condition.attempts} attempt(s) with its {group}")
+    if condition.object:
+        parts.append(f"{job} has {condition.count or 'at least 1'} {condition.object} object(s)")
+    if condition.cel:
+        parts.append(f"`{_one_line(condition.cel)}` holds")
+    if condition.fault:
+        parts.append("the fault has landed")
+    if condition.any_of:
+        parts.append("either " + ", or ".join(condition_text(inner, alias) for inner in condition.any_of))
+    parts += [condition_text(inner, alias) for inner in condition.all_of]
+    if condition.not_:
+        parts.append(f"not ({condition_text(condition.not_, alias)})")
+    return " and ".join(parts)
+
+
+def _fault(fault: Fault) -> str:
+    if fault.reject:
+        return f"reject the operator's {fault.reject} of {fault.resource} with {fault.status}"
+    if fault.lose_reply:
+        return f"lose the reply to the operator's {fault.lose_reply} of {fault.resource}"
+    return f"{'cut' if fault.cut_watch else 'delay'} the operator's watch of {fault.resource}"
+
+
+def _action(step: Step) -> str:
+    alias = step.subject or MAIN
+    job, pods = job_name(alias), _pods(step.pods or "", alias)
+    if step.exit:
+        return f"{pods} exits with {step.exit.code}"
+    if step.evict:
+        means = {"api": "the Eviction API", "pressure": "disk pressure", "deadline": "a pod deadline"}
+        return f"evict {pods} by {means[step.evict.by]}"
+    if step.delete:
+        target = job if step.delete.job else pods if step.pods else f"each {step.delete.object}"
+        return f"delete {target}" + (f" ({step.delete.propagation})" if step.delete.job else "")
+    if step.scale:
+        return f"scale the {step.scale.role} role of {job} to {step.scale.replicas}"
+    if step.patch:
+        return f"patch {job}'s " + ", ".join([*step.patch.policy.to_json(), *step.patch.roles] or ["fields"])
+    if step.apply:
+        return f"apply {step.apply['kind']} {step.apply['metadata']['name']}"
+    if step.fault:
+        return _fault(step.fault)
+    if step.operator:
+        return f"{step.operator} the operator"
+    return "wait" if step.wait else f"{step.verb} {job}"
+
+
+def step_identity(step: Step) -> str:
+    """Without times, so that it is the same at every time scale."""
+    if step.condition:
+        return f"{step.verb}: {condition_text(step.condition)}"
+    return f"rejected: {_action(step)}" if step.expect else _action(step)
+
+
+def step_text(step: Step) -> str:
+    if not step.condition:
+        return f"wait {span(step.wait)}" if step.wait else step_identity(step)
+    limits = f"{'for' if step.for_ else 'within'} {span(step.window)}"
+    if step.not_before:
+        limits += f", not before {span(step.not_before)}"
+    return f"{step_identity(step)} ({limits})"

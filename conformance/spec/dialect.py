@@ -1,0 +1,143 @@
+"""A dialect: how to write one job API's jobs and read their state. It translates, and never judges."""
+
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from conformance import bundled
+from conformance.errors import InputError
+from conformance.spec import paths
+from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
+from conformance.spec.job import PolicyName, RestartPolicy, RoleName
+from conformance.spec.model import Json, Model, as_list, suggestion, validate
+from conformance.spec.paths import FieldPath
+from conformance.spec.placeholders import substitute
+from conformance.spec.yamlfile import Document, read_document
+
+FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
+Settings = dict[FieldPath, Any]
+
+
+class Kind(Model):
+    api_version: str
+    kind: str
+
+
+class RoleLayout(Model):
+    name: str = ""
+    """The API's name for the role, which replaces `${role}` in paths."""
+    template: FieldPath
+    """Where the pod template goes."""
+    replicas: FieldPaths = []
+    """Every field that takes the replica count; with none, the role has one replica."""
+    restart_policy: FieldPath | None = None
+    """The default is the pod template's own field."""
+    counters: dict[CounterName, FieldPath] = {}
+    required: bool = False
+    """The API needs this role, so one idle replica is added to a job that lacks it."""
+    set: Settings = {}
+    """Fields for every job that has this role."""
+
+
+class Restart(Model):
+    value: str | None = None
+    """What to write, if not the policy's own name."""
+    set: Settings = {}
+    """Fields that give the policy its meaning. A case's own policy overrides them."""
+
+
+class State(Model):
+    path: FieldPath
+    is_: Annotated[list[str], BeforeValidator(as_list, list[str] | str)] = Field(alias="is")
+
+
+def _condition(value: object) -> object:
+    return {"path": f"status.conditions[type={value}].status", "is": "True"} if isinstance(value, str) else value
+
+
+class Index(Model):
+    keys: list[str] = []
+    """Labels or annotations that hold a pod's replica index."""
+    from_name: bool = False
+    """Failing those, the number that ends the pod's name."""
+
+
+class Dialect(Kind):
+    format: Literal[1] = 1
+    name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9.-]*$")]
+    extends: str | None = None
+    """A shipped dialect's name, or a file relative to this one, to merge this file over."""
+    verified_on: list[str] = []
+    """The real controllers that this dialect has been run against."""
+    container: str = "main"
+    """The name that the API requires of the main container."""
+    set: Settings = {}
+    """Fields for every job. `${name}` is the job's name."""
+    companions: dict[str, Json] = {}
+    """Objects to create before each job; a path reaches into one as `NAME:spec.x`."""
+    owners: list[Kind] = []
+    """The kinds between a pod and the job."""
+    roles: Annotated[dict[RoleName, RoleLayout], Field(min_length=1)]
+    one_role: bool = False
+    """A job has either role, but not both."""
+    restart_policies: dict[RestartPolicy, Restart] = {"Never": Restart()}
+    policy: dict[PolicyName, FieldPath] = {}
+    """A path with `${role}` is set for each role."""
+    own_manager: str | None = None
+    """The value of managedBy that names the operator itself."""
+    states: dict[ReportedState, Annotated[State, BeforeValidator(_condition, State | str)]]
+    """A condition's type, or a field and its values."""
+    times: dict[TimeName, FieldPaths] = {}
+    """The first of these fields that is set."""
+    selectors: dict[SelectorName, dict[str, str]] = {}
+    index: Index = Index()
+    features: list[str] = []
+    """What the API promises beyond its fields, for a case's `needs`."""
+
+    @model_validator(mode="after")
+    def _can_end(self) -> Self:
+        if not self.states.keys() >= TERMINAL:
+            raise ValueError("states needs at least Succeeded and Failed")
+        return self
+
+    def for_role(self, role: RoleName, data: Any) -> Any:
+        return substitute(data, {"role": self.roles[role].name or role, "container": self.container})
+
+    def states_of(self, job: Json) -> frozenset[str]:
+        return frozenset(name for name, state in self.states.items() if paths.read(job, state.path) in state.is_)
+
+    def time_of(self, job: Json, name: TimeName) -> str | None:
+        return next(filter(None, (paths.read(job, path) for path in self.times.get(name, []))), None)
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in bundled.DIALECTS.glob("*.yaml"))
+
+
+@cache
+def load_dialect(name_or_path: str) -> Dialect:
+    document = read_document(_locate(name_or_path, Path()))
+    return validate(Dialect, document, _with_parents(document, ()))
+
+
+def _locate(name_or_path: str, folder: Path) -> Path:
+    if name_or_path in shipped_names():
+        return bundled.DIALECTS / f"{name_or_path}.yaml"
+    if (path := folder / name_or_path).is_file():
+        return path
+    raise InputError(f"no dialect or file '{name_or_path}'; {suggestion(name_or_path, shipped_names())}")
+
+
+def _with_parents(document: Document, children: tuple[Path, ...]) -> Any:
+    if not isinstance(document.data, dict) or not (parent := document.data.get("extends")):
+        return document.data
+    try:
+        path = _locate(str(parent), document.path.parent).resolve()
+    except InputError as error:
+        raise document.error(("extends",), str(error)) from error
+    if path in children:
+        raise document.error(("extends",), "the dialect extends itself")
+    inherited = _with_parents(read_document(path), (*children, path))
+    return paths.merged(paths.merged(inherited, {"name": None, "verifiedOn": None}), document.data)

@@ -1,0 +1,104 @@
+"""A job as a case describes it: roles and policies, with no API's field names."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from conformance.spec.model import Json, Model, as_list, seconds
+from conformance.spec.paths import FieldPath
+
+MAX_REPLICAS = 100
+
+RoleName = Literal["leader", "worker"]
+RestartPolicy = Literal["Never", "OnFailure", "Always", "ExitCode"]
+PolicyName = Literal[
+    "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit", "cleanPodPolicy", "suspend", "managedBy"
+]
+Fields = dict[str, dict[FieldPath, Any]]
+
+
+def _exit_code_or(word: str) -> BeforeValidator:
+    def check(value: object) -> object:
+        if value == word:
+            return word
+        if not (str(value).isdecimal() and int(str(value)) < 256):
+            raise ValueError(f"'{value}' is neither an exit code from 0 to 255 nor '{word}'")
+        return int(str(value))
+
+    return BeforeValidator(check)
+
+
+def _whole_seconds(value: object) -> object:
+    return value if isinstance(value, int) else seconds(value)
+
+
+Attempt = Annotated[int | Literal["wait"], _exit_code_or("wait")]
+Script = Annotated[list[Attempt], Field(min_length=1), BeforeValidator(as_list, list[Attempt] | Attempt)]
+Seconds = Annotated[int, BeforeValidator(_whole_seconds, int | str)]
+
+
+class Policy(Model):
+    ttl_seconds_after_finished: Seconds | None = None
+    active_deadline_seconds: Seconds | None = None
+    backoff_limit: int | None = None
+    clean_pod_policy: Literal["None", "Running", "All"] | None = None
+    suspend: bool | None = None
+    managed_by: str | None = None
+    """A controller's name; `self` is the operator's own."""
+
+
+class PodChanges(Model):
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    env: dict[str, str] = {}
+    pod: Json = {}
+    """Merged into the pod's spec."""
+    container: Json = {}
+    """Merged into the main container."""
+
+
+class Role(PodChanges):
+    replicas: Annotated[int, Field(le=MAX_REPLICAS)] | None = 1
+    """null leaves the field out."""
+    restart_policy: RestartPolicy | None = "Never"
+    """null leaves the field out."""
+    script: Script = ["wait"]
+    """What each attempt within one pod does, the last repeating: exit with a code, or `wait` for an `exit` step."""
+    init: Script | None = None
+    """The script of an init container."""
+    print: str = ""
+    """A line for the log."""
+    on_term: Annotated[int | Literal["ignore"], _exit_code_or("ignore")] = 143
+    """The exit code on SIGTERM, or `ignore`."""
+    grace_period: Annotated[Seconds, Field(ge=0)] = 3
+
+
+class Job(Model):
+    name: str = "train"
+    generate_name: bool = False
+    """Send `name` as metadata.generateName."""
+    policy: Policy = Policy()
+    roles: Annotated[dict[RoleName, Role], Field(min_length=1)]
+    """`leader` is the Master, Chief or Launcher."""
+    fields: Fields = {}
+    """API-specific fields: for each dialect, field paths and their values."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_roles(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(roles := data.get("roles"), dict):
+            return {**data, "roles": {name: {} if role is None else role for name, role in roles.items()}}
+        return data
+
+
+class Patch(Model):
+    of: str = "main"
+    policy: Policy = Policy()
+    roles: dict[RoleName, PodChanges] = {}
+    fields: Fields = {}
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not (self.policy.to_json() or self.roles or self.fields):
+            raise ValueError("a patch needs policy, roles or fields")
+        return self
