@@ -1,0 +1,88 @@
+import pytest
+
+from conformance.cluster.handle import ClusterOptions
+from conformance.errors import InputError
+from conformance.operator.handle import OperatorOptions
+from conformance.operator.program import listed_in
+from conformance.operator.provide import check
+from conformance.operator.selection import select
+
+TO = "training-operator"
+BINARY = {"binaries": ("bin",), "sources": ("src",)}
+
+
+@pytest.fixture(autouse=True)
+def checkout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = ("manifests/base/crds/a.yaml", "manifests/base/webhook/manifests.yaml", "manifests/overlays/standalone/k")
+    for name in (*(f"src/{file}" for file in files), "bin", "a=b", "text", "empty/file"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch(0o644 if name == "text" else 0o755)
+    (tmp_path / "src/VERSION").write_text("v9.9\n")
+
+
+@pytest.mark.parametrize(
+    ("cluster", "operator", "flags", "message"),
+    [
+        ("local", "trainig-operator", {}, "did you mean 'training-operator'"),
+        ("local", "absent.yaml", {}, "absent.yaml: No such file"),
+        ("local", f"{TO}@", {}, "not a version"),
+        ("kind", f"{TO}@v1&x=y", {}, "not a version"),
+        ("local", None, BINARY, "--source needs --operator"),
+        ("local", "kubernetes-job", {"image": "x"}, "takes no --image"),
+        ("local", "kubernetes-job@1.30", {}, "--kubernetes-version"),
+        ("local", TO, {}, "needs --binary"),
+        ("local", TO, {"image": "x", "sources": ("src",)}, "cannot run images"),
+        ("local", TO, {"binaries": ("bin",)}, "--binary needs --source"),
+        ("local", TO, BINARY | {"binaries": ("absent",)}, "absent is not a file"),
+        ("local", TO, BINARY | {"binaries": ("text",)}, "not executable"),
+        ("local", TO, BINARY | {"binaries": ("bin", "bin")}, "given twice"),
+        ("local", TO, BINARY | {"sources": ("absent",)}, "not a folder"),
+        ("local", TO, BINARY | {"sources": ("empty",)}, "has no manifests/base/crds"),
+        ("local", TO, BINARY | {"defects": ("x",)}, "has no defects"),
+        ("local", TO, BINARY | {"upgrade_sources": ("src",)}, "needs --upgrade-to"),
+        ("local", TO, BINARY | {"upgrade_to": ("absent",)}, "--upgrade-to: .* not a file"),
+        ("kind", TO, BINARY | {"image": "x"}, "give only one"),
+        ("local", "trainer", BINARY, "add --binary jobset=FILE"),
+        ("local", "trainer", BINARY | {"binaries": ("bin", "jobst=bin")}, "did you mean 'jobset'"),
+        ("local", "trainer", BINARY | {"binaries": ("bin", "jobset=bin")}, "give --source jobset=DIR"),
+        ("kind", TO, {}, "@VERSION or --source"),
+        ("kind", TO, {"image": "x"}, "needs its manifests"),
+        ("kind", f"{TO}@v1", {"image": "--help"}, "not an image"),
+        ("kind", TO, {"sources": ("empty",)}, "has no manifests/overlays"),
+        ("kind", "reference", {"image": "x"}, "has no 'install'"),
+        ("existing", TO, {"upgrade_to": ("x",)}, "did not install"),
+    ],
+)
+def test_refusals(cluster, operator, flags, message):
+    with pytest.raises(InputError, match=message):
+        check(OperatorOptions(operator, **flags), ClusterOptions(cluster))
+
+
+@pytest.mark.parametrize(
+    ("cluster", "operator", "flags", "way", "version"),
+    [
+        ("existing", f"{TO}@v1.9.4", {}, "installed", "v1.9.4"),
+        ("existing", TO, {"sources": ("src",)}, "manifests", "v9.9"),
+        ("kind", f"{TO}@v1.9.4", {}, "manifests", "v1.9.4"),
+        ("kind", TO, {"sources": ("src",), "image": "host:5000/to:pr-1@sha256:0"}, "manifests", "pr-1"),
+        ("kind", TO, {"sources": ("src",), "image": "host:5000/to"}, "manifests", "v9.9"),
+        ("local", f"{TO}@mine", BINARY, "binary", "mine"),
+        ("local", TO, BINARY | {"binaries": ("a=b",)}, "binary", "v9.9"),
+        ("local", "reference", {}, "binary", "unknown"),
+    ],
+)
+def test_ways_and_versions(cluster, operator, flags, way, version):
+    selection = select(OperatorOptions(operator, **flags), cluster, may_be_installed=cluster == "existing")
+    assert (selection.way, selection.version()) == (way, version)
+
+
+def test_what_needs_no_binary_upgrades_to_itself():
+    selection = select(OperatorOptions("reference"), "local", may_be_installed=False)
+    assert selection.next_build == selection.build
+
+
+def test_an_optional_flag_must_be_listed_whole():
+    text = "Usage:\n  -kube-api-qps int\n      --threads-max int   like not-a-flag\n"
+    args = ["--kube-api-qps=5", "--kube-api=1", "--threads=2", "--threads-max", "--a-flag"]
+    assert listed_in(text, args) == ["--kube-api-qps=5", "--threads-max"]
