@@ -44,15 +44,20 @@ def resource_path(api_version: str, plural: str, namespace: str | None = None, n
 
 
 class Api:
-    """Safe to share between threads. With no kubeconfig it uses the pod's service account."""
+    """Safe to share between threads. With no kubeconfig it uses the pod's service account.
 
-    def __init__(self, kubeconfig: Path | str | None, context: str | None = None) -> None:
+    The client copies the kubeconfig's keys to files; in `private`, they go with the run even if it is killed.
+    """
+
+    def __init__(self, kubeconfig: Path | str | None, context: str | None = None, private: Path | None = None) -> None:
         self.configuration = client.Configuration()
         try:
             if kubeconfig is None:
                 config.load_incluster_config(client_configuration=self.configuration)
             else:
-                config.load_kube_config(str(kubeconfig), context, self.configuration, persist_config=False)
+                config.load_kube_config(
+                    str(kubeconfig), context, self.configuration, persist_config=False, temp_file_path=private
+                )
         except (config.ConfigException, OSError, yaml.YAMLError) as error:
             raise InputError(f"cannot use {kubeconfig or 'the service account'}: {error}") from error
         self.configuration.retries = False

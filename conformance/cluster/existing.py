@@ -21,19 +21,19 @@ ANSWER_SECONDS = 8
 
 
 @contextmanager
-def existing_cluster(options: ClusterOptions, run_id: str, say: Say) -> Iterator[Cluster]:
-    api, cluster = reach(options, run_id)
+def existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) -> Iterator[Cluster]:
+    api, cluster = reach(options, run_id, private)
     with presence(api, run_id, say, outlived=True):
         yield cluster
 
 
-def reach(options: ClusterOptions, run_id: str = "") -> tuple[Api, Cluster]:
+def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None) -> tuple[Api, Cluster]:
     """Only reads."""
     if not options.context:
         raise InputError("name the cluster with --context; the current context is never used unless it is named")
     inside = options.context == IN_CLUSTER and options.kubeconfig is None
     kubeconfig, context = (None, None) if inside else (_kubeconfig(options), options.context)
-    api = Api(kubeconfig, context)
+    api = Api(kubeconfig, context, private)
     try:
         version = json.loads(api.open("GET", "/version", read_seconds=ANSWER_SECONDS).data)["gitVersion"]
     except (ApiError, urllib3.exceptions.HTTPError, ValueError, KeyError, TypeError) as error:
@@ -41,7 +41,9 @@ def reach(options: ClusterOptions, run_id: str = "") -> tuple[Api, Cluster]:
         raise InfrastructureError(
             f"cannot reach the cluster of context {options.context} at {api.configuration.host}: {cause}"
         ) from error
-    return api, Cluster("existing", kubeconfig, context, version, scripted_node=False, owned=False, run_id=run_id)
+    return api, Cluster(
+        "existing", kubeconfig, context, version, scripted_node=False, owned=False, run_id=run_id, private=private
+    )
 
 
 def _kubeconfig(options: ClusterOptions) -> str:

@@ -36,6 +36,7 @@ class Cluster:
     host_address: str | None = None  # where the API server reaches a process on this machine, if it can
     kind_name: str | None = None
     run_id: str = ""
+    private: Path | None = None  # a folder for secrets, which only this user can read and which goes with the run
 
     def connect(self) -> Api:
-        return Api(self.kubeconfig, self.context)
+        return Api(self.kubeconfig, self.context, self.private)

@@ -50,7 +50,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
                 space.note(delete_kind=True)  # even with --keep, until it is whole
                 _create(kind, name, options.node_image, kubeconfig, logs)
                 space.note(delete_kind=not options.keep, kind_nodes=docker.node_ids(name))
-        api = Api(kubeconfig, f"kind-{name}")
+        api = Api(kubeconfig, f"kind-{name}", space.path)
         cluster = Cluster(
             "kind",
             str(kubeconfig),
@@ -61,6 +61,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             host_address=docker.gateway(docker.node_ids(name)[0]),
             kind_name=name,
             run_id=run_id,
+            private=space.path,
         )
         load_image(cluster, options.workload_image)
         _await_ready(api, name)

@@ -36,7 +36,7 @@ class ControlPlane:
         server = f"https://{LOOPBACK}:{api_port}"
         keys = Credentials(private, server)
         self.kubeconfig = str(keys.kubeconfig)
-        self.api = Api(self.kubeconfig, CONTEXT)
+        self.api = Api(self.kubeconfig, CONTEXT, private)
         etcd_tls = {
             "cert-file": keys.etcd.certificate,
             "key-file": keys.etcd.key,
@@ -180,7 +180,15 @@ def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Pat
     try:
         version = plane.start()
         yield Cluster(
-            "local", plane.kubeconfig, CONTEXT, version, True, owned=True, host_address=LOOPBACK, run_id=run_id
+            "local",
+            plane.kubeconfig,
+            CONTEXT,
+            version,
+            scripted_node=True,
+            owned=True,
+            host_address=LOOPBACK,
+            run_id=run_id,
+            private=private,
         )
     finally:
         del _planes[plane.kubeconfig]

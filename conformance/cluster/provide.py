@@ -23,6 +23,6 @@ def provide(options: ClusterOptions, run_id: str, logs: Path, say: Say) -> Itera
         elif options.kind == "kind":
             source = kind_cluster(options, run_id, space, logs, say)
         else:
-            source = existing_cluster(options, run_id, say)
+            source = existing_cluster(options, run_id, space.path, say)
         with source as cluster:
             yield cluster

@@ -21,10 +21,12 @@ def application(kubelet: Kubelet) -> web.Application:
         return playing, playing.pod.containers[name]
 
     async def logs(request: web.Request) -> web.Response:
-        _, container = find(request)
+        playing, container = find(request)
+        subject = f'container "{container.name}" in pod "{request.match_info["pod"]}"'
+        if playing.pod.evicted:  # a kubelet removes its containers at once, to win the space back
+            raise web.HTTPBadRequest(text=f"{subject} is terminated")
         previous = request.query.get("previous") == "true"
         if (text := container.log(previous)) is None:
-            subject = f'container "{container.name}" in pod "{request.match_info["pod"]}"'
             message = f"previous terminated {subject} not found" if previous else f"{subject} is waiting to start"
             raise web.HTTPBadRequest(text=message)
         return web.Response(body=text[: int(request.query.get("limitBytes", len(text)))], content_type="text/plain")

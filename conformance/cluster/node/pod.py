@@ -8,7 +8,7 @@ from conformance.spec import workload
 from conformance.spec.model import Json
 
 START_SECONDS = 0.3  # how long a pod is seen in ContainerCreating
-SANDBOX_SECONDS = 0.2  # a kubelet reports the last exit first, and the terminal phase once the sandbox is down
+SANDBOX_SECONDS = 0.2  # of a pod that ends by itself, a kubelet reports the last exit before the terminal phase
 SHORTEST_GRACE = 2  # a kubelet never gives less
 FINISHED = ("Succeeded", "Failed")
 
@@ -82,7 +82,7 @@ class Pod:
             if init_failed or all(container.final_code is not None for container in self._mains):
                 self._stop(now, grace)
         if self._stopping and not any(container.running for container in self.containers.values()):
-            self._finish_at = min(self._finish_at, now + SANDBOX_SECONDS)
+            self._finish_at = min(self._finish_at, now + (0 if self.deleted or self._failure else SANDBOX_SECONDS))
             if now >= self._finish_at:
                 self._finish()
 
@@ -102,9 +102,18 @@ class Pod:
         for container in self.containers.values():
             container.stop(now, now + max(grace, SHORTEST_GRACE))
 
+    @property
+    def _outcome(self) -> str:
+        succeeded = all(container.final_code == 0 for container in self._mains)
+        # On a real kubelet a clean exit outweighs an eviction, but not a deadline.
+        return "Succeeded" if succeeded and self._failure.get("reason") != "DeadlineExceeded" else "Failed"
+
+    @property
+    def evicted(self) -> bool:
+        return self.phase == "Failed" and self._failure.get("reason") == "Evicted"
+
     def _finish(self) -> None:
-        succeeded = not self._failure and all(container.final_code == 0 for container in self._mains)
-        self.phase = "Succeeded" if succeeded else "Failed"
+        self.phase = self._outcome
         if self._initialized:
             for container in self._mains:
                 container.abandon()
@@ -117,7 +126,9 @@ class Pod:
         waiting = "PodInitializing" if self._inits else "ContainerCreating"
         serving = self._mains + [container for container in self._inits if container.sidecar]
         ready = all(container.running for container in serving)
-        unready = {"Succeeded": "PodCompleted", "Failed": "PodFailed"}.get(self.phase, "ContainersNotReady")
+        unready = "ContainersNotReady"
+        if self._finish_at < math.inf:
+            unready = "PodCompleted" if self._outcome == "Succeeded" else "PodFailed"
         status = {
             "phase": self.phase,
             "startTime": timestamp(self._accepted),
@@ -134,7 +145,7 @@ class Pod:
         }
         if self._sandbox:
             status |= {"podIP": self._address, "podIPs": [{"ip": self._address}]}
-        return status | self._failure if self.finished else status
+        return status | self._failure if self.phase == "Failed" else status
 
     def _condition(self, name: str, holds: bool, reason: str | None, now: float) -> Json:
         if name not in self._transitions or self._transitions[name][0] != holds:
