@@ -1,7 +1,7 @@
 """From trials to results: repeats, parameter values, and the invariants across cases."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Trial, Verdict
@@ -51,7 +51,7 @@ def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
     )
 
 
-def invariant_results(results: Sequence[Result], rerun: Callable[[Result], str]) -> list[Result]:
+def invariant_results(results: Sequence[Result]) -> list[Result]:
     """One result for each dialect and invariant that some timeline exercised."""
     found = []
     for dialect in dict.fromkeys(result.dialect for result in results):
@@ -72,7 +72,7 @@ def invariant_results(results: Sequence[Result], rerun: Callable[[Result], str])
                 result.verdict, result.step, result.expected = "fail", "invariant", invariant.title
                 result.exposed_by = list(dict.fromkeys(each.case for each, _ in breaks))
                 result.trials = [trial for _, trial in breaks]
-                result.seen, result.rerun = result.trials[0].broken[invariant.id], rerun(breaks[0][0])
+                result.seen, result.rerun = result.trials[0].broken[invariant.id], breaks[0][0].rerun
                 result.message = f"{result.seen}; exposed by {', '.join(result.exposed_by)}"
             found.append(result)
     return found

@@ -73,7 +73,11 @@ def history(entries: list[Entry]) -> History:
             ordered.append(lanes[pod.uid])
     return History(
         ordered,
-        [Mark(each["t"], each["type"], each[_MARK_TEXT[each["type"]]]) for each in entries if each["type"] in _MARK_TEXT],
+        [
+            Mark(each["t"], each["type"], each[_MARK_TEXT[each["type"]]])
+            for each in entries
+            if each["type"] in _MARK_TEXT
+        ],
         {lanes[uid].label: text for uid, text in texts.items()},
         [item for each in entries if each["type"] == "events" for item in each["items"]],
         entries[0]["namespace"],

@@ -84,10 +84,9 @@ class Referee:
         closing = closing and overdue
         broken: Verdict = "error" if step.given else "fail"
         if step.for_ and truth is bool(step.never):
-            if overdue:
-                # What must not happen within the window may be right after it.
-                return self._after_window(condition, closing)
-            self._decide(broken, f"after {span(now - self.step_start)}, {seen(self.world, condition)}")
+            what = f"after {span(now - self.step_start)}, {seen(self.world, condition)}"
+            # A window stays open for a slow operator, but what is wrong within it may be right after it.
+            self._decide(*(("error", f"too slow to tell; {what}") if overdue else (broken, what)))
         elif not step.for_ and truth:
             if not step.not_before or now - self._action_start >= step.not_before:
                 return True
@@ -96,10 +95,6 @@ class Referee:
             self._decide(broken, seen(self.world, condition))
         elif closing:
             return self._close(condition, truth, evaluation.doubts, broken)
-        return False
-
-    def _after_window(self, condition: Condition, closing: bool) -> bool:
-        self._decide("error", f"the operator was too slow to tell: just after the window, {seen(self.world, condition)}")
         return False
 
     def _close(self, condition: Condition, truth: Truth, doubts: list[str], broken: Verdict) -> bool:
@@ -143,7 +138,9 @@ class Referee:
             trial.expected, trial.seen = "the operator keeps running" if crashed else step_text(step), detail
             trial.step = "the operator crashed" if crashed else self._identity(position)
             trial.line = self.plan.line(min(position, len(self.plan.steps) - 1))
-            trial.message = f"expected {trial.expected}; saw: {detail}" if verdict == "fail" else f"{trial.step}: {detail}"
+            trial.message = (
+                f"expected {trial.expected}; saw: {detail}" if verdict == "fail" else f"{trial.step}: {detail}"
+            )
         trial.broken, trial.exercised = self._invariants.conclude()
         return trial
 

@@ -88,6 +88,8 @@ def node_trouble(world: World) -> tuple[str, bool] | None:
             why = paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
             trouble = f"{pod.label} cannot be scheduled: {why}", False
         elif pod.live and pod.phase == "Pending" and not pod.restarts:
-            if all(state.get("waiting", {}).get("reason") in _NODE_IS_BUSY or "terminated" in state for state in states):
+            if all(
+                state.get("waiting", {}).get("reason") in _NODE_IS_BUSY or "terminated" in state for state in states
+            ):
                 trouble = f"the node has not started {pod.label}", False
     return trouble

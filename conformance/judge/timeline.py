@@ -4,15 +4,16 @@ Every entry has `type` and `t`, the seconds since the trial began.
 
 header     format, plan (spec.plan.Plan), namespace, started (epoch seconds), timeScale
 object     event (ADDED, MODIFIED or DELETED), object (with apiVersion and kind)
-log        uid, pod, and either text (with truncated) or error; final is true for reads taken as evidence
+log        uid, pod, and either text (with truncated) or error
 action     step, text: the harness starts an action
-landed     step: the action has taken effect
+landed     step, and rejected (the API server's message) if it was refused: the action has taken effect
 submitted  job (its alias in the case), manifests, and either uid or rejected (the API server's message)
-close      step, overtime: an expectation's window has been watched to its end
+close      step: an expectation's window has been watched to its end
 gap        reason: changes may have been missed, or seen late
 abort      reason: the harness could not go on
 crash      log: the operator died while this trial ran alone
-fault      text: an injected API fault hit a request
+unsupported  reason: this version of the API dropped a field that the case needs
+fault      step, text: the API fault that this step set hit a request
 events     items: the namespace's Kubernetes events (reason, type, message, count, object, at)
 calls      counts: the operator's API requests in this namespace, by `VERB resource`
 end        the trial is over, and nothing is missing from the file
@@ -20,10 +21,12 @@ end        the trial is over, and nothing is missing from the file
 
 import json
 from pathlib import Path
+from typing import Any
 
 from conformance.errors import InputError
 from conformance.spec.model import Json
 
+FILE_NAME = "timeline.jsonl"
 FORMAT = 1
 MAX_ENTRIES = 5000
 MAX_LOG_BYTES = 64 * 1024
@@ -44,3 +47,16 @@ def read_timeline(path: Path) -> list[Entry]:
     if entries[0].get("format") != FORMAT:
         raise InputError(f"{path}: timeline format {entries[0].get('format')} is unknown; upgrade the harness")
     return entries
+
+
+def without_secret_data(value: Any) -> Any:
+    """A case may apply Secrets, and a timeline is made to be shared."""
+    if isinstance(value, list):
+        return [without_secret_data(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    hidden = ("data", "stringData") if value.get("kind") == "Secret" else ()
+    return {
+        key: dict.fromkeys(item or (), "[redacted]") if key in hidden else without_secret_data(item)
+        for key, item in value.items()
+    }

@@ -39,7 +39,7 @@ def file_type(path: Path) -> str:
         return "manifest"
     if keys >= {"name", "dialects"}:
         return "operator"
-    return "baseline" if keys & {"failures", "knownFailures", "passing"} else "case"
+    return "baseline" if keys & {"known", "passing"} else "case"
 
 
 def case_id(path: Path, root: Path) -> str:

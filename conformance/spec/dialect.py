@@ -10,7 +10,7 @@ from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
-from conformance.spec.job import PolicyName, RestartPolicy, RoleName
+from conformance.spec.job import Job, PolicyName, RestartPolicy, Role, RoleName
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
 from conformance.spec.paths import FieldPath
 from conformance.spec.placeholders import substitute
@@ -101,6 +101,9 @@ class Dialect(Kind):
         if not self.states.keys() >= TERMINAL:
             raise ValueError("states needs at least Succeeded and Failed")
         return self
+
+    def roles_of(self, job: Job) -> dict[RoleName, Role]:
+        return {name: Role() for name, layout in self.roles.items() if layout.required} | job.roles
 
     def for_role(self, role: RoleName, data: Any) -> Any:
         return substitute(data, {"role": self.roles[role].name or role, "container": self.container})

@@ -46,7 +46,7 @@ Name = Annotated[str, Field(pattern=r"^[a-z0-9]([a-z0-9-]{0,38}[a-z0-9])?$")]
 FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 SourcePath = Annotated[str, AfterValidator(_relative)]
 ProcessText = Annotated[str, _knows(*PROCESS_VARIABLES)]
-InstallText = Annotated[str, _knows("workloadImage")]
+InstallText = Annotated[str, _knows("workloadImage", "dir")]
 Object = Annotated[Json, AfterValidator(_identified)]
 
 
@@ -113,6 +113,8 @@ class Install(Model):
     """Added to the operator's container."""
     optional_args: list[InstallText] = Field([])
     """Each `--flag=value` is added only if the image's `--help` lists the flag."""
+    files: dict[FileName, InstallText] = Field({})
+    """Mounted in `${dir}` of that container."""
 
 
 class OperatorSpec(Model):

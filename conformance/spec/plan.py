@@ -43,7 +43,7 @@ class Plan(Model):
     def roles(self, alias: str) -> dict[RoleName, Role]:
         """A job's roles: the case's, and those that the dialect adds; or those that the manifest has."""
         if job := self.case.jobs()[alias]:
-            return {name: Role() for name, layout in self.dialect.roles.items() if layout.required} | job.roles
+            return self.dialect.roles_of(job)
         found: dict[RoleName, Role] = {}
         for name, layout in self.dialect.roles.items():
             if paths.read(self.manifest_job or {}, self.dialect.for_role(name, layout.template)):

@@ -23,10 +23,11 @@ class Rendered:
 
 def render(plan: Plan, alias: str, image: str) -> Rendered:
     job = plan.case.jobs()[alias]
-    return _from_job(plan.dialect, job, plan.roles(alias), image) if job else _from_manifest(plan, alias, image)
+    return render_job(plan.dialect, job, image) if job else _from_manifest(plan, alias, image)
 
 
-def _from_job(dialect: Dialect, job: Job, roles: dict[RoleName, Role], image: str) -> Rendered:
+def render_job(dialect: Dialect, job: Job, image: str) -> Rendered:
+    roles = dialect.roles_of(job)
     metadata = {"generateName" if job.generate_name else "name": job.name}
     documents = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": metadata}}
     documents |= substitute(dialect.companions, {"name": job.name})

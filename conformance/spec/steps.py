@@ -68,9 +68,9 @@ class Step(Model):
     never: Condition | None = None
     always: Condition | None = None
 
-    submit: Annotated[Submit, BeforeValidator(lambda s: {"as": s} if isinstance(s, str) else s, Submit | str)] | None = (
-        None
-    )
+    submit: (
+        Annotated[Submit, BeforeValidator(lambda s: {"as": s} if isinstance(s, str) else s, Submit | str)] | None
+    ) = None
     """Create a job. Unless a step submits `main`, it is created first."""
     exit: Exit | None = None
     evict: Evict | None = None

@@ -1,0 +1,161 @@
+"""The flags that name a cluster and an operator, which several commands share."""
+
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from conformance.errors import InputError
+from conformance.spec.workload import DEFAULT_IMAGE
+
+if TYPE_CHECKING:
+    from conformance.cluster.handle import ClusterOptions
+    from conformance.run.settings import Settings
+
+DEFAULT_OPERATOR = "kubernetes-job"
+
+
+class NewCluster(StrEnum):
+    local = "local"
+    kind = "kind"
+
+
+def _flag(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, show_default=False, **more)
+
+
+_C, _O, _S, _R = "Cluster", "Operator", "Selection", "Results"
+Texts = list[str] | None
+
+Cluster = Annotated[NewCluster | None, _flag(_C, "local|kind", "The cluster to create. Default: local.")]
+Context = Annotated[str | None, _flag(_C, "NAME", "Use this existing cluster; in a pod, in-cluster.")]
+Kubeconfig = Annotated[Path | None, _flag(_C, "FILE", "Where --context is defined.")]
+KubernetesVersion = Annotated[str | None, _flag(_C, "VERSION", "local: such as 1.31.")]
+ControlPlane = Annotated[Path | None, _flag(_C, "DIR", "local: your own etcd and kube-* binaries.")]
+NodeImage = Annotated[str | None, _flag(_C, "REF", "kind: the node image.")]
+KindName = Annotated[str | None, _flag(_C, "NAME", "kind: reuse the cluster of this name, or create it.")]
+Keep = Annotated[bool, _flag(_C, None, "kind: keep the cluster afterwards.", "--keep")]
+WorkloadImage = Annotated[str | None, _flag(_C, "REF", f"A busybox image. Default: {DEFAULT_IMAGE}.")]
+
+Operator = Annotated[str | None, _flag(_O, "NAME[@VERSION]|FILE", "A preset, or your own operator file.")]
+Source = Annotated[Texts, _flag(_O, "DIR", "Its checkout, for CRDs and manifests.")]
+Binary = Annotated[Texts, _flag(_O, "FILE", "Run this build of it on this machine.")]
+Image = Annotated[str | None, _flag(_O, "REF", "Install it with this image.")]
+Defect = Annotated[Texts, _flag(_O, "NAME", "Switch on a defect of the reference operator.")]
+UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case.")]
+UpgradeSource = Annotated[Texts, _flag(_O, "DIR", "The next version's checkout.")]
+AllowDisruption = Annotated[bool, _flag(_O, None, "Let cases stop it on a cluster not ours.", "--allow-disruption")]
+
+Dialects = Annotated[Texts, _flag(_S, "NAME|FILE", "A job API. Default: those that are served.")]
+Patterns = Annotated[Texts, _flag(_S, "GLOB", "Only the cases with these ids.")]
+Cases = Annotated[Path | None, _flag(_S, "DIR", "Your own cases, in place of the catalogue.")]
+Shard = Annotated[str | None, _flag(_S, "I/N", "Only the I-th of N parts.")]
+Repeat = Annotated[int, _flag(_S, "N", "Run each case N times; disagreement is flaky.", min=1, max=1000)]
+Parallel = Annotated[int | None, _flag(_S, "N", "Cases at a time.", "-n", min=0, max=512)]
+TimeScale = Annotated[float, _flag(_S, "X", "Multiply every time, for a slow cluster.", min=1, max=20)]
+
+Baseline = Annotated[str | None, _flag(_R, "FILE", "Known failures: a file, or a shipped baseline's name.")]
+Out = Annotated[Path, _flag(_R, "DIR", "Where the results go. Default: reports/latest.")]
+
+_ONLY_FOR = {
+    "kubeconfig": "existing",
+    "kubernetes_version": "local",
+    "control_plane": "local",
+    "node_image": "kind",
+    "kind_name": "kind",
+    "keep": "kind",
+}
+_IN_RERUN = (
+    *("cluster", "context", *_ONLY_FOR, "workload_image", "operator", "source", "binary", "image", "defect"),
+    *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "time_scale"),
+)
+
+
+def _name(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def _path(value: object) -> Path | None:
+    return Path(str(value)).expanduser() if value else None
+
+
+def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
+    from conformance.cluster.handle import ClusterKind, ClusterOptions
+
+    if given.get("cluster") and given.get("context"):
+        raise InputError("--cluster creates a cluster and --context names an existing one; give only one")
+    kind: ClusterKind = "existing" if given.get("context") else "kind" if given.get("cluster") == "kind" else "local"
+    for key, needed in _ONLY_FOR.items():
+        if given.get(key) and kind != needed:
+            raise InputError(f"{_name(key)} needs " + ("--context" if needed == "existing" else f"--cluster {needed}"))
+    return ClusterOptions(
+        kind=kind,
+        context=given.get("context"),
+        kubeconfig=_path(given.get("kubeconfig")),
+        kubernetes_version=given.get("kubernetes_version"),
+        control_plane=_path(given.get("control_plane")),
+        node_image=given.get("node_image"),
+        name=given.get("kind_name"),
+        keep=bool(given.get("keep")),
+        workload_image=given.get("workload_image") or DEFAULT_IMAGE,
+    )
+
+
+def settings(given: Mapping[str, Any]) -> "Settings":
+    """From a command's parsed flags, by their parameter names."""
+    from conformance.operator.handle import OperatorOptions
+    from conformance.run.settings import Settings
+
+    def texts(key: str) -> tuple[str, ...]:
+        return tuple(given.get(key) or ())
+
+    cluster = cluster_options(given)
+    # A cluster that is already there may have any operator, and the other flags describe one that needs naming.
+    open_question = any(given.get(key) for key in ("context", "kind_name", "source", "binary", "image", "defect"))
+    operator = OperatorOptions(
+        operator=given.get("operator") or (None if open_question else DEFAULT_OPERATOR),
+        sources=texts("source"),
+        binaries=texts("binary"),
+        image=given.get("image"),
+        defects=texts("defect"),
+        upgrade_to=texts("upgrade_to"),
+        upgrade_sources=texts("upgrade_source"),
+        workload_image=cluster.workload_image,
+        allow_disruption=bool(given.get("allow_disruption")),
+    )
+    return Settings(
+        cluster=cluster,
+        operator=operator,
+        dialects=texts("dialect"),
+        patterns=texts("case"),
+        cases=_path(given.get("cases")),
+        baseline=given.get("baseline"),
+        level=given.get("level", "extended"),
+        out=Path(given["out"]).expanduser(),
+        parallel=given.get("parallel"),
+        repeat=given.get("repeat", 1),
+        shard=_shard(given.get("shard")),
+        time_scale=given.get("time_scale", 1),
+        flags=tuple(_as_typed(given)),
+    )
+
+
+def _shard(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(\d+)/(\d+)", text)) or not 1 <= int(match[1]) <= int(match[2]):
+        raise InputError(f"--shard {text}: write I/N with I from 1 to N, such as 2/4")
+    return int(match[1]), int(match[2])
+
+
+def _as_typed(given: Mapping[str, Any]) -> Iterator[str]:
+    for key in _IN_RERUN:
+        value = given.get(key)
+        if value is True:
+            yield _name(key)
+        elif value and value != 1:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                yield from (_name(key), str(each))

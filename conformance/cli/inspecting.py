@@ -1,0 +1,84 @@
+"""The commands that need no cluster: `list`, `lint` and `judge`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conformance.cli import flags
+from conformance.cli.reporting import GateLevel
+from conformance.errors import InputError
+
+
+def list_(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
+    dialects: Annotated[bool, typer.Option("--dialects", help="List the job APIs, not the behaviours.")] = False,
+    case: flags.Patterns = None,
+    cases: flags.Cases = None,
+) -> None:
+    """List the behaviours and the dialects."""
+    from conformance import bundled
+    from conformance.judge.invariants import INVARIANTS
+    from conformance.report.text import printable
+    from conformance.spec import catalogue
+
+    apis = [
+        {"dialect": each.name, "apiVersion": each.api_version, "kind": each.kind, "verifiedOn": each.verified_on}
+        for each in catalogue.known_dialects()
+    ]
+    files = [] if dialects else catalogue.select(catalogue.load_cases(cases or bundled.CASES), case or ())
+    behaviours = [
+        {"case": file.id, **file.case.model_dump(include={"level", "title", "basis", "reproduces"})} for file in files
+    ]
+    if not (case or cases):
+        behaviours += [
+            {"case": each.id, "level": each.level, "title": each.title, "basis": each.basis, "reproduces": []}
+            for each in INVARIANTS.values()
+        ]
+    if as_json:
+        return typer.echo(json.dumps(apis if dialects else behaviours, indent=2))
+    if not dialects:
+        width = max((len(each["case"]) for each in behaviours), default=0)
+        for each in behaviours:
+            typer.echo(printable(f"{each['case']:<{width}}  {each['level']:<8}  {each['title']}"))
+        typer.echo(f"\n{len(behaviours)} behaviours, {len(apis)} dialects\n")
+    for api in apis:
+        proof = "run against " + ", ".join(api["verifiedOn"]) if api["verifiedOn"] else "NEVER RUN on a real controller"
+        typer.echo(f"{api['dialect']:<15} {api['kind']:<11} {api['apiVersion']:<30} {proof}")
+
+
+def lint(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, or folders of them.")],
+    dialect: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A dialect that the cases name.")] = None,
+) -> None:
+    """Check cases, dialects, operator files and baselines, with no cluster."""
+    from conformance.cli.linting import lint_files
+
+    checked, errors = lint_files(paths, dialect or [])
+    if errors:
+        raise InputError("\n".join(errors))
+    typer.echo(f"{checked} file(s) are valid.")
+
+
+def judge(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, a folder of timelines, or one timeline.")],
+    baseline: flags.Baseline = None,
+    level: Annotated[GateLevel, typer.Option(help="The lowest level that can fail the gate.")] = GateLevel.extended,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
+) -> None:
+    """Give the verdicts again, from saved timelines. Changes no file."""
+    from rich.console import Console
+
+    from conformance.judge.results import LEVELS
+    from conformance.report.baseline import load_baseline
+    from conformance.report.gate import gate
+    from conformance.report.rejudge import rejudge
+    from conformance.report.terminal import print_summary
+
+    judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)])
+    if as_json:
+        typer.echo(judged.run.model_dump_json(indent=1))
+    else:
+        print_summary(Console(), judged.run, judged, None)
+    raise typer.Exit(judged.exit_code)

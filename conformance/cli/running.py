@@ -1,0 +1,79 @@
+"""The commands that need a cluster: `run` and `cleanup`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from conformance.cli import flags
+from conformance.cli.reporting import GateLevel
+
+if TYPE_CHECKING:
+    from conformance.run.settings import Settings
+
+
+_CHOICES = ("operator", "context", "kind_name", "cases", "case", "dialect", "baseline")
+
+
+def run(
+    invocation: typer.Context,
+    pytest_args: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- PYTEST_OPTION...]", help="Such as -k ttl, or --lf.")
+    ] = None,
+    cluster: flags.Cluster = None,
+    context: flags.Context = None,
+    kubeconfig: flags.Kubeconfig = None,
+    kubernetes_version: flags.KubernetesVersion = None,
+    control_plane: flags.ControlPlane = None,
+    node_image: flags.NodeImage = None,
+    kind_name: flags.KindName = None,
+    keep: flags.Keep = False,
+    workload_image: flags.WorkloadImage = None,
+    operator: flags.Operator = None,
+    source: flags.Source = None,
+    binary: flags.Binary = None,
+    image: flags.Image = None,
+    defect: flags.Defect = None,
+    upgrade_to: flags.UpgradeTo = None,
+    upgrade_source: flags.UpgradeSource = None,
+    allow_disruption: flags.AllowDisruption = False,
+    dialect: flags.Dialects = None,
+    case: flags.Patterns = None,
+    cases: flags.Cases = None,
+    shard: flags.Shard = None,
+    repeat: flags.Repeat = 1,
+    parallel: flags.Parallel = None,
+    time_scale: flags.TimeScale = 1,
+    baseline: flags.Baseline = None,
+    level: Annotated[
+        GateLevel, typer.Option(help="The lowest level that can fail the gate.", rich_help_panel="Results")
+    ] = GateLevel.extended,
+    out: flags.Out = Path("reports/latest"),
+) -> None:
+    """Run cases against an operator. With no flags: Kubernetes' Job controller, against its shipped baseline."""
+    from rich.console import Console
+
+    from conformance.errors import InputError
+    from conformance.plugin.launch import launch
+    from conformance.plugin.suite import prepare
+
+    if pytest_args and not pytest_args[0].startswith("-"):
+        raise InputError(f"unexpected '{pytest_args[0]}'; choose cases with --case GLOB, or a folder with --cases DIR")
+    raise typer.Exit(launch(prepare(run_settings(invocation.params)), pytest_args or [], Console()))
+
+
+def run_settings(given: Mapping[str, Any]) -> "Settings":
+    settings = flags.settings(given)
+    if any(given.get(key) for key in _CHOICES):
+        return settings
+    return replace(settings, baseline=flags.DEFAULT_OPERATOR)
+
+
+def cleanup(invocation: typer.Context, context: flags.Context = None, kubeconfig: flags.Kubeconfig = None) -> None:
+    """Remove what a killed run left on this machine and, with --context, on that cluster."""
+    from conformance.cluster import leftovers
+
+    removed = leftovers.cleanup(flags.cluster_options(invocation.params), typer.echo)
+    typer.echo("\n".join(f"Removed {each}" for each in removed) or "Nothing to remove.")

@@ -1,0 +1,89 @@
+"""The pytest plugin of the controlling process: it feeds the desk, and answers the workers."""
+
+from typing import Any
+
+import pytest
+
+from conformance.judge.results import Result, Run, Trial
+from conformance.plugin.items import ADDRESS, Briefing, Items
+from conformance.plugin.progress import Live
+from conformance.plugin.suite import Suite
+from conformance.report.gate import gate
+from conformance.run.session import Session
+from conformance.run.tickets import Cell, Ticket
+
+
+class Controller:
+    def __init__(self, suite: Suite, session: Session, live: Live) -> None:
+        self._suite, self._session, self._live = suite, session, live
+        self._desk = session.desk
+        self._tickets = suite.tickets(session.dialects)
+        self.chosen: list[Cell] | None = None
+        self.filters: list[str] = []
+        self.trouble: list[str] = []
+        self.address = ""
+        self._failures = self._most_failures = 0
+
+    @property
+    def runnable(self) -> int:
+        return sum(not self._session.unsupported(each.plan) for cell in self._tickets.values() for each in cell)
+
+    def briefing(self) -> Briefing:
+        cases = {file.path.absolute(): file.id for file in self._suite.selected.values()}
+        dialects = [each.name for each in self._session.dialects]
+        return Briefing(self._desk.venue, min(self._desk.parallel, self.runnable), cases, dialects)
+
+    def begin(self, cells: list[Cell]) -> None:
+        """Every worker says what pytest's filters left; they all say the same."""
+        with self._desk.changed:
+            if self.chosen is not None:
+                return
+            self.chosen = cells
+            if len(cells) < len(self._tickets):
+                self.filters.append("a pytest filter")
+            runnable = []
+            for ticket in (ticket for cell in cells for ticket in self._tickets[cell]):
+                if reason := self._session.unsupported(ticket.plan):
+                    self._desk.settle(ticket, ticket.unrun("unsupported", reason))
+                else:
+                    runnable.append(ticket)
+            self._live.start(len({ticket.cell for ticket in runnable}))
+            self._desk.on_outcome = self._show
+            self._desk.enqueue(runnable, last=True)
+
+    def result(self, cell: Cell) -> tuple[Result, str | None]:
+        """Waits for it. With it comes why the gate accepts it, if it does."""
+        result = self._suite.result(cell, self._desk.outcomes_of([each.evidence for each in self._tickets[cell]]))
+        run = Run(environment=self._session.environment, results=[result])
+        standing = gate(run, self._suite.baseline, self._suite.settings.level).standing(result)
+        return result, None if standing.unexpected or result.verdict == "error" else str(standing)
+
+    def trials(self) -> dict[Cell, list[Trial]]:
+        outcomes, reason = self._desk.outcomes, f"not run: {self._desk.cancelled or 'pytest stopped early'}"
+        return {
+            cell: [outcomes.get(each.evidence) or each.unrun("error", reason) for each in self._tickets[cell]]
+            for cell in self.chosen or ()
+        }
+
+    def _show(self, ticket: Ticket, _: Trial) -> None:
+        outcomes = [self._desk.outcomes.get(each.evidence) for each in self._tickets[ticket.cell]]
+        if all(outcomes):
+            result = self._suite.result(ticket.cell, filter(None, outcomes))
+            self._live.finished(result)
+            self._failures += result.verdict in ("fail", "flaky")
+            if self._failures == self._most_failures > 0 and not self._desk.cancelled:
+                self._desk.cancel("pytest's --maxfail was reached")
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        self._most_failures = config.getoption("maxfail") or 0
+        if config.getoption("dist", "no") == "no" or config.getoption("collectonly"):
+            config.pluginmanager.register(Items(self.address), ADDRESS)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[ADDRESS] = self.address
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        self.trouble.append(f"pytest failed: {excinfo.exconly()}")
+        self._desk.cancel(self.trouble[-1])
+        return True

@@ -1,0 +1,32 @@
+"""SIGINT and SIGTERM: stop the work, but never the clean-up."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.received: str | None = None
+        self.wind_down: Callable[[str], None] | None = None  # until this is set, a signal raises KeyboardInterrupt
+
+    def _handle(self, number: int, _: object) -> None:
+        if self.received:
+            return
+        self.received = f"the run was interrupted by {signal.Signals(number).name}"
+        if self.wind_down is None:
+            raise KeyboardInterrupt
+        self.wind_down(self.received)
+
+
+@contextmanager
+def handled() -> Iterator[Interrupts]:
+    interrupts = Interrupts()
+    previous = {number: signal.signal(number, interrupts._handle) for number in _SIGNALS}
+    try:
+        yield interrupts
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

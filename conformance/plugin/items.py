@@ -1,0 +1,113 @@
+"""The pytest side of every process: one item for each case and dialect, and the threads that run their trials.
+
+An item waits for its own result while the pool works ahead, so two workers keep a hundred cases going.
+"""
+
+import math
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from conformance.judge.results import Result
+from conformance.plugin.link import Remote
+from conformance.run.pool import Pool
+from conformance.run.tickets import Venue
+
+ADDRESS = "conformance_desk"
+_SEVERITY = {"core": "critical", "extended": "normal", "advisory": "minor"}
+
+
+@dataclass(frozen=True)
+class Briefing:
+    venue: Venue
+    parallel: int
+    cases: dict[Path, str]
+    dialects: list[str]
+
+
+class UnexpectedVerdict(Exception):
+    pass
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: str, desk: Remote, **node: Any) -> None:
+        super().__init__(**node)
+        self.cell, self._desk = (case, self.name), desk
+        self.extra_keyword_matches.add(case)
+
+    def runtest(self) -> None:
+        result, accepted = self._desk.result(self.cell)
+        if self.config.pluginmanager.hasplugin("allure_listener"):
+            _tell_allure(result)
+        if result.verdict == "unsupported":
+            pytest.skip(result.message)
+        if result.verdict != "pass":
+            if accepted:
+                pytest.xfail(f"{accepted}: {result.message}")
+            where = f"{result.file}:{result.line}" if result.line else result.file
+            raise UnexpectedVerdict(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return str(excinfo.value) if excinfo.errisinstance(UnexpectedVerdict) else super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, "{} [{}]".format(*self.cell)
+
+
+def _tell_allure(result: Result) -> None:
+    import allure
+
+    allure.dynamic.title(f"{result.title} [{result.dialect}]")
+    allure.dynamic.feature(result.case.partition("/")[0])
+    allure.dynamic.severity(_SEVERITY[result.level])
+    for link in result.reproduces:
+        allure.dynamic.issue(link)
+
+
+class CaseCollector(pytest.File):
+    def __init__(self, *, plugin: "Items", **node: Any) -> None:
+        super().__init__(**node)
+        self._plugin = plugin
+
+    def collect(self) -> Iterator[CaseItem]:
+        briefing, desk = self._plugin.briefing, self._plugin.desk
+        for dialect in briefing.dialects:
+            yield CaseItem.from_parent(self, name=dialect, case=briefing.cases[self.path], desk=desk)
+
+
+class Items:
+    def __init__(self, address: str, processes: int = 1) -> None:
+        self.desk = Remote(address)
+        self.briefing: Briefing = self.desk.briefing()
+        self._processes = processes
+        self._pool: Pool | None = None
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseCollector | None:
+        if file_path not in self.briefing.cases:
+            return None
+        return CaseCollector.from_parent(parent, path=file_path, plugin=self)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        if not session.config.getoption("collectonly"):
+            self.desk.begin([item.cell for item in session.items if isinstance(item, CaseItem)])
+            threads = math.ceil(self.briefing.parallel / self._processes)
+            self._pool = Pool(self.desk, self.briefing.venue, threads)  # type: ignore[arg-type]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        # Its threads may be running trials whose items went to another worker.
+        if self._pool:
+            self._pool.join()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """In an xdist worker."""
+    worker = getattr(config, "workerinput", {})
+    if ADDRESS in worker and not config.pluginmanager.hasplugin(ADDRESS):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the controller winds the run down in order
+        config.pluginmanager.register(Items(worker[ADDRESS], worker["workercount"]), ADDRESS)

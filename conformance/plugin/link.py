@@ -1,0 +1,58 @@
+"""Calling the controller's desk from an xdist worker, over a private Unix socket."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Client, Connection, Listener
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from conformance.run.desk import Desk
+    from conformance.run.tickets import Assignment
+
+
+@contextmanager
+def serve(desk: "Desk", calls: dict[str, Callable[..., Any]]) -> Iterator[str]:
+    """Yields the socket's address. Only this user can enter the folder that holds it."""
+    with tempfile.TemporaryDirectory(prefix="conformance-") as private:
+        address = os.path.join(private, "desk")
+        with Listener(address, backlog=256) as listener:
+            threading.Thread(target=_accept, args=(listener, desk, calls), daemon=True).start()
+            yield address
+
+
+def _accept(listener: Listener, desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
+    with suppress(OSError):
+        while True:
+            threading.Thread(target=_answer, args=(listener.accept(), desk, calls), daemon=True).start()
+
+
+def _answer(connection: "Connection[Any, Any]", desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
+    held: Assignment | None = None
+    with connection, suppress(EOFError, OSError):
+        while True:
+            name, arguments = connection.recv()
+            reply = (calls.get(name) or getattr(desk, name))(*arguments)
+            held = reply if name == "claim" else None if name == "finish" else held
+            connection.send(reply)
+    if held:
+        desk.finish(held.number, held.ticket.unrun("error", "the xdist worker that was running this case died"))
+
+
+class Remote:
+    """Stands in for the desk. Calls block, so each thread has a connection of its own."""
+
+    def __init__(self, address: str) -> None:
+        self._address = address
+        self._local = threading.local()
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        def call(*arguments: object) -> Any:
+            if not hasattr(self._local, "connection"):
+                self._local.connection = Client(self._address)
+            self._local.connection.send((name, arguments))
+            return self._local.connection.recv()
+
+        return call

@@ -1,0 +1,113 @@
+"""What a run will try, checked before any cluster starts; and its results, once the trials are in."""
+
+import os
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance import bundled
+from conformance.errors import InputError
+from conformance.judge.aggregate import invariant_results, with_trials
+from conformance.judge.invariants import INVARIANTS
+from conformance.judge.results import Result, Selection, Trial
+from conformance.report.baseline import Baseline, load_baseline
+from conformance.run.session import candidate_dialects
+from conformance.run.settings import Settings
+from conformance.run.tickets import Cell, Ticket
+from conformance.spec import catalogue
+from conformance.spec.case import CaseFile
+from conformance.spec.dialect import Dialect, load_dialect, shipped_names
+from conformance.spec.plan import plans
+
+
+@dataclass(frozen=True)
+class Suite:
+    settings: Settings
+    root: Path
+    everything: list[CaseFile]
+    selected: dict[str, CaseFile]
+    candidates: list[Dialect]
+    baseline: Baseline | None
+
+    def tickets(self, dialects: Iterable[Dialect]) -> dict[Cell, list[Ticket]]:
+        cells: dict[Cell, list[Ticket]] = {}
+        for dialect in dialects:
+            for file in self.selected.values():
+                for position, plan in enumerate(plans(file, dialect, self.settings.time_scale), 1):
+                    for repeat in range(1, self.settings.repeat + 1):
+                        folder = dialect.name + (f"_variant{position}" if plan.variant else "")
+                        folder += f"_repeat{repeat}" if repeat > 1 else ""
+                        ticket = Ticket(plan, f"evidence/{file.id}/{folder}", repeat)
+                        cells.setdefault(ticket.cell, []).append(ticket)
+        return cells
+
+    def result(self, cell: Cell, trials: Iterable[Trial]) -> Result:
+        file = self.selected[cell[0]]
+        case = file.case
+        result = Result(
+            case=file.id,
+            dialect=cell[1],
+            level=case.level,
+            verdict="error",
+            message="",
+            title=case.title,
+            basis=case.basis,
+            reproduces=case.reproduces,
+            file=shown_path(file.path),
+        )
+        result.rerun = self._rerun(result)
+        return with_trials(result, trials)
+
+    def results(self, trials: Mapping[Cell, list[Trial]]) -> list[Result]:
+        results = [self.result(cell, trials[cell]) for cell in sorted(trials)]
+        return results + invariant_results(results)
+
+    def selection(self, filters: Iterable[str] = ()) -> Selection:
+        named = [each.name for each in self.candidates] if self.settings.dialects else []
+        return Selection(
+            catalogue=[*(file.id for file in self.everything), *INVARIANTS],
+            cases=[*self.settings.patterns, *filters],
+            dialects=named,
+            shard=self.settings.shard,
+        )
+
+    def _rerun(self, result: Result) -> str:
+        named = {load_dialect(each).name: each for each in self.settings.dialects}
+        if result.dialect not in (*named, *shipped_names()):  # it came with the operator file
+            return shlex.join(["conformance", "run", *self.settings.flags, "--case", result.case])
+        dialect = named.get(result.dialect, result.dialect)
+        return shlex.join(["conformance", "run", *self.settings.flags, "--dialect", dialect, "--case", result.case])
+
+
+def shown_path(path: Path) -> str:
+    """Relative to the working directory where it is within it, as annotations on a pull request need."""
+    relative = os.path.relpath(path)
+    return str(path) if relative.startswith("..") else relative
+
+
+def prepare(settings: Settings) -> Suite:
+    root = settings.cases or bundled.CASES
+    everything = catalogue.load_cases(root)
+    if not everything:
+        raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
+    candidates = candidate_dialects(settings)
+    known = catalogue.known_dialects(candidates)
+    # Invariants are checked on every timeline, so asking for one asks for every case.
+    wants_invariant = any(
+        each.startswith("invariant") and catalogue.matches(name, each)
+        for name in INVARIANTS
+        for each in settings.patterns
+    )
+    selected = everything if wants_invariant else catalogue.select(everything, settings.patterns)
+    for file in selected:
+        catalogue.check_names(file, known)
+        catalogue.check_renders(file, known)
+    if settings.shard:
+        index, count = settings.shard
+        # Dealt longest first, so that the shards take about as long as each other.
+        by_length = sorted(selected, key=lambda file: (-next(plans(file, known[0])).waiting_seconds, file.id))
+        if not (selected := by_length[index - 1 :: count]):
+            raise InputError(f"shard {index}/{count} is empty: only {len(by_length)} case(s) are selected")
+    baseline = load_baseline(settings.baseline) if settings.baseline else None
+    return Suite(settings, root.absolute(), everything, {file.id: file for file in selected}, candidates, baseline)

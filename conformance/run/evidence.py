@@ -1,0 +1,90 @@
+"""Reading pod logs and events onto the timeline, and saving what a reader of a failure wants beside it."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from conformance.cluster.api import ApiError, resource_path
+from conformance.judge.timeline import MAX_LOG_BYTES, without_secret_data
+from conformance.judge.world import Pod
+from conformance.run.stage import Stage
+from conformance.spec import render
+from conformance.spec.model import Json
+from conformance.spec.steps import Step
+
+_REREAD_SECONDS = 1.0
+_MOST_LOGS = 12
+_MOST_EVENTS = 100
+_RUNTIME_HAS_NONE = "unable to retrieve container logs"  # a kubelet sends this with status 200
+
+
+class LogReader:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._read_at: dict[tuple[str, str], float] = {}
+
+    def read_for(self, step: Step, since: float, fresh: bool = False) -> None:
+        """Reads the logs that a step asks about: when the pod changes, and otherwise now and then."""
+        recorder = self._stage.recorder
+        with recorder.lock:
+            wanted = [(of, each.pod) for of, each in step.condition.walk() if each.log] if step.condition else []
+            pods = {pod.uid: pod for of, selector in wanted for pod in recorder.world.pods(of, selector or "all")}
+        for pod in pods.values():
+            read_at = self._read_at.get((pod.uid, pod.summary), 0)
+            due = fresh or read_at < recorder.monotonic(since) or time.monotonic() - read_at > _REREAD_SECONDS
+            if due and not pod.deleted:
+                self.read(pod)
+
+    def read(self, pod: Pod) -> None:
+        self._read_at[pod.uid, pod.summary] = time.monotonic()
+        parts, problem = [], ""
+        for previous in ("true", "false") if pod.restarts else ("false",):
+            path = resource_path("v1", "pods", pod.raw["metadata"]["namespace"], pod.name) + "/log"
+            query = {"container": pod.container, "previous": previous, "limitBytes": MAX_LOG_BYTES}
+            try:
+                data = self._stage.api.raw("GET", path, query=query)
+            except ApiError as error:
+                problem = str(error)
+                continue
+            if data.startswith(_RUNTIME_HAS_NONE.encode()):
+                problem = _RUNTIME_HAS_NONE
+            else:
+                parts.append(data)
+        text = b"".join(parts).decode(errors="replace")
+        found = {"text": text, "truncated": any(len(part) >= MAX_LOG_BYTES for part in parts)}
+        self._stage.recorder.add("log", uid=pod.uid, pod=pod.name, **(found if parts else {"error": problem}))
+
+
+def collect(stage: Stage, logs: LogReader) -> None:
+    """Best effort: the verdict is already in."""
+    with stage.recorder.lock:
+        objects = stage.recorder.world.objects.values()
+        pods = [each for each in objects if isinstance(each, Pod) and not each.deleted and each.phase != "Pending"]
+    with suppress(ApiError):
+        for namespace in stage.namespaces:
+            events = stage.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]
+            stage.recorder.add("events", items=[_brief(event) for event in events])
+        for pod in pods[-_MOST_LOGS:]:
+            logs.read(pod)
+
+
+def _brief(event: Json) -> Json:
+    subject = event["involvedObject"]
+    return {key: event.get(key) for key in ("reason", "type", "message", "count")} | {
+        "object": f"{subject.get('kind')}/{subject.get('name')}",
+        "at": event.get("lastTimestamp") or event.get("eventTime"),
+    }
+
+
+def save(stage: Stage, folder: Path) -> None:
+    plan = stage.assignment.ticket.plan
+    rendered = [render.render(plan, alias, stage.venue.workload_image) for alias in stage.manifests]
+    manifests = without_secret_data([item for each in rendered for item in (*each.supporting, each.job)])
+    (folder / "job.yaml").write_text(yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False), "utf-8")
+    for uid, read in stage.recorder.world.logs.items():
+        if "text" in read:
+            (folder / "logs").mkdir(exist_ok=True)
+            text = read["text"] + ("\n[truncated]\n" if read["truncated"] else "")
+            (folder / "logs" / f"{read['pod']}-{uid[:5]}.log").write_text(text, "utf-8")

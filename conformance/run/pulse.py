@@ -1,0 +1,83 @@
+"""The canary: a throwaway job whose pod shows that the operator is awake and has worked off its queue.
+
+It lives in a namespace of its own, so it wakes the operator for no job under test. Its pod fits no node.
+"""
+
+import itertools
+import threading
+import time
+from collections import deque
+from contextlib import closing, suppress
+
+import urllib3
+
+from conformance.cluster.api import Api, resource_path
+from conformance.errors import InfrastructureError
+from conformance.run.submit import create_job, path_to
+from conformance.run.tickets import Pulse
+from conformance.run.watch import open_watch, watch_events
+from conformance.spec import render, workload
+from conformance.spec.dialect import Dialect
+from conformance.spec.job import Job, Role
+
+_SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
+_ANSWER_SECONDS = 30
+
+
+class Canary:
+    def __init__(self, api: Api, dialect: Dialect, namespace: str, image: str) -> None:
+        self._api, self._dialect, self._namespace, self._image = api, dialect, namespace, image
+        self._numbers = itertools.count(1)
+        self._pulses: deque[Pulse] = deque(maxlen=100)
+        self._wanted = threading.Event()
+        self._wanted_since = 0.0
+        self._closed = False
+        threading.Thread(target=self._serve, daemon=True, name=f"canary {dialect.name}").start()
+
+    def since(self, moment: float) -> Pulse | None:
+        """The first answered canary that was sent after `moment`. If there is none yet, one will be sent."""
+        found = next((pulse for pulse in list(self._pulses) if pulse.sent >= moment), None)
+        if found is None:
+            self._wanted_since = max(self._wanted_since, moment)
+            self._wanted.set()
+        return found
+
+    def close(self) -> None:
+        self._closed = True
+        self._wanted.set()
+
+    def _serve(self) -> None:
+        while self._wanted.wait() and not self._closed:
+            self._wanted.clear()
+            if self._pulses and self._pulses[-1].sent >= self._wanted_since:
+                continue
+            began = time.monotonic()
+            with suppress(InfrastructureError):  # whoever waits for it gives up in the end, and says so
+                self._pulses.append(self.send(_ANSWER_SECONDS))
+            time.sleep(max(0, began + _SPACING_SECONDS - time.monotonic()))
+
+    def send(self, seconds: float) -> Pulse:
+        api, dialect = self._api, self._dialect
+        name = f"canary-{next(self._numbers)}"
+        role = Role(print=name, pod={"nodeSelector": {f"{workload.DOMAIN}/canary": "fits-no-node"}})
+        job = Job(name=name, roles={min(dialect.roles): role})
+        rendered = render.render_job(dialect, job, self._image)
+        pods = resource_path("v1", "pods", self._namespace)
+        sent = time.monotonic()
+        stored = create_job(api, self._namespace, rendered)
+        try:
+            with (
+                suppress(urllib3.exceptions.HTTPError),
+                closing(open_watch(api, pods, {"timeoutSeconds": int(seconds)}, seconds + 5)) as response,
+            ):
+                for event in watch_events(response):
+                    containers = event["object"].get("spec", {}).get("containers", [])
+                    if any({"name": workload.PRINT, "value": name} in each.get("env", []) for each in containers):
+                        return Pulse(sent, time.monotonic())
+            raise InfrastructureError(f"a canary {dialect.kind} got no pod within {seconds:g}s")
+        finally:
+            api.delete(path_to(api, stored))
+            for manifest in rendered.supporting:
+                api.delete(
+                    api.path_of(manifest["apiVersion"], manifest["kind"], self._namespace, manifest["metadata"]["name"])
+                )

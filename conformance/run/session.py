@@ -1,0 +1,117 @@
+"""A cluster with a ready operator and a desk in front of it, for the length of a run."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+
+from conformance.cluster import provide as clusters
+from conformance.cluster.namespaces import create_namespace
+from conformance.errors import InfrastructureError
+from conformance.judge.results import Environment
+from conformance.operator import provide as operators
+from conformance.operator.handle import Operator
+from conformance.operator.selection import select
+from conformance.run.desk import Desk
+from conformance.run.pulse import Canary
+from conformance.run.settings import Settings
+from conformance.run.supervisor import Supervisor
+from conformance.run.tickets import Venue
+from conformance.spec import support
+from conformance.spec.dialect import Dialect, load_dialect
+from conformance.spec.plan import Plan
+
+READY_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Session:
+    desk: Desk
+    supervisor: Supervisor
+    dialects: list[Dialect]  # those to run: the ones that were named, or else the ones that are served
+    environment: Environment
+
+    def unsupported(self, plan: Plan) -> str | None:
+        """What the API, this cluster or this way of running the operator lacks for a plan."""
+        operator, dialect = self.desk.operator, plan.dialect
+        if dialect.name not in self.desk.canaries:
+            return f"the cluster does not serve {dialect.kind} in {dialect.api_version}"
+        if reason := support.unsupported(plan):
+            return reason
+        if not plan.case.scripted and self.desk.venue.cluster.scripted_node:
+            return "the scripted node cannot run a manifest's own containers; use --cluster kind, or workload: scripted"
+        if any(step.fault for step in plan.steps) and operator.proxy is None:
+            return "API faults need an operator that is run as a binary"
+        if "upgrade" in plan.operator_actions:
+            return operator.cannot_upgrade
+        return operator.cannot_stop if plan.operator_actions else None
+
+
+def candidate_dialects(settings: Settings) -> list[Dialect]:
+    """Checks the flags too, before anything is started."""
+    operators.check(settings.operator, settings.cluster)
+    may_be_installed = settings.cluster.kind == "existing" or settings.cluster.name is not None
+    names = settings.dialects or select(settings.operator, settings.cluster.kind, may_be_installed).spec.dialects
+    return list({each.name: each for each in map(load_dialect, names)}.values())
+
+
+@contextmanager
+def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callable[[str], None]) -> Iterator[Session]:
+    run_id, logs = secrets.token_hex(4), settings.out / "logs"
+    logs.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
+        operator = stack.enter_context(operators.provide(settings.operator, cluster, run_id, logs, say))
+        venue = Venue(cluster, run_id, settings.out.absolute(), settings.cluster.workload_image, settings.time_scale)
+        api = cluster.connect()
+        served = [each for each in candidates if api.resource(each.api_version, each.kind)]
+        if not served:
+            kinds = ", ".join(f"{each.kind} ({each.api_version})" for each in candidates)
+            raise InfrastructureError(f"the cluster serves none of {kinds}; is the operator installed?")
+        kinds_in_use = {(kind.api_version, kind.kind) for each in served for kind in (each, *each.owners)}
+        clusters.await_garbage_collection(api, cluster, sorted(kinds_in_use))
+        canaries = {}
+        for position, dialect in enumerate(served):
+            namespace = f"conformance-{run_id}-canary-{position}"
+            create_namespace(api, run_id, namespace, restricted=False)
+            canaries[dialect.name] = Canary(api, dialect, namespace, venue.workload_image)
+            stack.callback(canaries[dialect.name].close)
+
+        def await_ready() -> None:
+            with ThreadPoolExecutor(len(canaries)) as threads:
+                list(threads.map(partial(_prove_ready, operator, settings.time_scale), canaries.values()))
+
+        for canary in canaries.values():  # on this thread, which Ctrl-C can interrupt
+            _prove_ready(operator, settings.time_scale, canary)
+        desk = Desk(venue, operator, canaries, settings.at_a_time)
+        supervisor = Supervisor(desk, await_ready, say)
+        stack.callback(supervisor.stop)
+        environment = Environment(
+            operator=operator.name,
+            operator_version=operator.version,
+            kubernetes_version=cluster.kubernetes_version,
+            cluster=cluster.kind,
+            node="scripted" if cluster.scripted_node else "real",
+            harness_version=version("training-conformance"),
+            defects=list(settings.operator.defects),
+            time_scale=settings.time_scale,
+        )
+        yield Session(desk, supervisor, list(candidates if settings.dialects else served), environment)
+
+
+def _prove_ready(operator: Operator, time_scale: float, canary: Canary) -> None:
+    deadline = time.monotonic() + READY_SECONDS * time_scale
+    while True:
+        try:
+            canary.send(5 * time_scale)
+            return
+        except InfrastructureError as error:
+            if log := operator.death():
+                raise InfrastructureError(f"{operator.name} died before it was ready: {log}") from error
+            if time.monotonic() > deadline or getattr(error, "status", 0) in (401, 403, 422):
+                raise InfrastructureError(f"{operator.name} is not ready: {error}") from error
+        time.sleep(0.3)

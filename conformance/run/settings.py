@@ -1,0 +1,32 @@
+"""What the user asked a run to do."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from conformance.cluster.handle import ClusterOptions
+from conformance.judge.results import Level
+from conformance.operator.handle import OperatorOptions
+
+# Trials at a time. A real kubelet starts about three pods a second on two cores; the scripted node has no such limit.
+DEFAULT_PARALLEL = {"local": 96, "kind": 16, "existing": 16}
+
+
+@dataclass(frozen=True)
+class Settings:
+    cluster: ClusterOptions = field(default_factory=ClusterOptions)
+    operator: OperatorOptions = field(default_factory=OperatorOptions)
+    dialects: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    cases: Path | None = None
+    baseline: str | None = None
+    level: Level = "extended"
+    out: Path = Path("reports/latest")
+    parallel: int | None = None
+    repeat: int = 1
+    shard: tuple[int, int] | None = None
+    time_scale: float = 1
+    flags: tuple[str, ...] = ()  # those that name the cluster and the operator, for the command that reruns a case
+
+    @property
+    def at_a_time(self) -> int:
+        return DEFAULT_PARALLEL[self.cluster.kind] if self.parallel is None else max(self.parallel, 1)

@@ -1,0 +1,89 @@
+"""What the steps of one running trial share."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from conformance.cluster.api import Api
+from conformance.cluster.namespaces import create_namespace
+from conformance.errors import InfrastructureError
+from conformance.judge.seen import node_trouble
+from conformance.run.recorder import Recorder
+from conformance.run.tickets import Assignment, Pulse, Venue
+from conformance.run.watch import Watch
+from conformance.spec.model import Json
+
+if TYPE_CHECKING:
+    from conformance.run.desk import Desk
+
+POLL_SECONDS = 0.25
+
+
+class DecidedError(Exception):
+    """The verdict is in, so the step under way is moot."""
+
+
+@dataclass
+class Stage:
+    api: Api
+    desk: "Desk"
+    venue: Venue
+    assignment: Assignment
+    recorder: Recorder
+    namespaces: list[str] = field(default_factory=list)
+    watches: list[Watch] = field(default_factory=list)
+    manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
+    fault_steps: list[int] = field(default_factory=list)
+    operator_down: bool = False
+    _hits: int = 0
+    _polled: float = 0
+
+    def enter(self, namespace: str) -> None:
+        """Creates a namespace, and watches it from before anything is in it."""
+        if namespace in self.namespaces:
+            return
+        self.namespaces.append(namespace)
+        # Operators inject init containers that `restricted` would refuse, so the cluster's own default applies.
+        create_namespace(self.api, self.venue.run_id, namespace, restricted=False)
+        for kind in self.assignment.ticket.plan.watched_kinds():
+            self.watches.append(Watch(self.api, self.recorder, kind, namespace))
+
+    def poll(self, pulse_since: float | None = None) -> Pulse | None:
+        """Takes the desk's news onto the timeline, and asks for a sign of life from the operator."""
+        self._polled = time.monotonic()
+        referee = self.recorder.referee
+        under_way = referee.position > 1 or referee.step.for_ is not None
+        news = self.desk.news(self.assignment.number, under_way, pulse_since)
+        for hit in news.hits[self._hits :]:
+            self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text)
+        self._hits = len(news.hits)
+        if news.crash:
+            self.recorder.add("crash", log=news.crash)
+        if reason := news.abort or news.crash:
+            self.recorder.add("abort", reason=reason)
+        return news.pulse
+
+    def pause(self, done: Callable[[], object], seconds: float) -> bool:
+        """Waits for `done`, for at most `seconds`, unless the trial is decided first."""
+        recorder, deadline = self.recorder, time.monotonic() + seconds
+        while True:
+            remaining = deadline - time.monotonic()
+            met = recorder.wait(lambda: done() or recorder.referee.decided, min(POLL_SECONDS, max(remaining, 0)))
+            if time.monotonic() - self._polled >= POLL_SECONDS:
+                self.poll()
+            with recorder.lock:
+                trouble = node_trouble(recorder.world)
+            if recorder.referee.decided:
+                raise DecidedError
+            if trouble and trouble[1]:
+                raise InfrastructureError(trouble[0])
+            if met or remaining <= 0:
+                return met
+
+    def require(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
+        limit = seconds * self.venue.time_scale
+        if not self.pause(done, limit):
+            with self.recorder.lock:
+                trouble = node_trouble(self.recorder.world)
+            raise InfrastructureError(f"{complaint} within {limit:g}s" + (f": {trouble[0]}" if trouble else ""))

@@ -1,0 +1,57 @@
+"""Watching an expectation's window, and closing it only when time running out means something.
+
+A timeout blames the operator, and an empty window acquits it, only if the operator was awake, the node was
+not the one being waited for, and the watches were live. Until then the window stays open.
+"""
+
+import time
+
+from conformance.errors import InfrastructureError
+from conformance.judge.seen import node_trouble
+from conformance.run.evidence import LogReader
+from conformance.run.stage import POLL_SECONDS, Stage
+from conformance.spec.steps import Step
+
+PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
+SETTLE_SECONDS = 0.5  # after its answer, for its other workers to finish
+PULSE_LEAD_SECONDS = 2.5  # asking this long before the end keeps a prompt operator's window at its stated length
+OVERTIME_SECONDS = 45.0
+CATCH_UP_SECONDS = 5.0
+
+
+def attend(stage: Stage, position: int, step: Step, logs: LogReader) -> None:
+    recorder, scale = stage.recorder, stage.venue.time_scale
+    start = recorder.referee.step_start
+    end = recorder.monotonic(start + step.window) + 0.002  # times are recorded to the millisecond
+    since = recorder.monotonic(start) if step.for_ else max(end - PULSE_LEAD_SECONDS, recorder.monotonic(start))
+    awake_at = 0.0 if stage.operator_down else None
+    complaint = "the operator did not react to a new job"
+
+    def moved_on() -> bool:
+        return recorder.referee.position != position
+
+    while not moved_on():
+        logs.read_for(step, start)
+        if awake_at is None and time.monotonic() >= since and (pulse := stage.poll(since)):
+            if step.for_ or pulse.answered - pulse.sent <= PROMPT_SECONDS * scale:
+                awake_at = pulse.answered + SETTLE_SECONDS
+            else:
+                since = pulse.answered
+                complaint = f"the operator is behind: it took {pulse.answered - pulse.sent:.1f}s to react to a new job"
+        now = time.monotonic()
+        with recorder.lock:
+            trouble = None if step.for_ else node_trouble(recorder.world)
+        if trouble and now >= since and not stage.operator_down:
+            # The operator gets its turn after the node has had its own.
+            awake_at, since = None, now + PROMPT_SECONDS * scale
+        if now >= end and not trouble and awake_at is not None and now >= awake_at:
+            for watch in stage.watches:
+                watch.confirm(CATCH_UP_SECONDS * scale)
+            logs.read_for(step, start, fresh=True)
+            stage.poll()
+            return recorder.add("close", step=position)
+        if now > end + OVERTIME_SECONDS * scale:
+            raise InfrastructureError(
+                trouble[0] if trouble else f"{complaint}; try a larger --time-scale or smaller -n"
+            )
+        stage.pause(moved_on, min(POLL_SECONDS, end - now) if now < end else POLL_SECONDS)
