@@ -11,7 +11,7 @@ from conformance.cluster.tools import Say
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.operator.handle import Operator
-from conformance.operator.pods import container_of, pod_path, pods_of, read_log, status_of
+from conformance.operator.pods import container_of, pod_path, pods_of, read_log, release_leases, status_of
 from conformance.operator.program import last_words
 from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout, await_webhooks
 from conformance.operator.selection import Selection
@@ -62,13 +62,15 @@ class DeploymentOperator(Operator):
             return super().stop(kill)
         self._look_away()
         self._stopped = True
+        pods = pods_of(self._api, self._deployment)
         self._scale(0)
         if kill:
             # Not 0, which would remove the pod from the API while its process lives on.
-            for pod in pods_of(self._api, self._deployment):
+            for pod in pods:
                 self._api.delete(pod_path(pod), gracePeriodSeconds=1)
         if not until(self._down, ROLLOUT_SECONDS):
             raise InfrastructureError(f"the pods of {self.name} did not stop in {ROLLOUT_SECONDS} s")
+        release_leases(self._api, self._namespace, pods)
 
     def start(self) -> None:
         if self._death and not self.cannot_stop:

@@ -15,7 +15,7 @@ from conformance.errors import InfrastructureError, InputError
 from conformance.operator.created import Created
 from conformance.operator.deployment import DeploymentOperator
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
-from conformance.operator.manifests import help_pod, render, tuned
+from conformance.operator.manifests import FILES_FOLDER, help_pod, mount_files, render, tuned
 from conformance.operator.pods import hindrance, pod_path, read_log, unusable_image
 from conformance.operator.program import listed_in
 from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout
@@ -97,8 +97,13 @@ class Installer:
             pod = help_pod(tuned(deployment, container, image, [], on_kind), container)
             text = _output(self._created.api, deployment["metadata"]["namespace"], pod)
             args += listed_in(text, self._install.optional_args)
-        args = [Template(arg).substitute(workloadImage=self._workload_image) for arg in args]
-        return tuned(deployment, container, image, args, on_kind)
+        deployment = tuned(deployment, container, image, [self._fill(arg) for arg in args], on_kind)
+        if files := {name: self._fill(text) for name, text in self._install.files.items()}:
+            self._created.put([mount_files(deployment, container, files)])
+        return deployment
+
+    def _fill(self, text: str) -> str:
+        return Template(text).substitute(workloadImage=self._workload_image, dir=FILES_FOLDER)
 
 
 def _output(api: Api, namespace: str, manifest: Json) -> str:

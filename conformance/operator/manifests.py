@@ -15,6 +15,8 @@ from conformance.operator.source import parse_manifests, read_file
 from conformance.spec.model import Json
 from conformance.spec.operator import Install
 
+FILES_FOLDER = "/conformance-files"
+_FILES_VOLUME = "conformance-files"
 _FETCH_SECONDS = 300
 
 
@@ -54,6 +56,21 @@ def tuned(deployment: Json, container_name: str | None, image: str | None, args:
     if probe := container.get("readinessProbe"):
         probe.update(initialDelaySeconds=0, periodSeconds=1, failureThreshold=30)
     return deployment
+
+
+def mount_files(deployment: Json, container_name: str | None, files: dict[str, str]) -> Json:
+    """Changes the Deployment, and returns the ConfigMap that it then needs."""
+    metadata, pod = deployment["metadata"], deployment["spec"]["template"]["spec"]
+    container, name = container_of(deployment, container_name), f"{metadata['name']}-{_FILES_VOLUME}"
+    mount = {"name": _FILES_VOLUME, "mountPath": FILES_FOLDER, "readOnly": True}
+    container["volumeMounts"] = [*(container.get("volumeMounts") or []), mount]
+    pod["volumes"] = [*(pod.get("volumes") or []), {"name": _FILES_VOLUME, "configMap": {"name": name}}]
+    return {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "metadata": {"name": name, "namespace": metadata["namespace"]},
+        "data": files,
+    }
 
 
 def help_pod(deployment: Json, container_name: str | None) -> Json:

@@ -46,6 +46,17 @@ def read_log(api: Api, pod: Json, container: str, previous: bool = False) -> str
         return None
 
 
+def release_leases(api: Api, namespace: str, stopped: list[Json]) -> None:
+    """Or the next pod would look ready, yet do nothing until its predecessor's lead had run out."""
+    names, path = (
+        {pod["metadata"]["name"] for pod in stopped},
+        resource_path("coordination.k8s.io/v1", "leases", namespace),
+    )
+    for lease in api.get(path)["items"]:
+        if lease["spec"].get("holderIdentity", "").partition("_")[0] in names:
+            api.delete(f"{path}/{lease['metadata']['name']}")
+
+
 def unusable_image(pod: Json) -> str | None:
     for status in (*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])):
         if (waiting := status["state"].get("waiting", {})).get("reason") in _NEVER_STARTS:

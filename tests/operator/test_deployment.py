@@ -46,6 +46,7 @@ class Product:
             "manifests": "all.yaml",
             "release": f"http://127.0.0.1:{free_port()}/${{version}}/all.yaml",
             "args": ["--init-image=${workloadImage}"],
+            "files": {"init": "${workloadImage} in ${dir}"},
         }
         self.file = folder / "operator.yaml"
         self.file.write_text(
@@ -88,6 +89,9 @@ def test_it_is_installed_with_the_image_upgraded_revived_and_removed(product):
             ["--init-image=tiny:1"],
         )
         assert "limits" not in container["resources"]
+        files = product.pods()[0]["spec"]["volumes"][1]["configMap"]["name"]
+        data = product.api.get(resource_path("v1", "configmaps", product.name, files))["data"]
+        assert data == {"init": f"tiny:1 in {container['volumeMounts'][1]['mountPath']}"}
         for change, image in ((operator.upgrade, "widgets:v2"), (operator.downgrade, "widgets:pr-7")):
             operator.stop(kill=change == operator.upgrade)
             change()
@@ -126,11 +130,15 @@ def test_an_installed_operator_is_watched_and_never_changed(product):
     assert "deletionTimestamp" not in product.api.get(product.crd_path)["metadata"]
 
 
-def test_an_installed_operator_left_stopped_is_scaled_back(product):
+def test_an_installed_operator_left_stopped_loses_its_lease_and_is_scaled_back(product):
     product.install()
+    leases = resource_path("coordination.k8s.io/v1", "leases", product.name)
+    for name, holder in (("own", product.pods()[0]["metadata"]["name"]), ("foreign", "another-pod")):
+        product.api.call("POST", leases, {"metadata": {"name": name}, "spec": {"holderIdentity": f"{holder}_1"}})
     with pytest.raises(KeyboardInterrupt), product.run(allow_disruption=True) as operator:
         operator.stop(kill=False)
         assert product.pods() == []
+        assert [lease["metadata"]["name"] for lease in product.api.get(leases)["items"]] == ["foreign"]
         raise KeyboardInterrupt
     product.await_ready()
 
