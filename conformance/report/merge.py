@@ -41,7 +41,7 @@ def merge(shards: Sequence[Source]) -> Run:
             same.setdefault((result.case, result.dialect), []).append(result)
     results = {key: _merge_results(same[key]) for key in sorted(same)}
     cases = [result for result in results.values() if not result.case.startswith(INVARIANT_PREFIX)]
-    for whole in invariant_results(cases, rerun=lambda result: result.rerun):
+    for whole in invariant_results(cases):
         # A shard's message counts and names only its own timelines.
         if (merged := results.get((whole.case, whole.dialect))) and merged.verdict == whole.verdict:
             merged.message = whole.message

@@ -1,15 +1,17 @@
 """The geometry of a trial's timeline picture, in percent of its width."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
-from conformance.judge.history import History
+from conformance.judge.history import History, Lane
 from conformance.judge.results import Trial
 from conformance.report.wording import state_text
 
-MAX_LANES = 40
+MAX_ROWS = 40
 MAX_BARS = 60  # in one lane; a hot loop has thousands
 MIN_WIDTH = 0.6  # so that a state that lasted an instant still shows
 MAX_TICKS = 8
+CHARACTER_WIDTH = 1.05  # 7 pixels of about 680
 
 _TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600)
 _MARK_LABELS = {"crash": "the operator crashed", "gap": "a gap in the watch: {}", "fault": "fault: {}"}
@@ -18,6 +20,7 @@ _WINDOW_NAMES = {"passed": "✓", "failed": "✕", "error": "!"}
 
 @dataclass(frozen=True)
 class Bar:
+    start: float
     x: float
     width: float
     tone: str
@@ -30,6 +33,7 @@ class Row:
     label: str
     kind: str
     bars: list[Bar]
+    story: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,48 +47,65 @@ class Picture:
 
 
 def picture(past: History, trial: Trial) -> Picture:
-    end = max(past.end, *(step.end or 0 for step in trial.steps), 0.1) * 1.1  # room for the last label
-
-    def bar(start: float, stop: float, tone: str, text: str, detail: str = "") -> Bar:
-        when = f"{start:.2f}s" if start == stop else f"{start:.2f}s to {stop:.2f}s"
-        width = max(round(100 * (stop - start) / end, 2), MIN_WIDTH)
-        return Bar(round(100 * start / end, 2), width, tone, text, f"{when}: {detail or text}")
-
-    rows, left_out = [], sum(len(lane.spans) for lane in past.lanes)
-    for lane in past.lanes[:MAX_LANES]:
-        spans = (
-            lane.spans if len(lane.spans) <= MAX_BARS else lane.spans[: MAX_BARS // 2] + lane.spans[-MAX_BARS // 2 :]
+    last = max(past.end, *(step.end or 0 for step in trial.steps), 0.1)
+    axis = _Axis(last * 1.1)  # room for the last label
+    lanes, marks = past.lanes[:MAX_ROWS], past.marks[:MAX_ROWS]
+    actions = [
+        Row(
+            _MARK_LABELS.get(mark.kind, "{}").format(mark.text), mark.kind, [axis.instant(mark.t, mark.kind, mark.text)]
         )
-        bars = [bar(span.start, span.end, span.state.lower(), state_text(span)) for span in spans]
-        left_out -= len(bars)
-        if lane.deleted_at is not None:
-            bars.append(bar(lane.deleted_at, lane.deleted_at, "deleted", "✕ deleted"))
-        rows.append(Row(lane.label, lane.kind, bars))
-
-    timed = [
-        (
-            mark.t,
-            Row(
-                _MARK_LABELS.get(mark.kind, "{}").format(mark.text),
-                mark.kind,
-                [bar(mark.t, mark.t, mark.kind, "", mark.text)],
-            ),
-        )
-        for mark in past.marks
+        for mark in marks
     ]
-    left_out += max(0, len(timed) - MAX_LANES)
-    timed = timed[:MAX_LANES]
-    actions = [row.bars[0].x for _, row in timed]
-    failed_window = None
-    for step in trial.steps:
-        if step.kind != "action" and step.start is not None and step.end is not None:
-            text = f"{_WINDOW_NAMES.get(step.status, '')} {step.end - step.start:.1f}s"
-            window = bar(step.start, step.end, step.status, text, f"{step.text} ({step.status})")
-            timed.append((step.start, Row(step.text, f"window {step.status}", [window])))
-            if step.status in ("failed", "error"):
-                failed_window = window
-    rows += [row for _, row in sorted(timed, key=lambda each: (each[0], each[1].kind.startswith("window")))]
+    windows = [
+        Row(step.text, f"window {step.status}", [axis.window(step.start, step.end, step.status)])
+        for step in trial.steps
+        if step.kind != "action" and step.start is not None and step.end is not None
+    ]
+    drawn = len(marks) + sum(min(len(lane.spans), MAX_BARS) for lane in lanes)
+    return Picture(
+        rows=[_lane(lane, axis) for lane in lanes] + sorted(actions + windows, key=lambda row: row.bars[0].start),
+        ticks=axis.ticks(),
+        actions=[row.bars[0].x for row in actions],
+        failed_window=next((row.bars[0] for row in windows if row.bars[0].tone in ("failed", "error")), None),
+        left_out=len(past.marks) + sum(len(lane.spans) for lane in past.lanes) - drawn,
+    )
 
-    tick = next((seconds for seconds in _TICK_SECONDS if end / seconds <= MAX_TICKS), end)
-    ticks = [(round(100 * n * tick / end, 2), f"{n * tick:g}s") for n in range(int(0.97 * end / tick) + 1)]
-    return Picture(rows, ticks, actions, failed_window, left_out)
+
+@dataclass(frozen=True)
+class _Axis:
+    end: float
+
+    def bar(self, start: float, stop: float, tone: str, detail: str, *texts: str) -> Bar:
+        """A bar that shows the first of `texts` that fits in it."""
+        when = f"{start:.2f}s" if start == stop else f"{start:.2f}s to {stop:.2f}s"
+        width = max(self._percent(stop - start), MIN_WIDTH)
+        text = next((text for text in texts if (len(text) + 1) * CHARACTER_WIDTH <= width), "")
+        return Bar(start, self._percent(start), width, tone, text, f"{when}: {detail}")
+
+    def instant(self, t: float, tone: str, detail: str) -> Bar:
+        return self.bar(t, t, tone, detail)
+
+    def window(self, start: float, stop: float, status: str) -> Bar:
+        text = f"{_WINDOW_NAMES.get(status, '')} {stop - start:.1f}s"
+        return replace(self.bar(start, stop, status, status), text=text)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        tick = next((seconds for seconds in _TICK_SECONDS if self.end / seconds <= MAX_TICKS), self.end)
+        return [(self._percent(n * tick), f"{n * tick:g}s") for n in range(int(0.97 * self.end / tick) + 1)]
+
+    def _percent(self, seconds: float) -> float:
+        return round(100 * seconds / self.end, 2)
+
+
+def _lane(lane: Lane, axis: _Axis) -> Row:
+    spans = lane.spans if len(lane.spans) <= MAX_BARS else lane.spans[: MAX_BARS // 2] + lane.spans[-MAX_BARS // 2 :]
+    bars = [
+        axis.bar(span.start, span.end, span.state.lower(), state_text(span), state_text(span), span.state)
+        for span in spans
+    ]
+    # A brief state has no room for its name, so the label lists them all, each with its last details.
+    story = [state_text(list(same)[-1]) for _, same in groupby(spans, key=lambda span: span.state)]
+    if lane.deleted_at is not None:
+        bars.append(axis.instant(lane.deleted_at, "deleted", "deleted"))
+        story.append("deleted")
+    return Row(lane.label, lane.kind, bars, " → ".join(story if len(story) <= 6 else ["…", *story[-5:]]))

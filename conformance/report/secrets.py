@@ -30,7 +30,7 @@ _PATTERNS = [
         (("@",), r"://[^\s/:@\"']*:([^\s/@\"']+)@"),
         (
             _KEY_WORDS,
-            rf"(?i){_KEY}{_QUOTE}(?:=|: ?){_QUOTE}(?!(?:true|false|null|bearer)\b)({_VALUE}{{4,}})",
+            rf"(?i){_KEY}{_QUOTE}(?:=|:(?! [a-z]+ [a-z]) ?){_QUOTE}(?!(?:true|false|null|bearer)\b)({_VALUE}{{4,}})",
         ),
         (
             _KEY_WORDS,  # a container's environment variable
@@ -40,7 +40,7 @@ _PATTERNS = [
 ]
 _SECRET_NAME = re.compile(f"(?i){_KEY}$")
 _SECRET_KIND = re.compile(rf"kind{_QUOTE}: ?{_QUOTE}Secret\b")
-_INLINE_DATA = re.compile(rf"\b(?:data|stringData){_QUOTE}: ?\{{((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*)\}}")
+_INLINE_DATA = re.compile(rf"\b(?:data|stringData){_QUOTE}: ?\{{((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*+)")
 _BLOCK_DATA = re.compile(r"(?m)^([ -]*)(?:data|stringData):[ \t]*(?:#.*)?\r?\n")
 
 

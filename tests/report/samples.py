@@ -1,0 +1,97 @@
+"""Runs to report on."""
+
+import base64
+import io
+import json
+import re
+import shutil
+import zlib
+from pathlib import Path
+
+import typer
+from rich.console import Console
+from typer.testing import CliRunner
+
+from conformance.cli import reporting
+from conformance.judge.results import Environment, Result, Run, Selection
+from conformance.report.baseline import Baseline
+from conformance.report.store import read_run, write_run
+from conformance.report.terminal import print_summary
+
+RECORDED = Path(__file__).parent / "recorded"
+HOSTILE = (
+    "::warning::</script><script>document.title='ran'</script>\"'><img src=x> a | b ]]> \x1b[31m \x00 \udcff\r"
+    "\n::error::injected\n# [link](x) *y* [bold]x[/nope] ##[error] 100%0A @someone\n```\n{{ 7 * 7 }}"
+)
+
+
+def result(case="ttl/a", verdict="pass", dialect="job", level="core", **more):
+    step = {"step": "the job is deleted"} if verdict in ("fail", "flaky") else {}
+    return Result(
+        **{"case": case, "dialect": dialect, "level": level, "verdict": verdict, "message": "m"} | step | more
+    )
+
+
+def run(*results, version="v1", selection=None, **more):
+    environment = Environment(operator="op", operator_version=version)
+    return Run(environment=environment, results=list(results), selection=Selection(**selection or {}), **more)
+
+
+def baseline(*known, passing=None):
+    entries = [{"case": "ttl/a", "dialect": "job", "step": "the job is deleted"} | entry for entry in known]
+    return Baseline.model_validate({"format": 1, "known": entries, "passing": passing})
+
+
+def saved(folder, a_run):
+    write_run(a_run, folder)
+    return folder
+
+
+def recorded(folder):
+    """A copy of a run of Kubernetes' Job controller, with one failure and its evidence."""
+    shutil.copytree(RECORDED, folder)
+    return read_run(folder)
+
+
+def terminal(gate, **options):
+    console = Console(file=io.StringIO(), width=80, **options)
+    print_summary(console, gate.run, gate, Path("out"))
+    return console.file.getvalue()
+
+
+def command(*arguments):
+    app = typer.Typer()
+    for function in (reporting.report, reporting.baseline, reporting.compare):
+        app.command()(function)
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def hostile(folder):
+    """The recorded run, with HOSTILE wherever other people's text goes."""
+    real = recorded(folder)
+    subject, timeline = real.results[0], next(folder.rglob("timeline.jsonl"))
+    entries = [json.loads(line) for line in timeline.read_text().splitlines()]
+    for entry in entries:
+        entry |= {"text": HOSTILE} if "text" in entry else {}
+        for event in entry.get("items", []):
+            event["message"] = HOSTILE
+    timeline.write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+    raw = HOSTILE.encode(errors="surrogateescape")
+    timeline.with_name("job.yaml").write_bytes(raw)
+    (folder / "logs").mkdir(exist_ok=True)
+    (folder / "logs/operator.log").write_bytes(entries[0]["namespace"].encode() + b" " + raw)
+    for name in ("title", "message", "expected", "seen", "step", "file", "rerun"):
+        setattr(subject, name, HOSTILE)
+    subject.basis, subject.reproduces = "javascript:document.title='ran'", [HOSTILE]
+    for step in subject.trials[0].steps:
+        step.text = HOSTILE
+    real.results.append(result(HOSTILE, "error", dialect=HOSTILE, message=HOSTILE))
+    real.sources[subject.case] = real.environment.operator = HOSTILE
+    real.problems = [HOSTILE]
+    return real
+
+
+def unpacked(page):
+    """The HTML of every cell's panel."""
+    panels = re.findall(r'id="cell:[^"]*">([^<]*)<', page.read_text())
+    return "".join(zlib.decompress(base64.b64decode(panel)).decode() for panel in panels)

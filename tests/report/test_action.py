@@ -1,0 +1,53 @@
+"""The action's own scripts, around a stand-in for the harness that records its arguments."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
+STEPS = {step["name"]: step for step in ACTION["runs"]["steps"]}
+
+
+def run_step(folder, code=0, writes_report=True, **inputs):
+    harness = folder / "conformance-venv/bin/conformance"
+    harness.parent.mkdir(parents=True)
+    report = "sleep 0.05; mkdir conformance-report; echo verdict > conformance-report/summary.md"
+    harness.write_text(f"#!/bin/sh\nprintf '%s\\n' \"$@\" > args\n{report if writes_report else ''}\nexit {code}\n")
+    harness.chmod(0o755)
+    values = {f"${{{{ inputs.{k} }}}}": inputs.get(k, spec.get("default", "")) for k, spec in ACTION["inputs"].items()}
+    step = STEPS["Run the cases"]
+    env = {name: values[expression] for name, expression in step["env"].items()}
+    env |= {"RUNNER_TEMP": str(folder), "GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
+    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=os.environ | env, check=True)
+    return [(folder / name).read_text().splitlines() for name in ("args", "outputs", "summary")]
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert [name for name, step in STEPS.items() if "${{" in step.get("run", "")] == []
+
+
+def test_inputs_arrive_as_they_were_typed(tmp_path):
+    inputs = {"operator": "$(touch ran)", "image": "op:pr", "source": "a b\nc\n", "case": "*", "shard": "2/3"}
+    args, outputs, summary = run_step(tmp_path, code=1, args="--time-scale=2", **inputs)
+    assert args == [
+        *("run", "--operator=$(touch ran)", "--image=op:pr", "--source=a b", "--source=c", "--cluster=kind"),
+        *("--level=extended", "--case=*", "--shard=2/3", "--time-scale=2", "--out=conformance-report"),
+    ]
+    assert (outputs, summary) == (["exit-code=1", "suffix=-2", "reported=true"], ["verdict"])
+
+
+def test_an_earlier_report_is_not_passed_off_as_this_one(tmp_path):
+    (tmp_path / "conformance-report").mkdir()
+    (tmp_path / "conformance-report/summary.md").write_text("Gate passed")
+    _, outputs, summary = run_step(tmp_path, code=2, writes_report=False, operator="typo")
+    assert outputs == ["exit-code=2"]
+    assert "exit code 2" in summary[0]
+
+
+@pytest.mark.parametrize("code", [0, 1, 3])
+def test_the_last_step_exits_as_the_harness_did(code):
+    script = ACTION["runs"]["steps"][-1]["run"]
+    assert subprocess.run(["bash", "-c", script], env=os.environ | {"EXIT_CODE": str(code)}).returncode == code
