@@ -55,6 +55,8 @@ class Evaluation:
             yield found in condition.count if condition.count else found > 0
         if condition.fault:
             yield bool(world.faults) and all(world.faults.values())
+        if condition.patch:
+            yield world.patch_rejected
         yield from (self.holds(inner, alias) for inner in condition.all_of)
         if condition.any_of:
             yield negated(all_of(negated(self.holds(inner, alias)) for inner in condition.any_of))

@@ -67,7 +67,10 @@ class Referee:
 
     def _landed(self, rejection: str | None) -> None:
         step = self.step
-        foreseen = step.submit and any("Rejected" in (each.job or []) for _, each in self.plan.case.conditions())
+        foreseen = any(
+            "Rejected" in (each.job or []) if step.submit else each.patch and (step.patch or step.scale)
+            for _, each in self.plan.case.conditions()
+        )
         if step.expect and not rejection:
             self._decide("fail", "the API server accepted it")
         elif rejection and not (step.expect or foreseen):

@@ -105,6 +105,7 @@ class World:
         self.objects: dict[str, Tracked] = {}
         self.uids: dict[str, str] = {}  # by the job's name in the case
         self.rejections: dict[str, str] = {}
+        self.patch_rejected = False
         self.logs: dict[str, Entry] = {}  # the last read of each pod
         self.faults: dict[int, bool] = {}  # by step: has it landed?
         self.replicas: dict[str, dict[str, int]] = {
@@ -127,6 +128,8 @@ class World:
                 self.faults[entry["step"]] = True
             case "landed":
                 step = self.plan.steps[entry["step"]]
+                if step.patch or step.scale:
+                    self.patch_rejected = "rejected" in entry
                 if step.fault:
                     self.faults.setdefault(entry["step"], False)
                 if step.scale and "rejected" not in entry:

@@ -6,6 +6,7 @@ from conformance.run.stage import Stage
 from conformance.run.submit import is_refusal
 from conformance.spec.describe import step_text
 from conformance.spec.faults import Fault
+from conformance.spec.plan import POD
 from conformance.spec.steps import Step
 
 
@@ -52,6 +53,6 @@ def _perform(stage: Stage, position: int, step: Step) -> None:
 def _resource(stage: Stage, fault: Fault) -> str:
     dialect = stage.assignment.ticket.plan.dialect
     name, slash, subresource = fault.resource.partition("/")
-    if name == "job":
-        name = stage.api.path_of(dialect.api_version, dialect.kind).rpartition("/")[2]
+    if kind := {"job": dialect, "child": next(iter(dialect.owners), POD)}.get(name):
+        name = stage.api.path_of(kind.api_version, kind.kind).rpartition("/")[2]
     return name + slash + subresource

@@ -2,8 +2,10 @@
 
 import copy
 import uuid
+from functools import partial
 
-from conformance.cluster.api import ApiError
+from conformance.cluster.api import Api, ApiError
+from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.judge.world import Tracked
 from conformance.run.stage import DecidedError, Stage
@@ -50,15 +52,16 @@ def reapply(stage: Stage, alias: str) -> None:
 
 def apply(stage: Stage, manifest: Json) -> None:
     stored = apply_within(stage.api, stage.assignment.namespace, manifest)
-    if manifest["kind"] == "ResourceQuota":  # not enforced until its controller has counted what is in use
+    if manifest["kind"] == "ResourceQuota":  # not enforced until its controller has taken it up
         path = path_to(stage.api, stored)
-        for _ in range(int(WATCH_SECONDS * stage.venue.time_scale * 5)):
-            quota = stage.api.get(path)
-            if (quota["status"].get("used") or {}).keys() == quota["spec"]["hard"].keys():
-                if quota["status"]["hard"] == quota["spec"]["hard"]:
-                    return
-            stage.pause(lambda: False, 0.2)
-        raise InfrastructureError("the cluster did not take up the ResourceQuota")
+        taken_up = partial(_is_enforced, stage.api, path)
+        if not until(taken_up, WATCH_SECONDS * stage.venue.time_scale):
+            raise InfrastructureError("the cluster did not take up the ResourceQuota")
+
+
+def _is_enforced(api: Api, path: str) -> bool:
+    quota = api.get(path)
+    return bool(quota["status"].get("used")) and quota["status"].get("hard") == quota["spec"].get("hard")
 
 
 def delete(stage: Stage, action: Delete) -> None:

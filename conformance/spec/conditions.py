@@ -104,6 +104,8 @@ class Condition(Model):
     """CEL over `job`, `pods`, `children`, `services`, `configMaps` and `now`."""
     fault: Literal["landed"] | None = None
     """Every fault set so far has hit a request."""
+    patch: Literal["rejected"] | None = None
+    """The API server refused the last patch or scale, which is then no error."""
     any_of: list["Condition"] = []
     all_of: list["Condition"] = []
     not_: "Condition | None" = Field(None, alias="not")

@@ -65,6 +65,8 @@ def condition_text(condition: Condition, alias: str = MAIN) -> str:
         parts.append(f"`{_one_line(condition.cel)}` holds")
     if condition.fault:
         parts.append("the fault has landed")
+    if condition.patch:
+        parts.append("the patch was rejected")
     if condition.any_of:
         parts.append("either " + ", or ".join(condition_text(inner, alias) for inner in condition.any_of))
     parts += [condition_text(inner, alias) for inner in condition.all_of]

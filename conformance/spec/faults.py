@@ -21,7 +21,7 @@ class Fault(Model):
     cut_watch: bool = False
     """Drop the connection in place of the next watch event."""
     resource: str
-    """`job`, `job/status`, or a plural such as `pods` or `services`."""
+    """`job`, `job/status`, `child` (what the operator creates to get a pod), or a plural such as `services`."""
     status: Literal[409, 429, 500] = 500
     times: int = Field(1, ge=1, le=20)
 

@@ -13,7 +13,7 @@ _DERIVED_STATES = {"Finished", "Unfinished", "Deleted", "Rejected"}
 def features(dialect: Dialect) -> set[str]:
     leader = dialect.roles.get("leader")
     leaderless = ["workers-alone"] if not (leader and leader.required) else []
-    return {*dialect.features, *dialect.states, *leaderless}
+    return {*dialect.features, *dialect.states, *dialect.policy, *leaderless}
 
 
 def unsupported(plan: Plan) -> str | None:
@@ -69,9 +69,10 @@ def _missing(plan: Plan) -> Iterator[str]:
 
 
 def _missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
+    # Turning clean-up off asks nothing of an API with no such policy, and some always do what Running asks.
+    implied = ["None", "Running"] if "stops-pods-at-end" in dialect.features else ["None"]
     for name, value in policy.to_json().items():
-        # An API with no clean-up policy is asked for nothing when a case turns clean-up off.
-        if name not in dialect.policy and (name, value) != ("cleanPodPolicy", "None"):
+        if name not in dialect.policy and not (name == "cleanPodPolicy" and value in implied):
             yield name
     if policy.managed_by == "self" and not dialect.own_manager:
         yield "managedBy value of its own"

@@ -1,0 +1,11 @@
+title: A container that keeps failing fails the job at the backoff limit
+level: core
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L212
+job:
+  policy: {backoffLimit: 1}
+  roles:
+    leader: {restartPolicy: OnFailure, script: 1}
+steps:
+  - given: {pod: leader, attempts: {min: 2}}
+  - eventually: {job: Failed}
+    within: 18s  # long enough for a second restart, should the API count past the limit

@@ -1,0 +1,13 @@
+title: A failure within the backoff limit does not fail the job
+level: core
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L212
+job:
+  policy: {backoffLimit: 2}
+  roles:
+    leader: {restartPolicy: OnFailure, script: [1, wait]}
+steps:
+  - given: {pod: leader, attempts: 2}
+  - never: {job: Finished}
+    for: 3s
+  - exit: {pod: leader, code: 0}
+  - eventually: {job: Succeeded}

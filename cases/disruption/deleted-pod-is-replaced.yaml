@@ -1,0 +1,11 @@
+title: A running worker that is deleted is created again
+level: extended
+basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#handling-pod-and-container-failures
+job:
+  roles:
+    worker: {replicas: 2, restartPolicy: OnFailure, gracePeriod: 0}
+steps:
+  - given: {pod: all, phase: Running}
+  - delete: {pod: worker-1}
+  - eventually: {job: Unfinished, pod: worker, phase: Running, created: 3}
+    within: 18s  # a batch Job waits 10s first

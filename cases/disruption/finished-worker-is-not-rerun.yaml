@@ -1,0 +1,14 @@
+title: A worker that has succeeded is not run again when its pod is collected
+level: advisory
+basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#completion-mode
+job:
+  roles:
+    worker: {replicas: 2}
+steps:
+  - given: {pod: all, phase: Running}
+  - exit: {pod: worker-1, code: 0}
+  - given: {pod: worker-1, phase: Succeeded}
+    for: 3s  # time for the operator to take note
+  - delete: {pod: worker-1}
+  - always: {pod: worker-1, created: 1}
+    for: 3s

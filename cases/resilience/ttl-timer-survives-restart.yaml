@@ -1,0 +1,14 @@
+title: A TTL that was running when the operator was killed still fires
+level: core
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L203
+job:
+  policy: {ttlSecondsAfterFinished: 20, cleanPodPolicy: None}
+  roles:
+    leader: {script: 0}
+steps:
+  - given: {job: Succeeded}
+  - operator: kill
+  - given: {job: Succeeded}
+  - operator: start
+  - eventually: {job: Deleted}
+    within: 25s

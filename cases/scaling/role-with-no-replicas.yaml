@@ -1,0 +1,12 @@
+title: A role with 0 replicas gets no pod, or the job is refused
+level: extended
+basis: https://github.com/kubeflow/trainer/issues/1709
+reproduces: [https://github.com/kubeflow/trainer/issues/1709]
+job:
+  roles:
+    leader: {}
+    worker: {replicas: 0}
+steps:
+  - given: {anyOf: [{job: Rejected}, {pod: all, created: {min: 1}}]}
+  - always: {pod: worker, created: 0}
+    for: 3s

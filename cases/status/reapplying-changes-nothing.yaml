@@ -1,0 +1,15 @@
+title: Applying the same manifest again does not raise the job's generation
+level: extended
+basis: https://github.com/kubernetes-sigs/jobset/pull/927
+reproduces: [https://github.com/kubernetes-sigs/jobset/pull/927]
+job:
+  roles:
+    leader: {}
+steps:
+  - given: {pod: leader, phase: Running}
+  - reapply: main
+  - reapply: main
+  - reapply: main
+  # The first apply may change a job that was created by other means.
+  - always: {cel: job.metadata.generation <= 2}
+    for: 1s
