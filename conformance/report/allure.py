@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from allure_commons.logger import AllureFileLogger
-from allure_commons.model2 import Attachment, Label, Link, Parameter, StatusDetails, TestResult, TestStepResult
+from allure_commons.model2 import Attachment, Label, Link, StatusDetails, TestResult, TestStepResult
 
 from conformance.judge.results import Result, Trial
 from conformance.report.evidence import Sheet, telling_trials
@@ -62,13 +62,12 @@ class _Writer:
             uuid=str(uuid.uuid4()),
             historyId=identity,
             testCaseId=identity,
-            name=f"{case} [{dialect}]",
+            name=case,
             fullName=full_name,
             titlePath=suites,
             status=_STATUSES[tag],
             statusDetails=details,
             labels=[Label(*each) for each in zip(("parentSuite", "suite", "subSuite"), suites, strict=False)],
-            parameters=[Parameter("dialect", dialect)],
             start=self._at(0),
             stop=self._at(0),
         )
@@ -81,8 +80,10 @@ class _Writer:
             details.message, details.trace = one_sentence(gate, result), printable(explanation(gate, result))
         test = self.test(result.case, result.dialect, tag, details)
         test.stop = self._at(result.seconds)
-        test.descriptionHtml = f"<p>{html.escape(printable(result.title))}</p>"
-        test.labels += [Label("severity", _SEVERITIES[result.level]), Label("feature", test.titlePath[-1])]
+        test.name = printable(result.title or result.case)
+        if result.rerun:
+            test.descriptionHtml = f"<p>Rerun: <code>{html.escape(printable(result.rerun))}</code></p>"
+        test.labels.append(Label("severity", _SEVERITIES[result.level]))
         test.labels += [Label("tag", each) for each in (result.level, str(gate.standing(result)))]
         issues = dict.fromkeys([*result.reproduces, (entry and entry.link) or ""])
         links = [("link", result.basis, "Basis"), *(("issue", url, url) for url in issues)]

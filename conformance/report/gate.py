@@ -159,8 +159,8 @@ class Gate:
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}, and now it cannot run.")
             case Standing.ERROR if result.verdict != "error":
                 notes.append(f"A known failure, but another trial could not be judged: {_unjudged(result)[0].message}")
-            case Standing.KNOWN if entry:
-                notes.append(f"Known failure: {entry.reason}" if entry.reason else "Known failure.")
+            case Standing.KNOWN if entry and entry.reason:
+                notes.append(f"Known failure: {entry.reason}")
         if self.standing(result) is Standing.BELOW_LEVEL:
             notes.append(f"The gate's level is {self.level}, so this {result.level} result does not count.")
         return " ".join(notes)

@@ -103,8 +103,9 @@ def _lane(lane: Lane, axis: _Axis) -> Row:
         axis.bar(span.start, span.end, span.state.lower(), state_text(span), state_text(span), span.state)
         for span in spans
     ]
-    # A brief state has no room for its name, so the label lists them all, each with its last details.
-    story = [state_text(list(same)[-1]) for _, same in groupby(spans, key=lambda span: span.state)]
+    # A brief state has no room for its name, so the label lists them all, the last with its details.
+    story = [state for state, _ in groupby(span.state for span in spans)]
+    story[-1:] = map(state_text, spans[-1:])
     if lane.deleted_at is not None:
         bars.append(axis.instant(lane.deleted_at, "deleted", "deleted"))
         story.append("deleted")

@@ -15,19 +15,20 @@ MIN_SECRET_LENGTH = 6  # a shorter value, such as `1` or `true`, is hidden in it
 _QUOTE = r"""\\*["']?"""  # JSON inside JSON has escaped quotes
 _VALUE = r"""[^\s"'\\,;&{}\[\]]"""
 _KEY = (
-    r"(?:token|password|passwd|secret[-_]?(?:access[-_]?)?key|api[-_]?key|client[-_]secret|-(?:key|certificate)-data)"
+    r"(?:token|password|passwd|secret[-_]?(?:access[-_]?)?key|api[-_]?key"
+    r"|(?<=client[-_])secret|-(?:key|certificate)-data)"
 )
-_KEY_WORDS = ("token", "passw", "secret", "apikey", "api-key", "api_key", "-data")
-# Each pattern's group is the secret. Its words are a cheap test that spares most text the pattern.
+_KEY_WORDS = ("token", "passw", "secret", "apikey", "api-key", "api_key", "-key-data", "-certificate-data")
+# Each pattern's group is the secret. It is tried only where one of its words starts, which is far quicker.
 _PATTERNS = [
     (words, re.compile(pattern))
     for words, pattern in (
-        (("private key",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?:(?!-----END )[\w\s+/=\\:,\[\]-])+)"),
+        (("-----begin",), r"-----BEGIN [A-Z ]*PRIVATE KEY-----((?:(?!-----END )[\w\s+/=\\:,\[\]-])+)"),
         (("eyj",), r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)"),
         (("ls0tls1crudjti",), r"(LS0tLS1CRUdJTi[\w+/=]+)"),  # PEM in base64, as in a kubeconfig
         (("bearer",), r"(?i)\bbearer +((?=[\w.~+/=-]*[\d._=-]\w|\w{16})[\w.~+/=-]{6,})"),
         (("authorization",), rf"(?i)authorization{_QUOTE}[:=] ?\[?{_QUOTE}(?:basic|bearer) +({_VALUE}+)"),
-        (("@",), r"://[^\s/:@\"']*:([^\s/@\"']+)@"),
+        (("://",), r"://[^\s/:@\"']*:([^\s/@\"']+)@"),
         (
             _KEY_WORDS,
             rf"(?i){_KEY}{_QUOTE}(?:=|:(?! [a-z]+ [a-z]) ?){_QUOTE}(?!(?:true|false|null|bearer)\b)({_VALUE}{{4,}})",
@@ -40,7 +41,7 @@ _PATTERNS = [
 ]
 _SECRET_NAME = re.compile(f"(?i){_KEY}$")
 _SECRET_KIND = re.compile(rf"kind{_QUOTE}: ?{_QUOTE}Secret\b")
-_INLINE_DATA = re.compile(rf"\b(?:data|stringData){_QUOTE}: ?\{{((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*+)")
+_INLINE_DATA = re.compile(rf"(\b(?:data|stringData){_QUOTE}: ?\{{)((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*+)")
 _BLOCK_DATA = re.compile(r"(?m)^([ -]*)(?:data|stringData):[ \t]*(?:#.*)?\r?\n")
 
 
@@ -50,11 +51,17 @@ def redact(text: str, secrets: Collection[str] = ()) -> str:
         text = _hide_secret_data(text)
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, _blank(secret))
-    lower = text.lower()
+    lower = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+    spans = []
     for words, pattern in _PATTERNS:
-        if any(word in lower for word in words):
-            text = pattern.sub(_hide_group, text)
-    return text
+        starts = (each.start() for word in words if word in lower for each in re.finditer(word, lower))
+        spans += [found.span(1) for start in starts if (found := pattern.match(text, start))]
+    parts, position = [], 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > position:
+            parts += [text[position:start], _blank(text[max(start, position) : end])]
+            position = end
+    return "".join(parts) + text[position:]
 
 
 def redact_json(value: Any, secrets: Collection[str] = ()) -> Any:
@@ -100,7 +107,7 @@ def _secret_data(manifest: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]
 
 def _hide_secret_data(text: str) -> str:
     """Loose text cannot be parsed, so a ConfigMap's data beside a Secret goes too."""
-    lines = _INLINE_DATA.sub(_hide_group, text).split("\n")
+    lines = _INLINE_DATA.sub(lambda found: found[1] + _blank(found[2]), text).split("\n")
     inside = None
     for number, line in enumerate(lines):
         indent = len(line) - len(line.lstrip())
@@ -109,10 +116,6 @@ def _hide_secret_data(text: str) -> str:
         else:
             inside = len(found[1]) if (found := _BLOCK_DATA.match(line + "\n")) else None
     return "\n".join(lines)
-
-
-def _hide_group(found: re.Match[str]) -> str:
-    return found.string[found.start() : found.start(1)] + _blank(found[1]) + found.string[found.end(1) : found.end()]
 
 
 def _blank(secret: str) -> str:

@@ -9,7 +9,7 @@ from conformance.report.publish import publish
 
 def allure(folder):
     tests = [json.loads(path.read_text()) for path in folder.glob("allure-results/*-result.json")]
-    return {test["name"]: test for test in tests}
+    return {test["fullName"]: test for test in tests}
 
 
 @pytest.mark.parametrize(
