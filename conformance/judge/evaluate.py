@@ -143,9 +143,9 @@ def ruled_out(condition: Condition, world: World, alias: str = MAIN) -> bool:
         if reachable.isdisjoint(condition.job):
             return True
     for wanted, restarts in ((condition.created, False), (condition.attempts, True)):
-        if wanted and wanted.max is not None and condition.pod:
-            if sum(1 + restarts * pod.restarts for pod in world.pods(alias, condition.pod)) > wanted.max:
-                return True
+        pods = world.pods(alias, condition.pod) if wanted and condition.pod else []
+        if wanted and wanted.max is not None and sum(1 + restarts * pod.restarts for pod in pods) > wanted.max:
+            return True
     if any(ruled_out(inner, world, alias) for inner in condition.all_of):
         return True
     return bool(condition.any_of) and all(ruled_out(inner, world, alias) for inner in condition.any_of)

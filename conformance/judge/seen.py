@@ -7,6 +7,7 @@ from conformance.judge.world import Pod, World
 from conformance.spec import paths
 from conformance.spec.conditions import Condition
 from conformance.spec.describe import job_name
+from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 
 _MOST_PODS = 8
@@ -16,7 +17,7 @@ _CANNOT_START = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "Inval
 
 def seen(world: World, condition: Condition) -> str:
     parts = list(condition.walk())
-    facts = []
+    facts: list[str] = []
     for alias in dict.fromkeys(alias for alias, _ in parts):
         facts += _job_facts(world, alias)
         facts += [fact for of, each in parts if of == alias for fact in _asked_facts(world, alias, each)]
@@ -87,9 +88,10 @@ def node_trouble(world: World) -> tuple[str, bool] | None:
         elif pod.live and not pod.raw["spec"].get("nodeName") and not pod.raw["spec"].get("schedulingGates"):
             why = paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
             trouble = f"{pod.label} cannot be scheduled: {why}", False
-        elif pod.live and pod.phase == "Pending" and not pod.restarts:
-            if all(
-                state.get("waiting", {}).get("reason") in _NODE_IS_BUSY or "terminated" in state for state in states
-            ):
-                trouble = f"the node has not started {pod.label}", False
+        elif pod.live and pod.phase == "Pending" and not pod.restarts and all(map(_awaits_node, states)):
+            trouble = f"the node has not started {pod.label}", False
     return trouble
+
+
+def _awaits_node(state: Json) -> bool:
+    return state.get("waiting", {}).get("reason") in _NODE_IS_BUSY or "terminated" in state

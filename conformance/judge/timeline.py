@@ -19,6 +19,7 @@ calls      counts: the operator's API requests in this namespace, by `VERB resou
 end        the trial is over, and nothing is missing from the file
 """
 
+import gzip
 import json
 from pathlib import Path
 from typing import Any
@@ -37,10 +38,11 @@ Entry = Json
 def read_timeline(path: Path) -> list[Entry]:
     try:
         # What follows the last newline was cut off mid-write; such a timeline has no `end` either.
-        entries: list[Entry] = [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]]
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            entries: list[Entry] = [json.loads(line) for line in file.read().split(b"\n")[:-1]]
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except ValueError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (ValueError, EOFError) as error:
         raise InputError(f"{path}: not a timeline ({error})") from error
     if not entries or not all(isinstance(entry, dict) and {"type", "t"} <= entry.keys() for entry in entries):
         raise InputError(f"{path}: not a timeline")

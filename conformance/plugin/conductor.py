@@ -24,8 +24,9 @@ from conformance.spec.yamlfile import read_text
 class Conductor:
     """`exit_code` is set when `conduct` is left."""
 
-    def __init__(self, suite: Suite, console: Console) -> None:
+    def __init__(self, suite: Suite, console: Console, live: bool = True) -> None:
         self._suite, self._console = suite, console
+        self._live = Live(console if live else Console(quiet=True))  # pytest's own terminal shows progress too
         self._began = time.monotonic()
         self._run = Run(
             environment=Environment(operator=suite.settings.operator.operator or "unknown"),
@@ -38,7 +39,7 @@ class Conductor:
 
     @contextmanager
     def conduct(self) -> Iterator[Controller]:
-        suite, live = self._suite, Live(self._console)
+        suite, live = self._suite, self._live
         with interrupts.handled() as signals, outfolder.take(suite.settings.out):
             try:
                 with ExitStack() as stack:
@@ -60,6 +61,8 @@ class Conductor:
                 if not self._run.results:
                     raise
             else:
+                if controller.only_collects:
+                    return
                 if not (self._run.results or self._run.problems or signals.received):
                     raise InputError("nothing was selected: pytest's options left no case")
                 self._publish()

@@ -22,6 +22,7 @@ class Controller:
         self.filters: list[str] = []
         self.trouble: list[str] = []
         self.address = ""
+        self.only_collects = False
         self._failures = self._most_failures = 0
 
     @property
@@ -76,7 +77,8 @@ class Controller:
 
     def pytest_configure(self, config: pytest.Config) -> None:
         self._most_failures = config.getoption("maxfail") or 0
-        if config.getoption("dist", "no") == "no" or config.getoption("collectonly"):
+        self.only_collects = config.getoption("collectonly")
+        if config.getoption("dist", "no") == "no" or self.only_collects:
             config.pluginmanager.register(Items(self.address), ADDRESS)
 
     @pytest.hookimpl(optionalhook=True)

@@ -12,7 +12,7 @@ from conformance.report.store import RESULTS, read_run
 
 def rejudge(path: Path) -> Run:
     folder = path.parent if path.name == RESULTS else path
-    timelines = sorted(folder.rglob("*.jsonl")) if folder.is_dir() else [folder]
+    timelines = sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]) if folder.is_dir() else [folder]
     if not timelines:
         raise InputError(f"{folder}: no timelines here")
     saved = read_run(folder) if (folder / RESULTS).is_file() else None

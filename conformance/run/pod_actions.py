@@ -46,10 +46,16 @@ def exit_(stage: Stage, action: Exit) -> None:
             if len(told) == 1 or not stage.pause(partial(_is_over, pod), 2):
                 raise
     stage.require(
-        lambda: all(pod.restarts > restarts or not _is_running(pod) for pod, restarts in told),
+        lambda: all(pod.restarts > restarts or _has_exited(pod, action.code) for pod, restarts in told),
         GIVEN_SECONDS,
         "the node did not report the exit",
     )
+
+
+def _has_exited(pod: Pod, code: int) -> bool:
+    """A kubelet reports the container's end a moment before the pod's."""
+    will_restart = pod.raw["spec"]["restartPolicy"] in (("Always", "OnFailure") if code else ("Always",))
+    return not _is_running(pod) if will_restart else not pod.live
 
 
 def _is_over(pod: Pod) -> bool:

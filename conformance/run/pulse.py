@@ -63,12 +63,14 @@ class Canary:
         job = Job(name=name, roles={min(dialect.roles): role})
         rendered = render.render_job(dialect, job, self._image)
         pods = resource_path("v1", "pods", self._namespace)
+        # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
+        query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
         sent = time.monotonic()
         stored = create_job(api, self._namespace, rendered)
         try:
             with (
                 suppress(urllib3.exceptions.HTTPError),
-                closing(open_watch(api, pods, {"timeoutSeconds": int(seconds)}, seconds + 5)) as response,
+                closing(open_watch(api, pods, query, seconds + 5)) as response,
             ):
                 for event in watch_events(response):
                     containers = event["object"].get("spec", {}).get("containers", [])

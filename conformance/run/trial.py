@@ -80,5 +80,8 @@ def _clear(stage: Stage) -> None:
         for job in filter(None, map(world.job, world.uids)):
             if not job.deleted:
                 stage.api.delete(path_to(stage.api, job.raw))
-        for namespace in stage.namespaces:
+        # Deleting a namespace costs the API server more than the whole case did. In a cluster that goes with
+        # the run, an empty one can stay.
+        leaves_more = any(step.apply or (step.delete and step.delete.job) for step in world.plan.steps)
+        for namespace in stage.namespaces if leaves_more or not stage.venue.cluster.owned else ():
             delete_namespace(stage.api, namespace)

@@ -51,6 +51,10 @@ def _child(node: Any, part: Part) -> Any:
     return next((item for item in node if isinstance(item, dict) and item.get(part[0]) == part[1]), None)
 
 
+def _fits(node: object, part: Part) -> bool:
+    return isinstance(node, dict if isinstance(part, str) else list)
+
+
 def read(document: Json, path: str) -> Any:
     node: Any = document
     for part in parse(path):
@@ -63,7 +67,7 @@ def write(document: Json, path: str, value: object) -> None:
     parts = parse(path)
     node: Any = document
     for part, following in zip(parts, (*parts[1:], None), strict=True):
-        if not isinstance(node, dict if isinstance(part, str) else list):
+        if not _fits(node, part):
             raise ValueError(f"cannot set {path}: what is there has another shape")
         child = _child(node, part)
         if child is None:

@@ -31,7 +31,7 @@ for _name, _pattern, _first in (
     ("int", r"[-+]?[0-9]{1,20}", "-+0123456789"),
     ("float", r"[-+]?[0-9]+\.[0-9]+", "-+0123456789"),
 ):
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), list(_first))  # type: ignore[no-untyped-call]
+    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), list(_first))
 _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
 
 
@@ -103,6 +103,7 @@ def _check_nesting(path: Path, text: str) -> None:
     for event in yaml.parse(text, Loader=_Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
+            assert event.start_mark
             raise InputError(f"{path}:{event.start_mark.line + 1}: nested deeper than the limit of {MAX_DEPTH}")
 
 

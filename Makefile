@@ -1,0 +1,41 @@
+# Every target sets up what it needs, in .venv, from Python 3.11 or later.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+OUT ?= reports/latest
+FLAGS = $(if $(CLUSTER),--cluster $(CLUSTER)) $(if $(CONTEXT),--context '$(CONTEXT)') \
+	$(if $(OPERATOR),--operator '$(OPERATOR)')
+
+.PHONY: conformance test lint demo mutants parity bench allure generate
+
+conformance: $(VENV)/.runtime
+	$(BIN)/conformance run $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/conformance lint cases fixtures/dialects fixtures/operators fixtures/baselines
+
+demo mutants parity bench generate: $(VENV)/.runtime
+	$(BIN)/python -m conformance.tools.$@ $(strip $(FLAGS) $(ARGS))
+
+allure:
+	rm -rf '$(OUT)/allure-report'
+	npx --yes allure@3 awesome '$(OUT)/allure-results' --single-file --output '$(OUT)/allure-report'
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed; set PYTHON=")'
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(VENV)/.runtime
