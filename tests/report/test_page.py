@@ -1,11 +1,13 @@
 import json
 import random
+import re
 
-from report.samples import recorded, unpacked
+from report.samples import recorded, result, unpacked
 
 from conformance.report.evidence import Sheet
 from conformance.report.gate import gate
 from conformance.report.html import page
+from conformance.report.publish import publish
 
 
 def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):
@@ -25,3 +27,26 @@ def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):
     assert panels.count("<h3>Seen</h3>") == 1000
     assert panels.count('class="timeline"') > 100
     assert panels.count('class="timeline"') + panels.count("The evidence is left out") == 1000
+
+
+def test_a_flaky_result_shows_a_timeline_of_each_outcome(tmp_path):
+    real = recorded(out := tmp_path / "out")
+    subject = real.results[0]
+    subject.verdict = "flaky"
+    for repeat, verdict in ((2, "fail"), (3, "pass")):
+        subject.trials.append(subject.trials[0].model_copy(update={"repeat": repeat, "verdict": verdict}))
+    publish(real, out, None)
+    assert re.findall(r"<h3>Timeline <[^>]*>([^<]*)", unpacked(out / "index.html")) == [
+        "repeat 1: fail",
+        "repeat 3: pass",
+    ]
+
+
+def test_a_broken_invariant_links_to_the_case_that_exposed_it(tmp_path):
+    real = recorded(out := tmp_path / "out")
+    exposer = real.results[0]
+    real.results = [result("invariant/no-hot-loop", "fail", exposed_by=[exposer.case], trials=exposer.trials)]
+    publish(real, out, None)
+    panel = unpacked(out / "index.html")
+    assert f'href="#{exposer.case}@job"' in panel
+    assert 'class="timeline"' in panel
