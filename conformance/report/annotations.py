@@ -1,5 +1,6 @@
 """GitHub Actions workflow commands, which put the gate's findings on a pull request."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def annotations(gate: Gate) -> Iterator[str]:
 def _command(title: str, message: str, file: str = "", line: int | None = None) -> str:
     properties = {"title": title}
     # GitHub can place an annotation only on a file of the repository, which a shipped case is not.
-    if file and (path := Path(file).absolute()).is_relative_to(Path.cwd()):
+    if os.path.isfile(file) and (path := Path(file).absolute()).is_relative_to(Path.cwd()):
         properties |= {"file": path.relative_to(Path.cwd()).as_posix(), "line": str(line or 1)}
     listed = (f"{key}={_escape(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items())
     return f"::error {','.join(listed)}::{_escape(message)}"

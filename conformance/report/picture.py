@@ -48,7 +48,7 @@ class Picture:
 
 def picture(past: History, trial: Trial) -> Picture:
     last = max(past.end, *(step.end or 0 for step in trial.steps), 0.1)
-    axis = _Axis(last * 1.1)  # room for the last label
+    axis = _Axis(last * 1.15)  # room for the last label
     lanes, marks = past.lanes[:MAX_ROWS], past.marks[:MAX_ROWS]
     actions = [
         Row(
@@ -57,7 +57,7 @@ def picture(past: History, trial: Trial) -> Picture:
         for mark in marks
     ]
     windows = [
-        Row(step.text, f"window {step.status}", [axis.window(step.start, step.end, step.status)])
+        Row(step.text, f"window {step.status}", [axis.window(step.start, step.end, step.status, step.window)])
         for step in trial.steps
         if step.kind != "action" and step.start is not None and step.end is not None
     ]
@@ -85,8 +85,8 @@ class _Axis:
     def instant(self, t: float, tone: str, detail: str) -> Bar:
         return self.bar(t, t, tone, detail)
 
-    def window(self, start: float, stop: float, status: str) -> Bar:
-        text = f"{_WINDOW_NAMES.get(status, '')} {stop - start:.1f}s"
+    def window(self, start: float, stop: float, status: str, allowed: float | None) -> Bar:
+        text = f"{_WINDOW_NAMES.get(status, '')} {stop - start:.1f}s" + (f" of {allowed:g}s" if allowed else "")
         return replace(self.bar(start, stop, status, status), text=text)
 
     def ticks(self) -> list[tuple[float, str]]:
@@ -99,14 +99,18 @@ class _Axis:
 
 def _lane(lane: Lane, axis: _Axis) -> Row:
     spans = lane.spans if len(lane.spans) <= MAX_BARS else lane.spans[: MAX_BARS // 2] + lane.spans[-MAX_BARS // 2 :]
-    bars = [
-        axis.bar(span.start, span.end, span.state.lower(), state_text(span), state_text(span), span.state)
-        for span in spans
-    ]
+    states = [list(same) for _, same in groupby(spans, key=lambda span: span.state)]
+    bars = []
+    for same in states:
+        first, last = same[0], same[-1]
+        texts = [state_text(first)] if first is last else []
+        tooltip = ", then ".join(map(state_text, same))
+        bars.append(axis.bar(first.start, last.end, first.state.lower(), tooltip, *texts, first.state))
     # A brief state has no room for its name, so the label lists them all, the last with its details.
-    story = [state for state, _ in groupby(span.state for span in spans)]
-    story[-1:] = map(state_text, spans[-1:])
-    if lane.deleted_at is not None:
+    story = [same[0].state for same in states]
+    if lane.deleted_at is None:
+        story[-1:] = map(state_text, spans[-1:])
+    else:
         bars.append(axis.instant(lane.deleted_at, "deleted", "deleted"))
         story.append("deleted")
     return Row(lane.label, lane.kind, bars, " → ".join(story if len(story) <= 6 else ["…", *story[-5:]]))

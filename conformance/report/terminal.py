@@ -82,8 +82,8 @@ def _print_table(console: Console, gate: Gate) -> None:
         say(console, *((cell[form].ljust(width), cell[2]) for cell in row), case)
     shown = [cell for cell in _CELLS.values() if cell in cells.values() and (cell[3] or not words)]
     legend = [f"{cell[form]} {cell[3] or cell[0].lower()}" for cell in shown]
-    for start in range(0, len(legend), 3):
-        say(console, ("   ".join(legend[start : start + 3]), "dim"))
+    for start in range(0, len(legend), 2):
+        say(console, ("   ".join(legend[start : start + 2]), "dim"))
 
 
 def _cell(gate: Gate, result: Result) -> tuple[str, str, str, str]:
