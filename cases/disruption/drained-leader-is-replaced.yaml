@@ -3,11 +3,11 @@ level: extended
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#handling-pod-and-container-failures
 job:
   roles:
-    leader: {restartPolicy: OnFailure, gracePeriod: 0}
+    leader: {restartPolicy: OnFailure, onTerm: ignore, gracePeriod: 2}
 steps:
   - given: {pod: all, phase: Running}
   - evict: {pod: leader}
   - eventually: {job: Unfinished, pod: leader, phase: Running, created: 2}
-    within: 18s
+    within: 20s
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded}

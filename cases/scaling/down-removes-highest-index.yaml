@@ -2,6 +2,7 @@ title: Lowering the number of workers removes those with the highest index
 level: extended
 basis: https://github.com/kubeflow/mpi-operator/blob/v0.8.0/proposals/elastic-horovod.md
 job:
+  policy: {cleanPodPolicy: None}
   roles:
     worker: {replicas: 3, gracePeriod: 0}
 steps:

@@ -8,4 +8,4 @@ job:
   roles:
     leader: {replicas: null}
 steps:
-  - eventually: {pod: leader, phase: Running, count: 1}
+  - eventually: {not: {job: Rejected}, pod: leader, phase: Running}

@@ -22,6 +22,7 @@ from conformance.spec.model import Json
 CAPACITY = {"cpu": "1000", "memory": "4Ti", "ephemeral-storage": "4Ti", "pods": "10000"}
 RETRY_SECONDS = 0.25
 VOLUME_POLL_SECONDS = 0.5
+TEARDOWN_SECONDS = 1.0  # a real kubelet shows a deleted pod in its final phase for about this long
 _ADDRESSES = ipaddress.ip_network("198.18.0.0/15")  # reserved, so a pod's address is never a real host's
 _MINE = {"fieldSelector": f"spec.nodeName={NODE_NAME}"}
 _LOST = (aiohttp.ClientError, TimeoutError)
@@ -121,6 +122,7 @@ class Kubelet:
             playing.wake.clear()
             if pod.finished or pod.manifest["status"]["phase"] in FINISHED:
                 if pod.deleted:
+                    await asyncio.sleep(TEARDOWN_SECONDS)
                     await self._request("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": identity})
                     return
                 await playing.wake.wait()
