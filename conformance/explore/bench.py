@@ -1,0 +1,119 @@
+"""Running scenarios at the desk, in a steady flow, and reading what each one broke."""
+
+import itertools
+import shutil
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+
+from conformance.explore.casefile import Script, script
+from conformance.explore.rules import SURVIVES
+from conformance.explore.scenario import Scenario
+from conformance.explore.terrain import Terrain
+from conformance.judge.results import INVARIANT_PREFIX, Trial
+from conformance.run.desk import Desk
+from conformance.run.tickets import Ticket
+
+SCRATCH = "evidence/scenarios"
+_LONGEST_HOLD_SECONDS = {True: 15, False: 120}  # for company, by whether an inquiry is waiting
+
+
+@dataclass(frozen=True)
+class Outcome:
+    trial: Trial
+    broke: dict[str, Scenario]  # by rule: the scenario up to where it was broken
+
+
+@dataclass(frozen=True)
+class _Order:
+    scenario: Scenario
+    script: Script
+    future: Future[Outcome]
+    keep: bool
+    placed: float
+
+
+class Bench:
+    """The desk's lock guards this too. Only `feed` hands trials over, so that those which must be alone can be."""
+
+    def __init__(self, desk: Desk, terrains: Mapping[str, Terrain]) -> None:
+        self.desk, self.terrains = desk, terrains
+        self._orders: dict[str, _Order] = {}
+        self._waiting: deque[Ticket] = deque()
+        self._kills: list[Ticket] = []
+        self._numbers = itertools.count(1)
+        desk.on_outcome = self._settle
+
+    def run(
+        self, scenario: Scenario, muted: Collection[str] = (), patience: int = 0, keep: bool = False
+    ) -> Future[Outcome]:
+        """The evidence is deleted unless `keep` is set and something was broken."""
+        desk, terrain = self.desk, self.terrains[scenario.dialect]
+        order = _Order(scenario, script(scenario, terrain, muted, patience), Future(), keep, time.monotonic())
+        ticket = Ticket(order.script.plan(terrain, desk.venue.time_scale), f"{SCRATCH}/{next(self._numbers)}")
+        with desk.changed:
+            self._orders[ticket.evidence] = order
+            if desk.cancelled:
+                desk.enqueue([ticket])
+            elif scenario.rule == SURVIVES.name:  # a crash is put down only to a suspect that runs alone
+                desk.suspects.add(ticket.evidence)
+                desk.enqueue([ticket])
+            else:
+                (self._kills if ticket.plan.operator_actions else self._waiting).append(ticket)
+        return order.future
+
+    def feed(self) -> bool:
+        """Hands over what can start. True if there is room for one more scenario."""
+        desk = self.desk
+        with desk.changed:
+            if desk.cancelled:
+                desk.enqueue([*self._waiting, *self._kills])
+                self._waiting, self._kills = deque(), []
+                return False
+            present = [*desk.batch, *(seat.assignment.ticket for seat in desk.seats.values())]
+            apart = any(each.plan.operator_actions or each.evidence in desk.suspects for each in present)
+            if desk.later or desk.paused or apart:
+                return False
+            if self._kills_are_due() and not self._waiting:
+                desk.enqueue(self._kills)
+                self._kills = []
+                return False
+            while self._waiting and len(desk.batch) + len(desk.running) < desk.parallel:
+                desk.batch.append(self._waiting.popleft())
+            desk.changed.notify_all()
+            return not (desk.batch or self._waiting) and len(desk.running) < desk.parallel
+
+    def _kills_are_due(self) -> bool:
+        orders, now = [self._orders[each.evidence] for each in self._kills], time.monotonic()
+        overdue = any(now - each.placed > _LONGEST_HOLD_SECONDS[bool(each.scenario.rule)] for each in orders)
+        return overdue or len(orders) >= self.desk.parallel
+
+    def withdraw(self, unwanted: Callable[[Scenario], bool], reason: str) -> None:
+        """Settles the scenarios that have not started, without running them."""
+        desk = self.desk
+        with desk.changed:
+            for queue in (self._waiting, self._kills, desk.batch, *desk.later):
+                for ticket in [each for each in queue if unwanted(self._orders[each.evidence].scenario)]:
+                    queue.remove(ticket)
+                    desk.settle(ticket, ticket.unrun("unsupported", reason))
+
+    def _settle(self, ticket: Ticket, trial: Trial) -> None:
+        order = self._orders.pop(ticket.evidence)
+        del self.desk.outcomes[ticket.evidence]
+        broke = broken_rules(order.scenario, order.script, trial)
+        if not (order.keep and broke):
+            shutil.rmtree(self.desk.venue.out / ticket.evidence, ignore_errors=True)
+        order.future.set_result(Outcome(trial, broke))
+
+
+def broken_rules(scenario: Scenario, played: Script, trial: Trial) -> dict[str, Scenario]:
+    rules = {name.removeprefix(INVARIANT_PREFIX): len(scenario.moves) for name in trial.broken}
+    if trial.verdict == "fail" and trial.step == "the operator crashed":
+        rules = {SURVIVES.name: len(scenario.moves)}
+    elif trial.verdict == "fail":
+        steps = trial.steps[-len(played.data["steps"]) :]  # without the submit that the case leaves unsaid
+        failed = [check for position, check in played.checks.items() if steps[position].status == "failed"]
+        rules |= {check.rule: check.moves for check in failed}
+    return {rule: replace(scenario, rule=rule, moves=scenario.moves[:moves]) for rule, moves in rules.items()}

@@ -1,0 +1,115 @@
+"""One exploration, from set-up to summary."""
+
+import shlex
+import shutil
+import time
+from dataclasses import replace
+
+from rich.console import Console
+
+from conformance.errors import ExitCode, InfrastructureError
+from conformance.explore import findings
+from conformance.explore.bench import SCRATCH, Bench
+from conformance.explore.causes import Cause, title
+from conformance.explore.generate import scenarios
+from conformance.explore.inquiry import Finding
+from conformance.explore.known import known_causes
+from conformance.explore.search import Search, Tally
+from conformance.explore.terrain import terrain_of
+from conformance.plugin import interrupts, outfolder
+from conformance.report.baseline import load_baseline
+from conformance.report.terminal import say
+from conformance.run.pool import Pool
+from conformance.run.session import Session, candidate_dialects, open_session
+from conformance.run.settings import Settings
+
+MOST_AT_A_TIME = 32  # unless -n says otherwise; a scenario is busier than the usual case
+_CLOSING_SECONDS = 4
+_PROGRESS_SECONDS = 15  # between lines, where output goes to a log
+
+
+def explore(settings: Settings, seed: int, budget: float, console: Console) -> ExitCode:
+    began = time.monotonic()
+    if settings.parallel is None:
+        settings = replace(settings, parallel=min(settings.at_a_time, MOST_AT_A_TIME))
+    candidates = candidate_dialects(settings)
+    known = known_causes(load_baseline(settings.baseline)) if settings.baseline else []
+    with interrupts.handled() as signals, outfolder.take(settings.out):
+        findings.clear(settings.out / findings.FOLDER)
+        try:
+            with open_session(settings, candidates, lambda text: say(console, (text, "dim"))) as session:
+                signals.wind_down = session.desk.cancel
+                exploration = _Exploration(settings, session, seed, console)
+                tally = exploration.search(known, began + budget - _CLOSING_SECONDS)
+        except KeyboardInterrupt:
+            raise InfrastructureError(f"{signals.received} before any scenario ran") from None
+        return exploration.conclude(tally, time.monotonic() - began)
+
+
+class _Exploration:
+    def __init__(self, settings: Settings, session: Session, seed: int, console: Console) -> None:
+        self._settings, self._session, self._seed, self._console = settings, session, seed, console
+        self._folder = settings.out / findings.FOLDER
+        operator = session.desk.operator
+        for dialect in session.dialects:
+            if dialect.name not in session.desk.canaries:
+                raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
+        self._terrains = {
+            each.name: terrain_of(each, faults=operator.proxy is not None, kills=not operator.cannot_stop)
+            for each in session.dialects
+        }
+
+    def search(self, known: list[Cause], deadline: float) -> Tally:
+        desk, console = self._session.desk, self._console
+        search = Search(Bench(desk, self._terrains), known, deadline)
+        tally, pool, shown = search.tally, Pool(desk, desk.venue, desk.parallel), time.monotonic()
+        say(console, f"Exploring {', '.join(self._terrains)} with --seed {self._seed}, {desk.parallel} at a time.")
+
+        def on_finding(finding: Finding) -> None:
+            findings.write(self._folder, tally.findings, self._terrains, self._seed)
+            say(console, ("found", "red"), f" [{finding.scenario.dialect}] {title(finding.scenario)}")
+
+        def tick() -> None:
+            nonlocal shown
+            now = time.monotonic()
+            text = f"{deadline - now:.0f}s left: {tally.verdicts.total()} scenarios, {tally.verdicts['error']} errors, "
+            text += f"{search.open_leads} failures to examine, {len(tally.findings)} found"
+            status.update(text)
+            if not console.is_terminal and now - shown > _PROGRESS_SECONDS:
+                shown = now
+                say(console, (text, "dim"))
+
+        with console.status("") as status:
+            search.run(scenarios(list(self._terrains.values()), self._seed), on_finding, tick)
+        desk.enqueue([], last=True)
+        pool.join()
+        return tally
+
+    def conclude(self, tally: Tally, seconds: float) -> ExitCode:
+        console, out = self._console, self._settings.out
+        grouped = findings.write(self._folder, tally.findings, self._terrains, self._seed)
+        for name, group in grouped.items():
+            say(console, (f"\n{self._folder / name}.yaml", "bold red"), f"\n  {title(group[0].scenario)}")
+            for finding in group:
+                kept = out / "evidence" / name / finding.scenario.dialect
+                kept.parent.mkdir(exist_ok=True)
+                (out / str(finding.trials[0].evidence)).rename(kept)
+                say(console, f"  {finding.scenario.dialect}: {findings.seen(finding)}")
+        shutil.rmtree(out / SCRATCH, ignore_errors=True)
+        for message, count in tally.errors.most_common(30):
+            say(console, ("error", "yellow"), f" ({count}) {message}")
+        for problem in self._session.supervisor.problems:
+            say(console, ("problem", "yellow"), f" {problem}")
+        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
+        say(console, f"\n{tally.verdicts.total()} scenarios in {seconds:.0f}s with --seed {self._seed}: {verdicts}")
+        say(
+            console,
+            f"Failures set aside: {tally.repeats} repeats of a finding, {tally.in_baseline} in the baseline, "
+            f"{tally.unconfirmed} not confirmed, {len(tally.unexamined)} not examined in time.",
+        )
+        if grouped:
+            command = shlex.join(["conformance", "run", *self._settings.flags, "--cases", str(self._folder)])
+            say(console, (f"{len(grouped)} finding(s).", "bold red"), f" To reproduce: {command}")
+            return ExitCode.FAILED
+        say(console, ("No findings.", "bold green"))
+        return ExitCode.OK

@@ -1,0 +1,74 @@
+"""From one failure to a finding: shrink it, and confirm it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from conformance.explore.bench import Bench
+from conformance.explore.causes import Cause, cause_of
+from conformance.explore.rules import SURVIVES
+from conformance.explore.scenario import Scenario
+from conformance.explore.shrink import shrink
+from conformance.judge.results import Trial
+
+PATIENCE_SECONDS = 12  # added to a window when confirming, so that a slow operator is not taken for a stuck one
+RERUNS = 2
+
+
+@dataclass(frozen=True)
+class Finding:
+    scenario: Scenario
+    trials: list[Trial]  # the reruns that failed
+    reruns: int
+    minimal: bool  # False if shrinking was cut short
+
+    @property
+    def cause(self) -> Cause:
+        return cause_of(self.scenario)
+
+
+@dataclass
+class Inquirer:
+    bench: Bench
+    is_known: Callable[[Scenario], bool]
+    shrink_until: float
+    _fails: dict[Scenario, bool] = field(default_factory=dict)
+
+    def examine(self, lead: Scenario) -> Finding | None:
+        """None if the failure does not come again, or turns out to have a known cause."""
+        trail, minimal = [lead], True
+        for smaller in shrink(lead, self.bench.terrains[lead.dialect], self._failing):
+            trail.append(smaller)
+            if self.is_known(smaller):
+                return None
+        minimal = self._in_time()
+        # A race can be shrunk by luck to where it hardly shows; the lead itself may still.
+        for scenario in dict.fromkeys([trail[-1], lead]):
+            if self.is_known(scenario):
+                return None
+            if finding := self._confirm(scenario, minimal and scenario == trail[-1]):
+                return finding
+        return None
+
+    def _in_time(self) -> bool:
+        return time.monotonic() < self.shrink_until and not self.bench.desk.cancelled
+
+    def _failing(self, candidates: Sequence[Scenario]) -> list[Scenario]:
+        if already := [each for each in candidates if self._fails.get(each)]:
+            return already
+        untried = [each for each in candidates if each not in self._fails]
+        # Trials that may crash the operator run one by one, so the first to do so will have to do.
+        one_by_one = bool(untried) and untried[0].rule == SURVIVES.name
+        for batch in [[each] for each in untried] if one_by_one else [untried]:
+            futures = {each: self.bench.run(each) for each in batch if self._in_time()}
+            self._fails |= {each: each.rule in future.result().broke for each, future in futures.items()}
+            if found := [each for each in futures if self._fails[each]]:
+                return found
+        return []
+
+    def _confirm(self, scenario: Scenario, minimal: bool) -> Finding | None:
+        reruns = 1 if scenario.rule == SURVIVES.name else RERUNS
+        futures = [self.bench.run(scenario, patience=PATIENCE_SECONDS, keep=True) for _ in range(reruns)]
+        failed = [each.result().trial for each in futures if scenario.rule in each.result().broke]
+        self._fails[scenario] = bool(failed)
+        return Finding(scenario, failed, reruns, minimal) if failed else None

@@ -1,0 +1,129 @@
+"""The search: keep the bench full, follow up what fails, and stop on time."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from conformance.explore.bench import Bench, Outcome
+from conformance.explore.casefile import applies
+from conformance.explore.causes import Cause, family
+from conformance.explore.forecast import is_playable
+from conformance.explore.inquiry import Finding, Inquirer
+from conformance.explore.rules import LIVENESS, SURVIVES
+from conformance.explore.scenario import Scenario
+from conformance.explore.shrink import size
+
+MOST_INQUIRIES = 6
+CONFIRMING_SECONDS = 35  # kept at the end of the budget; twice this is kept from the search once something has failed
+_TICK_SECONDS = 0.1
+_OUT_OF_TIME = "the budget was spent"
+
+
+@dataclass
+class Tally:
+    verdicts: Counter[str] = field(default_factory=Counter)  # of generated scenarios
+    errors: Counter[str] = field(default_factory=Counter)
+    findings: list[Finding] = field(default_factory=list)
+    repeats: int = 0  # failures that a finding explains
+    in_baseline: int = 0
+    unconfirmed: int = 0  # failed once, and not again
+    unexamined: list[Scenario] = field(default_factory=list)  # failed, but time ran out
+
+
+class Search:
+    """All of its state belongs to the thread that calls `run`; inquiries only read the known causes."""
+
+    def __init__(self, bench: Bench, baseline: list[Cause], deadline: float) -> None:
+        self._bench, self._baseline, self._deadline = bench, baseline, deadline
+        self._reserve = min(CONFIRMING_SECONDS * bench.desk.venue.time_scale, (deadline - time.monotonic()) / 3)
+        self._inquirer = Inquirer(bench, self._is_known, deadline - self._reserve)
+        self._running: dict[Future[Outcome], Scenario] = {}
+        self._inquiries: dict[Future[Finding | None], Scenario] = {}
+        self._leads: list[Scenario] = []
+        self._examined: Counter[str] = Counter()
+        self.tally = Tally()
+
+    @property
+    def open_leads(self) -> int:
+        return len(self._leads) + len(self._inquiries)
+
+    def run(self, stream: Iterator[Scenario], on_finding: Callable[[Finding], None], tick: Callable[[], None]) -> None:
+        desk = self._bench.desk
+        with ThreadPoolExecutor(MOST_INQUIRIES) as threads:
+            try:
+                while not desk.cancelled and (left := self._deadline - time.monotonic()) > 0:
+                    searching = left > self._reserve * (2 if self.open_leads or self.tally.findings else 0.3)
+                    if self._bench.feed() and searching:
+                        self._start(next(stream))
+                    self._collect(on_finding)
+                    self._follow_up(threads)
+                    if not (searching or self._running or self.open_leads):
+                        break
+                    tick()
+                    time.sleep(_TICK_SECONDS)
+            finally:
+                desk.cancel(_OUT_OF_TIME)
+                self._bench.feed()
+        self._collect(on_finding)
+        self.tally.unexamined += [lead for lead in self._leads if not self._is_repeat(lead)]
+
+    def _is_known(self, scenario: Scenario, rule: str = "") -> bool:
+        causes = (*self._baseline, *(finding.cause for finding in self.tally.findings))
+        return any(cause.explains(scenario, rule or scenario.rule) for cause in causes)
+
+    def _is_repeat(self, lead: Scenario) -> bool:
+        if any(cause.explains(lead, lead.rule) for cause in self._baseline):
+            self.tally.in_baseline += 1
+            return True
+        self.tally.repeats += (known := self._is_known(lead))
+        return known
+
+    def _start(self, scenario: Scenario) -> None:
+        """A rule that a known cause would break is left out: it would cost a whole window, and hide the next."""
+        if not self._is_known(scenario, SURVIVES.name):
+            muted = [rule.name for rule in LIVENESS if self._is_known(scenario, rule.name)]
+            self._running[self._bench.run(scenario, muted)] = scenario
+
+    def _collect(self, on_finding: Callable[[Finding], None]) -> None:
+        cancelled = self._bench.desk.cancelled
+        for future in [each for each in self._running if each.done()]:
+            scenario, trial = self._running.pop(future), future.result().trial
+            self._leads += future.result().broke.values()
+            if not (scenario.rule or (cancelled and trial.verdict == "error")):
+                self.tally.verdicts[trial.verdict] += 1
+                self.tally.errors.update([trial.message] if trial.verdict == "error" else [])
+        for inquiry in [each for each in self._inquiries if each.done()]:
+            lead, finding = self._inquiries.pop(inquiry), inquiry.result()
+            if finding is None:
+                if self._is_repeat(lead):
+                    continue
+                self.tally.unexamined += [lead] if cancelled else []
+                self.tally.unconfirmed += not cancelled
+            elif not self._is_repeat(finding.scenario):
+                self.tally.findings.append(finding)
+                on_finding(finding)
+                self._spread(finding.scenario)
+
+    def _spread(self, found: Scenario) -> None:
+        """An operator's kinds share code, so try a finding on the others."""
+        self._bench.withdraw(lambda each: not each.rule and self._is_known(each, SURVIVES.name), "a known crash")
+        for name, terrain in self._bench.terrains.items():
+            twin = replace(found, dialect=name)
+            if is_playable(twin, terrain) and applies(twin, terrain) and not self._is_known(twin):
+                self._running[self._bench.run(twin)] = twin
+
+    def _follow_up(self, threads: ThreadPoolExecutor) -> None:
+        """One inquiry at a time for a rule and dialect, as its finding may explain the other leads."""
+        self._leads = [lead for lead in self._leads if not self._is_repeat(lead)]
+        for lead in sorted(self._leads, key=lambda each: (self._examined[_topic(each)], size(each))):
+            busy = {_topic(each) for each in self._inquiries.values()}
+            if len(busy) < MOST_INQUIRIES and _topic(lead) not in busy:
+                self._leads.remove(lead)
+                self._examined[_topic(lead)] += 1
+                self._inquiries[threads.submit(self._inquirer.examine, lead)] = lead
+
+
+def _topic(lead: Scenario) -> str:
+    return f"{lead.dialect} {family(lead.rule)}"
