@@ -2,6 +2,8 @@ title: A job that is over its quota says so in its status, and not only in an ev
 level: advisory
 basis: https://github.com/kubeflow/trainer/issues/3671
 reproduces: [https://github.com/kubeflow/trainer/issues/3671]
+# Not jobset: the quota on JobSets, which is what stops a TrainJob, would refuse the job itself.
+dialects: [job, tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, mpijob-v2beta1, trainjob, volcano-job]
 job:
   roles:
     leader: {}
@@ -14,9 +16,6 @@ steps:
   - wait: 1s  # admission reads quotas from a cache
   - submit: main
   - eventually:
-      anyOf:
-        - {job: Rejected}
-        - cel: >-
-            job != null && has(job.status.conditions)
-            && job.status.conditions.exists(c, has(c.message) && c.message.contains('quota'))
+      cel: >-
+        has(job.status.conditions) && job.status.conditions.exists(c, has(c.message) && c.message.contains('quota'))
     within: 6s

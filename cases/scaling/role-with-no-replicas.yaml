@@ -7,6 +7,5 @@ job:
     leader: {}
     worker: {replicas: 0}
 steps:
-  - given: {anyOf: [{job: Rejected}, {pod: all, created: {min: 1}}]}
-  - always: {pod: worker, created: 0}
-    for: 3s
+  - always: {anyOf: [{job: Rejected}, {pod: worker, created: 0}]}
+    for: 5s

@@ -1,4 +1,4 @@
-title: Applying the same manifest again does not raise the job's generation
+title: Applying the same manifest again is accepted, and does not raise the job's generation
 level: extended
 basis: https://github.com/kubernetes-sigs/jobset/pull/927
 reproduces: [https://github.com/kubernetes-sigs/jobset/pull/927]
@@ -11,5 +11,5 @@ steps:
   - reapply: main
   - reapply: main
   # The first apply may change a job that was created by other means.
-  - always: {cel: job.metadata.generation <= 2}
+  - always: {not: {patch: rejected}, cel: job.metadata.generation <= 2}
     for: 1s

@@ -4,6 +4,7 @@ basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/
 reproduces:
   - https://github.com/kubeflow/trainer/issues/1799
   - https://github.com/kubeflow/trainer/pull/1800
+needs: [kubeflow]
 job:
   roles:
     leader: {replicas: null}

@@ -68,7 +68,7 @@ class Referee:
     def _landed(self, rejection: str | None) -> None:
         step = self.step
         foreseen = any(
-            "Rejected" in (each.job or []) if step.submit else each.patch and (step.patch or step.scale)
+            "Rejected" in (each.job or []) if step.submit else each.patch and step.updates
             for _, each in self.plan.case.conditions()
         )
         if step.expect and not rejection:

@@ -128,7 +128,7 @@ class World:
                 self.faults[entry["step"]] = True
             case "landed":
                 step = self.plan.steps[entry["step"]]
-                if step.patch or step.scale:
+                if step.updates:
                     self.patch_rejected = "rejected" in entry
                 if step.fault:
                     self.faults.setdefault(entry["step"], False)

@@ -18,7 +18,6 @@ from conformance.report.publish import publish
 from conformance.report.terminal import print_summary
 from conformance.run.session import Session, open_session
 from conformance.spec import catalogue
-from conformance.spec.yamlfile import read_text
 
 
 class Conductor:
@@ -77,7 +76,7 @@ class Conductor:
         run.selection = suite.selection(controller.filters)
         run.complete = session.desk.drained and not session.desk.cancelled
         run.problems = session.supervisor.problems + controller.trouble
-        run.sources = {case: read_text(suite.selected[case].path) for case, _ in controller.chosen or ()}
+        run.sources = {case: suite.selected[case].document.text for case, _ in controller.chosen or ()}
 
     def _publish(self) -> None:
         suite = self._suite

@@ -105,7 +105,7 @@ class Condition(Model):
     fault: Literal["landed"] | None = None
     """Every fault set so far has hit a request."""
     patch: Literal["rejected"] | None = None
-    """The API server refused the last patch or scale, which is then no error."""
+    """The API server refused the last patch, scale or reapply, which is then no error."""
     any_of: list["Condition"] = []
     all_of: list["Condition"] = []
     not_: "Condition | None" = Field(None, alias="not")

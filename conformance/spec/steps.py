@@ -130,6 +130,10 @@ class Step(Model):
         return self.for_ or self.within or (GIVEN_SECONDS if self.given else EVENTUALLY_SECONDS)
 
     @property
+    def updates(self) -> bool:
+        return bool(self.patch or self.scale or self.reapply)
+
+    @property
     def subject(self) -> str | None:
         """The job that an action is about."""
         argument: Any = getattr(self, self.verb)

@@ -40,6 +40,7 @@ class Document:
     path: Path
     data: Any
     lines: dict[Location, int]
+    text: str = ""  # of the whole file, which may be edited while a run lasts
 
     def line(self, location: Location) -> int:
         """The line of the deepest part of `location` that the file has."""
@@ -80,7 +81,7 @@ def read_documents(path: Path) -> list[Document]:
             lines: dict[Location, int] = {(): node.start_mark.line + 1}
             _index(path, node, (), lines, [0])
             if (data := loader.construct_document(node)) is not None:
-                documents.append(Document(path, data, lines))
+                documents.append(Document(path, data, lines, text))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, text, error) from error
     except (yaml.YAMLError, ValueError) as error:
