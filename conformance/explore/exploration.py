@@ -1,27 +1,28 @@
 """One exploration, from set-up to summary."""
 
-import shlex
-import shutil
 import time
 from dataclasses import replace
 
 from rich.console import Console
 
+from conformance import bundled
 from conformance.errors import ExitCode, InfrastructureError
-from conformance.explore import findings
-from conformance.explore.bench import SCRATCH, Bench
+from conformance.explore import findings, summary
+from conformance.explore.bench import Bench
 from conformance.explore.causes import Cause, title
 from conformance.explore.generate import scenarios
 from conformance.explore.inquiry import Finding
 from conformance.explore.known import known_causes
-from conformance.explore.search import Search, Tally
+from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.terrain import terrain_of
+from conformance.judge.results import Run
 from conformance.plugin import interrupts, outfolder
 from conformance.report.baseline import load_baseline
 from conformance.report.terminal import say
 from conformance.run.pool import Pool
 from conformance.run.session import Session, candidate_dialects, open_session
 from conformance.run.settings import Settings
+from conformance.spec.catalogue import load_cases
 
 MOST_AT_A_TIME = 32  # unless -n says otherwise; a scenario is busier than the usual case
 _CLOSING_SECONDS = 4
@@ -33,7 +34,7 @@ def explore(settings: Settings, seed: int, budget: float, console: Console) -> E
     if settings.parallel is None:
         settings = replace(settings, parallel=min(settings.at_a_time, MOST_AT_A_TIME))
     candidates = candidate_dialects(settings)
-    known = known_causes(load_baseline(settings.baseline)) if settings.baseline else []
+    known = known_causes(load_baseline(settings.baseline), load_cases(bundled.CASES)) if settings.baseline else []
     with interrupts.handled() as signals, outfolder.take(settings.out):
         findings.clear(settings.out / findings.FOLDER)
         try:
@@ -86,30 +87,13 @@ class _Exploration:
         return tally
 
     def conclude(self, tally: Tally, seconds: float) -> ExitCode:
-        console, out = self._console, self._settings.out
+        session = self._session
+        cut_short = [session.desk.cancelled] if session.desk.cancelled != OUT_OF_TIME else []
+        problems = list(dict.fromkeys(filter(None, [*cut_short, *session.supervisor.problems])))
+        if not (problems or tally.verdicts["pass"] or tally.verdicts["fail"]):
+            problems = ["no scenario could be judged"]
+        run = Run(environment=session.environment, results=[], seconds=round(seconds, 1), problems=problems)
         grouped = findings.write(self._folder, tally.findings, self._terrains, self._seed)
-        for name, group in grouped.items():
-            say(console, (f"\n{self._folder / name}.yaml", "bold red"), f"\n  {title(group[0].scenario)}")
-            for finding in group:
-                kept = out / "evidence" / name / finding.scenario.dialect
-                kept.parent.mkdir(exist_ok=True)
-                (out / str(finding.trials[0].evidence)).rename(kept)
-                say(console, f"  {finding.scenario.dialect}: {findings.seen(finding)}")
-        shutil.rmtree(out / SCRATCH, ignore_errors=True)
-        for message, count in tally.errors.most_common(30):
-            say(console, ("error", "yellow"), f" ({count}) {message}")
-        for problem in self._session.supervisor.problems:
-            say(console, ("problem", "yellow"), f" {problem}")
-        verdicts = ", ".join(f"{count} {verdict}" for verdict, count in tally.verdicts.most_common())
-        say(console, f"\n{tally.verdicts.total()} scenarios in {seconds:.0f}s with --seed {self._seed}: {verdicts}")
-        say(
-            console,
-            f"Failures set aside: {tally.repeats} repeats of a finding, {tally.in_baseline} in the baseline, "
-            f"{tally.unconfirmed} not confirmed, {len(tally.unexamined)} not examined in time.",
-        )
-        if grouped:
-            command = shlex.join(["conformance", "run", *self._settings.flags, "--cases", str(self._folder)])
-            say(console, (f"{len(grouped)} finding(s).", "bold red"), f" To reproduce: {command}")
-            return ExitCode.FAILED
-        say(console, ("No findings.", "bold green"))
-        return ExitCode.OK
+        summary.publish_findings(run, grouped, self._settings, session.dialects)
+        summary.print_summary(self._console, run, grouped, tally, self._settings)
+        return ExitCode.FAILED if grouped else ExitCode.UNJUDGED if problems else ExitCode.OK

@@ -56,7 +56,7 @@ def write(
     grouped: dict[str, list[Finding]] = {}
     for finding in findings:
         dialect, name = finding.scenario.dialect, finding.cause.id
-        case = script(finding.scenario, terrains[dialect], patience=PATIENCE_SECONDS).data | {"dialects": []}
+        case: Json = script(finding.scenario, terrains[dialect], patience=PATIENCE_SECONDS).data | {"dialects": []}
         if cases.setdefault(name, case) != case:
             cases[name := f"{name}.{dialect}"] = case
         grouped.setdefault(name, []).append(finding)

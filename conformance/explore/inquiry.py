@@ -34,21 +34,21 @@ class Inquirer:
     shrink_until: float
     _fails: dict[Scenario, bool] = field(default_factory=dict)
 
-    def examine(self, lead: Scenario) -> Finding | None:
-        """None if the failure does not come again, or turns out to have a known cause."""
-        trail, minimal = [lead], True
+    def examine(self, lead: Scenario) -> Finding | Scenario:
+        """Without a finding: a smaller scenario with a known cause, or the lead if it did not fail again."""
+        trail = [lead]
         for smaller in shrink(lead, self.bench.terrains[lead.dialect], self._failing):
             trail.append(smaller)
             if self.is_known(smaller):
-                return None
+                return smaller
         minimal = self._in_time()
         # A race can be shrunk by luck to where it hardly shows; the lead itself may still.
         for scenario in dict.fromkeys([trail[-1], lead]):
             if self.is_known(scenario):
-                return None
+                return scenario
             if finding := self._confirm(scenario, minimal and scenario == trail[-1]):
                 return finding
-        return None
+        return lead
 
     def _in_time(self) -> bool:
         return time.monotonic() < self.shrink_until and not self.bench.desk.cancelled

@@ -1,8 +1,94 @@
-"""The causes that a baseline already accepts."""
+"""The causes that a baseline already accepts: earlier findings, invariants, and the catalogue cases that fail alike."""
 
-from conformance.explore.causes import Cause, cause_named
-from conformance.report.baseline import Baseline
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from conformance.explore import rules
+from conformance.explore.causes import Cause, cause_named, cause_of
+from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.report.baseline import Baseline, KnownFailure
+from conformance.spec.case import Case, CaseFile
+from conformance.spec.describe import step_identity
+from conformance.spec.steps import Step
+
+_PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "print"}
+_PLAIN_POLICY = {TTL, "backoffLimit", "cleanPodPolicy", "suspend"}
 
 
-def known_causes(baseline: Baseline) -> list[Cause]:
-    return list(filter(None, (cause_named(entry.case, entry.dialect) for entry in baseline.known or [])))
+def known_causes(baseline: Baseline, catalogue: Sequence[CaseFile]) -> list[Cause]:
+    files = {file.id: file for file in catalogue}
+    causes: list[Cause] = []
+    for entry in baseline.known or []:
+        if entry.case in files:
+            causes += _of_catalogue_case(entry, files[entry.case])
+        elif cause := cause_named(entry.case, entry.dialect):
+            causes.append(cause)
+    return causes
+
+
+def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
+    """Only where the entry pins a step that says what a rule says, after nothing that a scenario could not do."""
+    pinned = (entry.step or "").split(" | ")
+    for variant, case in file.variants.items():
+        prefix = f"[{variant}] " if variant else ""
+        if (scenario := _job_of(case, entry.dialect)) is None:
+            continue
+        for step in case.steps:
+            if step.eventually and prefix + step_identity(step) in pinned:
+                yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
+            if move := _move_of(step):
+                scenario = replace(scenario, moves=(*scenario.moves, move))
+            elif not (step.condition or step.wait):
+                break
+        else:
+            if prefix + "the operator crashed" in pinned:
+                yield _cause(scenario, rules.SURVIVES)
+
+
+def _cause(scenario: Scenario, rule: rules.Rule) -> Cause:
+    cause = cause_of(replace(scenario, rule=rule.name))
+    # A catalogue case was not shrunk, and has workers for the sake of having some.
+    incidental = {"several-workers", "both-roles"} | ({"worker"} - {move.role for move in scenario.moves})
+    return replace(cause, needs=cause.needs - incidental)
+
+
+def _job_of(case: Case, dialect: str) -> Scenario | None:
+    job = case.job
+    if job is None or dialect in job.fields or job.policy.to_json().keys() - _PLAIN_POLICY:
+        return None
+    if any(
+        role.to_json().keys() - _PLAIN_ROLE or not (role.replicas and role.restart_policy)
+        for role in job.roles.values()
+    ):
+        return None
+    groups = tuple(Group(name, role.replicas or 1, role.restart_policy or "Never") for name, role in job.roles.items())
+    policy = tuple((name, value) for name, value in job.policy.to_json().items() if value != "None")
+    return Scenario(dialect, groups, (Move("submit"),), policy)
+
+
+def _move_of(step: Step) -> Move | None:
+    if step.exit:
+        return Move("exit", step.exit.pod, 137 if step.exit.code > 128 else min(step.exit.code, 1))
+    if step.evict and step.evict.by != "pressure":
+        return Move("evict" if step.evict.by == "api" else "overrun", step.evict.pod)
+    if step.delete and step.delete.pod:
+        return Move("delete", step.delete.pod)
+    if step.scale:
+        return Move("scale", number=step.scale.replicas)
+    return Move("suspend") if step.suspend else Move("resume") if step.resume else None
+
+
+def _rules_like(step: Step, scenario: Scenario) -> Iterator[rules.Rule]:
+    for _, condition in step.eventually.walk() if step.eventually else ():
+        states = set(condition.job or [])
+        counted = {name for counters in condition.counters.values() for name in counters}
+        stopped = condition.phase == ["Gone"] or (condition.count is not None and condition.count.max == 0)
+        likeness = {
+            rules.TTL_DELETES: states == {"Deleted"} and scenario.setting(TTL) is not None,
+            rules.JOB_ENDS: bool(states & {"Finished", "Succeeded", "Failed"}),
+            rules.SUSPENDS: "Suspended" in states,
+            rules.END_STOPS: stopped and condition.phase == ["Active"] and scenario.setting("cleanPodPolicy"),
+            rules.ACTIVE: "active" in counted and "succeeded" not in counted,
+            rules.SUCCESSES: "succeeded" in counted,
+        }
+        yield from (rule for rule, alike in likeness.items() if alike)

@@ -16,9 +16,10 @@ from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import size
 
 MOST_INQUIRIES = 6
-CONFIRMING_SECONDS = 35  # kept at the end of the budget; twice this is kept from the search once something has failed
+CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
+LAST_START_SECONDS = 8  # few scenarios take less
 _TICK_SECONDS = 0.1
-_OUT_OF_TIME = "the budget was spent"
+OUT_OF_TIME = "the budget was spent"
 
 
 @dataclass
@@ -29,7 +30,7 @@ class Tally:
     repeats: int = 0  # failures that a finding explains
     in_baseline: int = 0
     unconfirmed: int = 0  # failed once, and not again
-    unexamined: list[Scenario] = field(default_factory=list)  # failed, but time ran out
+    unexamined: int = 0  # failed, but time ran out
 
 
 class Search:
@@ -40,9 +41,10 @@ class Search:
         self._reserve = min(CONFIRMING_SECONDS * bench.desk.venue.time_scale, (deadline - time.monotonic()) / 3)
         self._inquirer = Inquirer(bench, self._is_known, deadline - self._reserve)
         self._running: dict[Future[Outcome], Scenario] = {}
-        self._inquiries: dict[Future[Finding | None], Scenario] = {}
+        self._inquiries: dict[Future[Finding | Scenario], Scenario] = {}
         self._leads: list[Scenario] = []
-        self._examined: Counter[str] = Counter()
+        self._examined: Counter[tuple[str, str]] = Counter()
+        self._looked_at: object = None
         self.tally = Tally()
 
     @property
@@ -54,7 +56,7 @@ class Search:
         with ThreadPoolExecutor(MOST_INQUIRIES) as threads:
             try:
                 while not desk.cancelled and (left := self._deadline - time.monotonic()) > 0:
-                    searching = left > self._reserve * (2 if self.open_leads or self.tally.findings else 0.3)
+                    searching = left > min(LAST_START_SECONDS, self._reserve)
                     if self._bench.feed() and searching:
                         self._start(next(stream))
                     self._collect(on_finding)
@@ -64,14 +66,16 @@ class Search:
                     tick()
                     time.sleep(_TICK_SECONDS)
             finally:
-                desk.cancel(_OUT_OF_TIME)
+                desk.cancel(OUT_OF_TIME)
                 self._bench.feed()
         self._collect(on_finding)
-        self.tally.unexamined += [lead for lead in self._leads if not self._is_repeat(lead)]
+        self.tally.unexamined += sum(not self._is_repeat(lead) for lead in self._leads)
+
+    def _causes(self) -> list[Cause]:
+        return self._baseline + [finding.cause for finding in self.tally.findings]
 
     def _is_known(self, scenario: Scenario, rule: str = "") -> bool:
-        causes = (*self._baseline, *(finding.cause for finding in self.tally.findings))
-        return any(cause.explains(scenario, rule or scenario.rule) for cause in causes)
+        return any(cause.explains(scenario, rule or scenario.rule) for cause in self._causes())
 
     def _is_repeat(self, lead: Scenario) -> bool:
         if any(cause.explains(lead, lead.rule) for cause in self._baseline):
@@ -95,16 +99,22 @@ class Search:
                 self.tally.verdicts[trial.verdict] += 1
                 self.tally.errors.update([trial.message] if trial.verdict == "error" else [])
         for inquiry in [each for each in self._inquiries if each.done()]:
-            lead, finding = self._inquiries.pop(inquiry), inquiry.result()
-            if finding is None:
-                if self._is_repeat(lead):
-                    continue
-                self.tally.unexamined += [lead] if cancelled else []
-                self.tally.unconfirmed += not cancelled
-            elif not self._is_repeat(finding.scenario):
-                self.tally.findings.append(finding)
-                on_finding(finding)
-                self._spread(finding.scenario)
+            del self._inquiries[inquiry]
+            result = inquiry.result()
+            if self._is_repeat(result.scenario if isinstance(result, Finding) else result):
+                continue
+            if isinstance(result, Finding) and (result.minimal or not self._has_kin(result.scenario)):
+                self.tally.findings.append(result)
+                on_finding(result)
+                self._spread(result.scenario)
+            elif cancelled or isinstance(result, Finding):
+                self.tally.unexamined += 1
+            else:
+                self.tally.unconfirmed += 1
+
+    def _has_kin(self, lead: Scenario) -> bool:
+        """Unless it is shrunk, such a lead cannot be told from a repeat."""
+        return any((each.dialect, family(each.rule)) == _topic(lead) for each in self._causes())
 
     def _spread(self, found: Scenario) -> None:
         """An operator's kinds share code, so try a finding on the others."""
@@ -116,6 +126,8 @@ class Search:
 
     def _follow_up(self, threads: ThreadPoolExecutor) -> None:
         """One inquiry at a time for a rule and dialect, as its finding may explain the other leads."""
+        if len(self._inquiries) == MOST_INQUIRIES or self._looked_at == (self._leads, [*self._inquiries]):
+            return
         self._leads = [lead for lead in self._leads if not self._is_repeat(lead)]
         for lead in sorted(self._leads, key=lambda each: (self._examined[_topic(each)], size(each))):
             busy = {_topic(each) for each in self._inquiries.values()}
@@ -123,7 +135,8 @@ class Search:
                 self._leads.remove(lead)
                 self._examined[_topic(lead)] += 1
                 self._inquiries[threads.submit(self._inquirer.examine, lead)] = lead
+        self._looked_at = ([*self._leads], [*self._inquiries])
 
 
-def _topic(lead: Scenario) -> str:
-    return f"{lead.dialect} {family(lead.rule)}"
+def _topic(lead: Scenario) -> tuple[str, str]:
+    return lead.dialect, family(lead.rule)
