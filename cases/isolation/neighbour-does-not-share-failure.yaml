@@ -15,5 +15,6 @@ steps:
   - given: {pod: leader, phase: Running}
   - eventually: {of: neighbour, pod: leader, phase: Running}
   - exit: {of: neighbour, pod: leader, code: 1}
+  - touch: main
   - always: {job: Unfinished, pod: leader, phase: Running}
     for: 4s

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from conformance.cli import inspecting, reporting, running
+from conformance.cli import exploring, inspecting, reporting, running
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -30,4 +30,5 @@ app.command()(inspecting.judge)
 app.command()(reporting.report)
 app.command()(reporting.baseline)
 app.command()(reporting.compare)
+app.command()(exploring.explore)
 app.command()(running.cleanup)

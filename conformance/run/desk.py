@@ -16,7 +16,8 @@ from conformance.spec.faults import Fault
 
 # Starting is what costs CPU. Letting only a few start at once slows the run to the pace that the cluster can keep.
 MOST_STARTING = 6
-STARTING_SECONDS = 10
+STARTING_SECONDS = 20
+FEWEST_RUNNING = 8  # above this, nothing starts while the operator is behind
 COOLING_SECONDS = 0.5  # a crash this soon after a trial may still be its doing
 
 
@@ -102,7 +103,10 @@ class Desk:
     def _has_room(self) -> bool:
         running, now = self.running, time.monotonic()
         starting = sum(not seat.under_way and now - seat.since < STARTING_SECONDS for seat in running)
-        return not self.paused and len(running) < self.parallel and starting < MOST_STARTING
+        if self.paused or len(running) >= self.parallel or starting >= MOST_STARTING:
+            return False
+        behind = (canary.is_behind(self.venue.time_scale) for canary in self.canaries.values())
+        return len(running) < FEWEST_RUNNING or not any(behind)
 
     def finish(self, number: int, outcome: Trial) -> None:
         with self.changed:

@@ -22,6 +22,7 @@ from conformance.spec.job import Job, Role
 
 _SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
 _ANSWER_SECONDS = 30
+PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
 
 
 class Canary:
@@ -32,6 +33,8 @@ class Canary:
         self._wanted = threading.Event()
         self._wanted_since = 0.0
         self._closed = False
+        self._sent: float | None = None  # of the one that is under way
+        self.unanswered = 0  # in a row
         threading.Thread(target=self._serve, daemon=True, name=f"canary {dialect.name}").start()
 
     def since(self, moment: float) -> Pulse | None:
@@ -42,6 +45,12 @@ class Canary:
             self._wanted.set()
         return found
 
+    def is_behind(self, time_scale: float) -> bool:
+        """Is the operator, as far as a recent canary shows, slow enough to hold windows open?"""
+        now, sent, limit = time.monotonic(), self._sent, PROMPT_SECONDS * time_scale
+        recent = [pulse for pulse in list(self._pulses)[-1:] if now - pulse.answered < limit]
+        return (sent is not None and now - sent > limit) or any(each.answered - each.sent > limit for each in recent)
+
     def close(self) -> None:
         self._closed = True
         self._wanted.set()
@@ -51,9 +60,13 @@ class Canary:
             self._wanted.clear()
             if self._pulses and self._pulses[-1].sent >= self._wanted_since:
                 continue
-            began = time.monotonic()
-            with suppress(InfrastructureError):  # whoever waits for it gives up in the end, and says so
+            began = self._sent = time.monotonic()
+            try:
                 self._pulses.append(self.send(_ANSWER_SECONDS))
+                self.unanswered = 0
+            except InfrastructureError:  # whoever waits for it gives up in the end, and says so
+                self.unanswered += time.monotonic() - began >= _ANSWER_SECONDS
+            self._sent = None
             time.sleep(max(0, began + _SPACING_SECONDS - time.monotonic()))
 
     def send(self, seconds: float) -> Pulse:

@@ -12,6 +12,7 @@ from conformance.run.desk import COOLING_SECONDS, Desk, Seat
 
 _TICK_SECONDS = 0.1
 _MOST_CRASHES = 40
+_MOST_UNANSWERED = 4
 _STRAGGLER_SECONDS = 30
 
 
@@ -52,6 +53,9 @@ class Supervisor:
             raise ConformanceError(trouble)
         if not self._down and (log := self._operator.death()):
             self._recover(log)
+        for dialect, canary in desk.canaries.items():
+            if canary.unanswered >= _MOST_UNANSWERED:
+                raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
         with desk.changed:
             running = desk.running
             action = running[0].wants if running and all(seat.wants for seat in running) else None

@@ -9,11 +9,11 @@ import time
 from conformance.errors import InfrastructureError
 from conformance.judge.seen import node_trouble
 from conformance.run.evidence import LogReader
+from conformance.run.pulse import PROMPT_SECONDS
 from conformance.run.stage import POLL_SECONDS, Stage
 from conformance.spec.steps import Step
 
-PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
-SETTLE_SECONDS = 0.5  # after its answer, for its other workers to finish
+SETTLE_SECONDS = 0.5  # after the operator's answer, for its other workers to finish
 PULSE_LEAD_SECONDS = 2.5  # asking this long before the end keeps a prompt operator's window at its stated length
 OVERTIME_SECONDS = 45.0
 CATCH_UP_SECONDS = 5.0

@@ -1,0 +1,103 @@
+"""The published matrix: compact runs under `reports/matrix`, and the cause of each red cell.
+
+`python -m conformance.tools.matrix RUN...` adds runs to it; a partial run replaces only its own cells.
+"""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import RootModel
+
+from conformance import bundled
+from conformance.judge.invariants import INVARIANTS
+from conformance.judge.results import INVARIANT_PREFIX, Result, Run
+from conformance.report.store import read_run
+from conformance.spec import catalogue
+from conformance.spec.case import Link, Names
+from conformance.spec.model import Model, load
+
+MATRIX = bundled.CASES.parent / "reports" / "matrix"
+RED = ("fail", "flaky", "error")
+_KEPT = {"case", "dialect", "level", "verdict", "message", "seconds", "step", "exposed_by"}
+
+
+class Cause(Model):
+    operator: str
+    versions: Names = []
+    dialects: Names = []
+    cases: Names
+    why: str
+    reports: list[Link] = []
+    """Upstream reports of it; with none, none was found."""
+    source: str = ""
+    """Where it is, in the operator's repository."""
+    racy: bool = False
+
+    def covers(self, run: Run, result: Result) -> bool:
+        return (
+            run.environment.operator == self.operator
+            and run.environment.operator_version in (self.versions or [run.environment.operator_version])
+            and result.dialect in (self.dialects or [result.dialect])
+            and result.case in self.cases
+        )
+
+
+@dataclass(frozen=True)
+class Matrix:
+    runs: list[Run]  # on the local cluster, by operator and then oldest first
+    on_kind: list[Run]
+    causes: list[Cause]
+
+    def cause(self, run: Run, result: Result) -> Cause | None:
+        return next((each for each in self.causes if each.covers(run, result)), None)
+
+    def cells(self, cause: Cause) -> list[tuple[Run, Result]]:
+        red = ((run, result) for run in self.runs for result in run.results if result.verdict in RED)
+        return [(run, result) for run, result in red if self.cause(run, result) is cause]
+
+    @property
+    def newest(self) -> list[Run]:
+        return list({run.environment.operator: run for run in self.runs}.values())
+
+
+def run_name(run: Run) -> str:
+    return f"{run.environment.operator}-{run.environment.operator_version}"
+
+
+def load_matrix() -> Matrix:
+    def runs(cluster: str) -> list[Run]:
+        return sorted(map(read_run, (MATRIX / cluster).glob("*.json")), key=_order)
+
+    return Matrix(runs("local"), runs("kind"), load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
+
+
+def _order(run: Run) -> tuple[str, list[int]]:
+    return run.environment.operator, [int(part) for part in re.findall(r"\d+", run.environment.operator_version)]
+
+
+def add(run: Run) -> Path:
+    path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
+    cells = {(each.case, each.dialect): each for each in run.results}
+    if run.selection.cases and path.exists():
+        for old in read_run(path).results:
+            # A few cases cannot acquit an invariant that others broke.
+            if old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
+                cells[old.case, old.dialect] = old
+            cells.setdefault((old.case, old.dialect), old)
+    known = {*INVARIANTS, *(file.id for file in catalogue.load_cases(bundled.CASES))}
+    rows = []
+    for cell in sorted(cell for cell in cells if cell[0] in known):
+        row = cells[cell].model_dump(include=_KEPT, exclude_defaults=True)
+        rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else row["message"][:300]}))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    head = f'{{"format": 1, "environment": {run.environment.model_dump_json()}, "results": [\n'
+    path.write_text(head + ",\n".join(rows) + "\n]}\n", encoding="utf-8")
+    return path
+
+
+if __name__ == "__main__":
+    for given in map(read_run, map(Path, sys.argv[1:])):
+        print(add(given) if given.complete else f"skipped {run_name(given)}: it is incomplete")
