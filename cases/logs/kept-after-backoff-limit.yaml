@@ -1,7 +1,10 @@
 title: The leader's log can still be read after the backoff limit has failed the job
 level: extended
 basis: https://github.com/kubeflow/trainer/issues/3419
-reproduces: [https://github.com/kubeflow/trainer/issues/3419]
+reproduces:
+  - https://github.com/kubeflow/mpi-operator/issues/154
+  - https://github.com/kubeflow/mpi-operator/issues/354
+  - https://github.com/kubeflow/trainer/issues/3419
 job:
   policy: {backoffLimit: 1, cleanPodPolicy: None}
   roles:

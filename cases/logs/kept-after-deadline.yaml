@@ -1,7 +1,9 @@
 title: The leader's log can still be read after the deadline has failed the job
 level: extended
 basis: https://github.com/kubeflow/trainer/issues/3419
-reproduces: [https://github.com/kubeflow/trainer/issues/3419]
+reproduces:
+  - https://github.com/kubeflow/mpi-operator/issues/154
+  - https://github.com/kubeflow/trainer/issues/3419
 job:
   policy: {activeDeadlineSeconds: 10, cleanPodPolicy: None}
   roles:
