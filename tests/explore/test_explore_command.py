@@ -1,0 +1,46 @@
+import itertools
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from conformance.explore.causes import ingredients
+from conformance.explore.generate import scenarios
+from conformance.explore.terrain import terrain_of
+from conformance.spec.catalogue import load_cases
+from conformance.spec.dialect import load_dialect
+
+COMMAND = [sys.executable, "-m", "conformance", "explore", "--operator", "reference", "--dialect", "pytorchjob"]
+
+
+def seed_that_starts_with(needs):
+    """Spares the test the wait for a lucky scenario."""
+    terrain = terrain_of(load_dialect("pytorchjob"))
+    return next(seed for seed in itertools.count() if ingredients(next(scenarios([terrain], seed))) == needs)
+
+
+@pytest.mark.cluster
+def test_a_defect_is_found_and_shrunk_and_outlives_an_interrupt(tmp_path):
+    seed = seed_that_starts_with({"ExitCode", "exit-1"})
+    flags = ["--defect", "exit-code-stuck-restarting", "--seed", str(seed), "-n", "6", "--out", tmp_path]
+    with subprocess.Popen([*COMMAND, *flags], stdout=subprocess.PIPE, text=True) as process:
+        assert any(line.startswith("found") for line in process.stdout)
+        process.send_signal(signal.SIGINT)
+        output = process.stdout.read()
+    assert process.returncode == 1
+    assert "interrupted by SIGINT" in output
+    [file] = load_cases(tmp_path / "findings")
+    assert (file.id, len(file.case.steps)) == ("job-ends+exit-1+ExitCode", 3)
+    result = json.loads((tmp_path / "results.json").read_text())["results"][0]
+    assert (result["case"], result["verdict"], result["line"]) == (file.id, "fail", file.document.line(("steps", 2)))
+    assert [path.name for path in (tmp_path / "evidence").iterdir()] == [file.id]
+
+
+def test_a_missing_baseline_is_refused_before_anything_starts(tmp_path):
+    flags = ["--baseline", tmp_path / "none.yaml", "--out", tmp_path / "out"]
+    done = subprocess.run([*COMMAND, *flags], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "none.yaml: no such file" in done.stderr
+    assert not (tmp_path / "out").exists()

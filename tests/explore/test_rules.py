@@ -1,0 +1,77 @@
+"""Each rule on a state that breaks it, and on the legal states that look most like that one."""
+
+import pytest
+
+from conformance.explore import rules
+from conformance.explore.casefile import script
+from conformance.explore.forecast import forecast
+from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.terrain import terrain_of
+from conformance.judge.evaluate import Evaluation
+from conformance.judge.world import World
+from conformance.spec.conditions import Condition
+from conformance.spec.dialect import load_dialect
+from conformance.spec.workload import ROLE
+
+FAIL, SUCCEED = Move("exit", "worker-1", 1), Move("exit", "worker-1")
+END, CLEAN = Move("exit", "all"), (("cleanPodPolicy", "Running"),)
+
+
+def state(name, *moves, policy=(), restart="Never"):
+    scenario = Scenario(name, (Group("worker", 2, restart),), (Move("submit"), *moves), policy)
+    return forecast(scenario, terrain_of(load_dialect(name)))
+
+
+def holds(rule, state, condition, phases, **counters):
+    dialect = state.terrain.dialect
+    world = World(script(state.scenario, state.terrain).plan(state.terrain))
+    status = {"conditions": [{"type": condition, "status": "True"}], "replicaStatuses": {"Worker": counters}}
+    objects = [{"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {"uid": "job"}, "status": status}]
+    for index, phase in enumerate(phases):
+        metadata = {"uid": str(index), "name": "p", "ownerReferences": [{"uid": "job"}]}
+        metadata["labels"] = {dialect.index.keys[0]: str(index)}
+        spec = {"containers": [{"name": "main", "env": [{"name": ROLE, "value": "worker"}]}]}
+        objects.append(
+            {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": phase}}
+        )
+    world.apply({"t": 0, "type": "submitted", "job": "main", "uid": "job"})
+    for each in objects:
+        world.apply({"t": 0, "type": "object", "event": "ADDED", "object": each})
+    wanted = rule.condition(state)
+    return wanted is None or Evaluation(world, 0).holds(Condition.model_validate(wanted))
+
+
+@pytest.mark.parametrize(
+    ("rule", "moves", "policy", "condition", "phases", "counters", "expected"),
+    [
+        (rules.PODS_MATCH, [FAIL], (), "Restarting", ["Running", "Failed"], {}, False),
+        (rules.PODS_MATCH, [FAIL], (), "Failed", ["Running", "Failed"], {}, True),
+        (rules.PODS_MATCH, [Move("scale", number=1)], (), "Running", ["Running", "Running"], {}, False),
+        (rules.PODS_MATCH, [SUCCEED, Move("delete", "worker-1")], (), "Running", ["Running"], {}, True),
+        (rules.PODS_MATCH, [Move("suspend")], (), "Suspended", [], {}, True),
+        (rules.JOB_ENDS, [END], (), "Running", ["Succeeded", "Succeeded"], {}, False),
+        (rules.JOB_ENDS, [END], (), "Succeeded", ["Succeeded", "Succeeded"], {}, True),
+        (rules.SUSPENDS, [Move("suspend")], (), "Suspended", ["Pending"], {}, False),
+        (rules.SUSPENDS, [FAIL, Move("suspend")], (), "Failed", ["Running", "Failed"], {}, True),
+        (rules.END_STOPS, [FAIL], CLEAN, "Failed", ["Running", "Failed"], {}, False),
+        (rules.END_STOPS, [FAIL], (), "Failed", ["Running", "Failed"], {}, True),
+        (rules.TTL_DELETES, [END], ((TTL, 6),), "Succeeded", [], {}, False),
+        (rules.TTL_DELETES, [FAIL], ((TTL, 6),), "Running", ["Running", "Running"], {}, True),
+        (rules.ACTIVE, [Move("suspend")], (), "Suspended", [], {"active": 2}, False),
+        (rules.ACTIVE, [SUCCEED], (), "Running", ["Running", "Succeeded"], {"active": 1}, True),
+        (rules.ACTIVE, [FAIL], (), "Failed", ["Running", "Failed"], {"active": 0}, True),
+        (rules.SUCCESSES, [SUCCEED], (), "Running", ["Running", "Succeeded"], {}, False),
+        (rules.SUCCESSES, [SUCCEED], (), "Running", ["Running", "Succeeded"], {"succeeded": 1}, True),
+    ],
+)
+def test_rule(rule, moves, policy, condition, phases, counters, expected):
+    assert holds(rule, state("tfjob", *moves, policy=policy), condition, phases, **counters) is expected
+
+
+def test_a_failed_worker_may_stay_where_the_api_does_not_say_that_it_fails_the_job():
+    assert holds(rules.PODS_MATCH, state("mpijob-v2beta1", FAIL), "Running", ["Running", "Failed"])
+
+
+def test_a_window_outlasts_the_back_off_of_a_batch_job():
+    twice = state("job", Move("delete", "worker-0"), Move("delete", "worker-1"), restart="OnFailure")
+    assert rules.window(rules.PODS_MATCH, twice) >= 20 + rules.PROMPT_SECONDS

@@ -1,0 +1,91 @@
+from dataclasses import replace
+from itertools import pairwise
+from random import Random
+
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from conformance.explore.casefile import applies, script
+from conformance.explore.causes import cause_of
+from conformance.explore.forecast import is_playable
+from conformance.explore.generate import draw
+from conformance.explore.rules import RULES
+from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.shrink import shrink, size
+from conformance.explore.terrain import terrain_of
+from conformance.spec.dialect import load_dialect, shipped_names
+
+TERRAIN = terrain_of(load_dialect("pytorchjob"))
+BUSY = Scenario(
+    "pytorchjob",
+    (Group("leader", restart="ExitCode", slow=True), Group("worker", 3, "ExitCode")),
+    (
+        Move("submit", amid="quota"),
+        Move("suspend"),
+        Move("resume"),
+        Move("scale", number=2),
+        Move("evict", "worker-0"),
+        Move("exit", "worker-1", 1),
+    ),
+    (("cleanPodPolicy", "All"), (TTL, 6)),
+    ("elastic",),
+    "pods-match-spec",
+)
+
+
+def smallest(scenario, fails, terrain=TERRAIN):
+    assert is_playable(scenario, terrain)
+    return [scenario, *shrink(scenario, terrain, lambda candidates: [*filter(fails, candidates)])][-1]
+
+
+def test_a_bug_of_one_move_shrinks_to_three_steps():
+    def fails(scenario):
+        return any(
+            move.number == 1 and scenario.group(move.role).restart == "ExitCode" for move in scenario.moves if move.pod
+        )
+
+    found = smallest(BUSY, fails)
+    assert cause_of(found).id == "job-ends+exit-1+ExitCode"
+    assert len(script(found, TERRAIN).data["steps"]) == 3
+
+
+def test_all_that_a_bug_needs_is_kept_and_nothing_else():
+    def fails(scenario):
+        verbs = [move.verb for move in scenario.moves]
+        return "resume" in verbs and "evict" in verbs and scenario.setting("cleanPodPolicy") and scenario.options
+
+    found = smallest(BUSY, fails)
+    assert cause_of(found).needs - {"OnFailure", "ExitCode"} == {
+        "suspend",
+        "resume",
+        "evict",
+        "clean-Running",
+        "elastic",
+        "worker",
+    }
+    assert [group.replicas for group in found.groups] == [1]
+
+
+def test_edits_that_work_apart_but_not_together_are_not_both_taken():
+    found = smallest(BUSY, lambda scenario: bool(scenario.options or scenario.policy) and len(scenario.moves) > 2)
+    assert len(found.options) + len(found.policy) == 1
+
+
+def test_a_scenario_that_needs_everything_is_left_alone():
+    assert smallest(BUSY, lambda _: False) == BUSY
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(st.sampled_from(shipped_names()), st.sampled_from(sorted(RULES)), st.integers(0, 10**6))
+def test_whatever_fails_every_candidate_is_a_valid_case_and_each_step_is_smaller(name, rule, seed):
+    terrain, random = terrain_of(load_dialect(name)), Random(seed)
+    lead = replace(draw(terrain, random), rule=rule)
+    assume(applies(lead, terrain))
+
+    def failing(candidates):
+        for each in candidates:
+            assert script(each, terrain).plan(terrain).case.title.startswith(RULES[each.rule].title)
+        return [each for each in candidates if random.random() < 0.4]
+
+    sizes = [size(each) for each in (lead, *shrink(lead, terrain, failing))]
+    assert all(larger > smaller for larger, smaller in pairwise(sizes))
