@@ -8,7 +8,7 @@ job:
 steps:
   - given: {job: Succeeded}
   - operator: kill
-  - given: {job: Succeeded}
   - operator: start
+  - given: {job: Succeeded}  # if it expired during the restart, no timer was tested
   - eventually: {job: Deleted}
     within: 25s

@@ -1,6 +1,7 @@
 """JSON in, JSON out, over the `kubernetes` client's configuration, credentials and connection pool."""
 
 import json
+import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,6 +23,7 @@ FIELD_MANAGER = "training-conformance"
 CONNECT_SECONDS = 5
 READ_SECONDS = 30
 RETRY_SECONDS = 10
+REFRESH_SECONDS = 10  # the client renews a token five minutes before it expires
 
 Query = Mapping[str, object]
 
@@ -62,8 +64,20 @@ class Api:
             raise InputError(f"cannot use {kubeconfig or 'the service account'}: {error}") from error
         self.configuration.retries = False
         self.configuration.connection_pool_maxsize = 512  # every watch holds a connection
+        # The client would run this on every request: it sets the whole configuration anew, which is slow and not
+        # safe between threads.
+        self._refresh, self.configuration.refresh_api_key_hook = self.configuration.refresh_api_key_hook, None
+        self._refreshed, self._refreshing = time.monotonic(), threading.Lock()
         self._client = client.ApiClient(self.configuration)
         self._served: dict[str, list[Json]] = {}
+
+    def renew_credentials(self) -> None:
+        with self._refreshing:
+            if self._refresh and time.monotonic() - self._refreshed > REFRESH_SECONDS:
+                with suppress(KeyError):  # it walks os.environ, which pytest changes; the next request tries again
+                    self._refresh(self.configuration)
+                    self._refreshed = time.monotonic()
+                self.configuration.refresh_api_key_hook = None
 
     def open(
         self,
@@ -75,6 +89,7 @@ class Api:
         read_seconds: float = READ_SECONDS,
     ) -> urllib3.BaseHTTPResponse:
         """One attempt, with the body left unread."""
+        self.renew_credentials()
         request = self._client.param_serialize(
             method,
             path,

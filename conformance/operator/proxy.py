@@ -45,7 +45,7 @@ class FaultProxy(FaultBook):
     def __init__(self, api: Api) -> None:
         super().__init__()
         self.watches: Counter[str] = Counter()  # opened so far, by client
-        self._upstream = api.configuration
+        self._api, self._upstream = api, api.configuration
         self._authority = trustme.CA()
         self._clients: dict[str, tuple[str, bool]] = {}
         self._incomplete: set[str] = set()  # paths of watches that the client left while events were held
@@ -154,6 +154,7 @@ class FaultProxy(FaultBook):
         return self._send(request.method, request.rel_url.raw_path_qs, headers, body)
 
     def _send(self, method: str, target: str, headers: list[tuple[str, str]], body: bytes | None) -> _Reply:
+        self._api.renew_credentials()
         headers += [("Authorization", each["value"]) for each in self._upstream.auth_settings().values()]
         return self._session.request(
             method,

@@ -23,7 +23,8 @@ class Live:
         self._total = self._done = 0
 
     def say(self, text: str) -> None:
-        say(self._console, (text, "dim"))
+        for line in text.splitlines():
+            say(self._console, (line, "dim"))
 
     def start(self, total: int) -> None:
         self._total = total
