@@ -1,0 +1,88 @@
+"""deploy/job.yaml keeps up with the shipped dialects, presets and cases, and grants no more than they use."""
+
+import re
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+
+from conformance import bundled
+from conformance.cli.app import app
+from conformance.cli.running import run_settings
+from conformance.plugin.suite import prepare
+from conformance.spec import catalogue, support
+from conformance.spec.operator import load_operator
+from conformance.spec.plan import plans
+
+ROOT = Path(__file__).parents[2]
+OBJECTS = {each["kind"]: each for each in yaml.safe_load_all((ROOT / "deploy/job.yaml").read_text())}
+RULES = OBJECTS["ClusterRole"]["rules"]
+POD = OBJECTS["Job"]["spec"]["template"]["spec"]
+GRANTED = {
+    (group, resource, verb)
+    for rule in RULES
+    for group in rule["apiGroups"]
+    for resource in rule["resources"]
+    for verb in rule["verbs"]
+}
+
+
+def rights(api_version, kind, verbs):
+    return {(api_version.rpartition("/")[0], kind.lower() + "s", verb) for verb in verbs.split()}
+
+
+def test_the_job_apis_are_exactly_those_of_the_shipped_dialects():
+    needed = set()
+    for dialect in catalogue.known_dialects():
+        needed |= rights(dialect.api_version, dialect.kind, "create list watch patch delete")
+        for owner in dialect.owners:
+            needed |= rights(owner.api_version, owner.kind, "list watch")
+        for companion in dialect.companions.values():
+            needed |= rights(companion["apiVersion"], companion["kind"], "create patch delete")
+    assert {right for right in GRANTED if right[0] not in ("", "apps")} == needed
+
+
+def test_every_case_may_watch_apply_and_delete_what_it_names():
+    needed = set()
+    dialects = catalogue.known_dialects()
+    for file in catalogue.load_cases(bundled.CASES):
+        for plan in (plan for each in dialects for plan in plans(file, each) if not support.unsupported(plan)):
+            for kind in plan.watched_kinds():
+                needed |= rights(kind.api_version, kind.kind, "list watch")
+            for step in plan.steps:
+                if step.apply:
+                    needed |= rights(step.apply["apiVersion"], step.apply["kind"], "create patch")
+                if step.delete and step.delete.object:
+                    needed |= rights(plan.known_kinds()[step.delete.object].api_version, step.delete.object, "delete")
+    assert ("", "resourcequotas", "delete") in needed
+    assert needed - GRANTED == set()
+
+
+def test_only_the_presets_deployments_can_be_read():
+    [rule] = [rule for rule in RULES if "apps" in rule["apiGroups"]]
+    presets = {load_operator(path.stem).deployment for path in bundled.OPERATORS.glob("*.yaml")} - {None}
+    assert (set(rule["resourceNames"]), set(rule["verbs"])) == (presets, {"get", "list"})
+
+
+def test_no_wildcard_and_no_secret():
+    assert [right for right in GRANTED if "*" in "".join(right) or right[1] == "secrets"] == []
+
+
+@pytest.mark.parametrize("container", POD["containers"], ids=lambda each: each["name"])
+def test_the_pod_is_restricted(container):
+    context = POD["securityContext"] | container["securityContext"]
+    assert context["runAsNonRoot"] and context["seccompProfile"] == {"type": "RuntimeDefault"}
+    assert context["allowPrivilegeEscalation"] is False and context["capabilities"] == {"drop": ["ALL"]}
+    assert all("emptyDir" in volume for volume in POD["volumes"])
+    assert re.search(r"^USER [1-9]\d*\b", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+
+
+def test_the_arguments_make_a_run_whose_report_the_other_container_holds():
+    run, report = POD["containers"]
+    name, *flags = run["args"]
+    command = typer.main.get_command(app).commands[name]
+    settings = prepare(run_settings(command.make_context(name, flags).params)).settings
+    [shared] = [mount for mount in report["volumeMounts"] if mount in run["volumeMounts"]]
+    assert settings.cluster.context == "in-cluster"
+    assert settings.out.is_relative_to(shared["mountPath"])
