@@ -1,0 +1,75 @@
+"""The same behaviours under Chainsaw and under the harness, on a kind cluster that starts as Chainsaw's user would."""
+
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.bundled import FIXTURES
+from conformance.cluster import docker
+from conformance.cluster.api import Api
+from conformance.cluster.kind import READY_SECONDS, delete_cluster
+from conformance.cluster.namespaces import NAMESPACES
+from conformance.cluster.tools import tool
+from conformance.cluster.waiting import until
+from conformance.cluster.workspace import workspace
+from conformance.errors import InfrastructureError
+from conformance.tools.bench_runs import Timing, time_command, time_run
+
+TESTS = FIXTURES / "bench" / "chainsaw"
+
+
+def behaviours() -> list[str]:
+    return sorted(path.parent.relative_to(TESTS).as_posix() for path in TESTS.rglob("chainsaw-test.yaml"))
+
+
+def behaviour_flags() -> list[str]:
+    return ["--operator=kubernetes-job", *(f"--case={each}" for each in behaviours())]
+
+
+@dataclass(frozen=True)
+class Arena:
+    context: str
+    kubeconfig: Path
+    image: str
+    start: Timing
+
+    def chainsaw(self, log: Path) -> Timing:
+        """Every test at once. It exits with 0 only if all passed."""
+        self._settle()
+        flags = [f"--config={TESTS / 'config.yaml'}", f"--parallel={len(behaviours())}", "--quiet", "--no-color"]
+        argv = ["chainsaw", "test", str(TESTS), *flags, f"--set-string=image={self.image}"]
+        return time_command(["env", f"KUBECONFIG={self.kubeconfig}", *argv], log)
+
+    def harness(self, out: Path) -> Timing:
+        self._settle()
+        flags = [f"--context={self.context}", f"--kubeconfig={self.kubeconfig}", f"--workload-image={self.image}"]
+        return time_run([*flags, *behaviour_flags()], out, must_pass=True)
+
+    def _settle(self) -> None:
+        """Neither side pays for deleting the other's namespaces."""
+        api = Api(self.kubeconfig, self.context, self.kubeconfig.parent)
+        if not until(lambda: not api.get(NAMESPACES, fieldSelector="status.phase=Terminating")["items"], READY_SECONDS):
+            raise InfrastructureError(f"the last run's namespaces were still there after {READY_SECONDS} s")
+
+
+@contextmanager
+def arena(node_image: str | None, image: str) -> Iterator[Arena]:
+    """Its start is the time to create it and load the workload image. Its deletion is not counted."""
+    name, kind = f"conformance-bench-{secrets.token_hex(4)}", tool("kind", print)
+    docker.ensure_image(image)
+    with workspace(name) as space:
+        kubeconfig = space.path / "kubeconfig"
+        create = ["create", "cluster", f"--kubeconfig={kubeconfig}", f"--config={FIXTURES / 'kind.yaml'}"]
+        create += [f"--wait={READY_SECONDS}s", *([f"--image={node_image}"] if node_image else [])]
+        space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"), delete_kind=True)
+        try:
+            began = time.monotonic()
+            for step in (create, ["load", "docker-image", image]):
+                docker.command([kind, *step, f"--name={name}"], f"{step[0]} with kind", docker.TRANSFER_SECONDS)
+            yield Arena(f"kind-{name}", kubeconfig, image, Timing(time.monotonic() - began))
+        finally:
+            delete_cluster(space)
