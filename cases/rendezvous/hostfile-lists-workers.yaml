@@ -13,4 +13,4 @@ steps:
   - eventually:
       cel: >-
         configMaps.exists(c, 'hostfile' in c.data
-          && c.data.hostfile.matches('^train-worker-0[^ ]* slots=4\ntrain-worker-1[^ ]* slots=4\n$'))
+          && c.data.hostfile.matches('^[^ ]+-worker-0[^ ]* slots=4\n[^ ]+-worker-1[^ ]* slots=4\n$'))

@@ -10,7 +10,6 @@ from conformance.cluster.api import ApiError, resource_path
 from conformance.judge.timeline import MAX_LOG_BYTES, without_secret_data
 from conformance.judge.world import Pod
 from conformance.run.stage import Stage
-from conformance.spec import render
 from conformance.spec.model import Json
 from conformance.spec.steps import Step
 
@@ -79,8 +78,7 @@ def _brief(event: Json) -> Json:
 
 
 def save(stage: Stage, folder: Path) -> None:
-    plan = stage.assignment.ticket.plan
-    rendered = [render.render(plan, alias, stage.venue.workload_image) for alias in stage.manifests]
+    rendered = map(stage.render, stage.manifests)
     manifests = without_secret_data([item for each in rendered for item in (*each.supporting, each.job)])
     (folder / "job.yaml").write_text(yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False), "utf-8")
     for uid, read in stage.recorder.world.logs.items():

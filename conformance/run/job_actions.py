@@ -23,7 +23,7 @@ JSON_PATCH = "application/json-patch+json"
 def submit(stage: Stage, action: Submit) -> None:
     namespace = stage.assignment.namespace + ("-other" if action.other_namespace else "")
     stage.enter(namespace)
-    rendered = render.render(stage.assignment.ticket.plan, action.as_, stage.venue.workload_image)
+    rendered = stage.render(action.as_)
     stage.manifests[action.as_] = rendered.job
     fields = {"job": action.as_, "manifests": [*rendered.supporting, rendered.job]}
     try:

@@ -24,11 +24,12 @@ _SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
 _ANSWER_SECONDS = 30
 PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
 
+_numbers = itertools.count(1)
+
 
 class Canary:
     def __init__(self, api: Api, dialect: Dialect, namespace: str, image: str) -> None:
         self._api, self._dialect, self._namespace, self._image = api, dialect, namespace, image
-        self._numbers = itertools.count(1)
         self._pulses: deque[Pulse] = deque(maxlen=100)
         self._wanted = threading.Event()
         self._wanted_since = 0.0
@@ -71,7 +72,7 @@ class Canary:
 
     def send(self, seconds: float) -> Pulse:
         api, dialect = self._api, self._dialect
-        name = f"canary-{next(self._numbers)}"
+        name = f"canary-{next(_numbers)}"
         role = Role(print=name, pod={"nodeSelector": {f"{workload.DOMAIN}/canary": "fits-no-node"}})
         job = Job(name=name, roles={min(dialect.roles): role})
         rendered = render.render_job(dialect, job, self._image)

@@ -13,6 +13,7 @@ from conformance.run.recorder import Recorder
 from conformance.run.tickets import Assignment, Pulse, Venue
 from conformance.run.watch import Watch
 from conformance.spec.model import Json
+from conformance.spec.render import Rendered, render
 
 if TYPE_CHECKING:
     from conformance.run.desk import Desk
@@ -48,6 +49,9 @@ class Stage:
         create_namespace(self.api, self.venue.run_id, namespace, restricted=False)
         for kind in self.assignment.ticket.plan.watched_kinds():
             self.watches.append(Watch(self.api, self.recorder, kind, namespace))
+
+    def render(self, alias: str) -> Rendered:
+        return render(self.assignment.ticket.plan, alias, self.venue.workload_image, self.assignment.number)
 
     def poll(self, pulse_since: float | None = None) -> Pulse | None:
         """Takes the desk's news onto the timeline, and asks for a sign of life from the operator."""

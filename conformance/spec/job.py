@@ -75,6 +75,7 @@ class Role(PodChanges):
 
 class Job(Model):
     name: str = "train"
+    """If left out, it gets a number that no other running case has."""
     generate_name: bool = False
     """Send `name` as metadata.generateName."""
     policy: Policy = Policy()

@@ -21,8 +21,11 @@ class Rendered:
     asked: Settings  # fields that the case chose; an API version that drops one cannot run it
 
 
-def render(plan: Plan, alias: str, image: str) -> Rendered:
+def render(plan: Plan, alias: str, image: str, serial: int = 0) -> Rendered:
     job = plan.case.jobs()[alias]
+    if job and serial and "name" not in job.model_fields_set:
+        # An operator that confuses jobs of one name in different namespaces must fail that case, not all of them.
+        job = job.model_copy(update={"name": f"{job.name}-{serial}"})
     return render_job(plan.dialect, job, image) if job else _from_manifest(plan, alias, image)
 
 

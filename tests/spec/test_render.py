@@ -77,6 +77,14 @@ def test_unsupported_names_the_feature(dialect, job, missing):
     assert support.unsupported(plan_for(ENDS, dialect, job)) == f"{dialect} has no {missing}"
 
 
+def test_jobs_of_different_trials_differ_in_name_unless_the_case_chose_one():
+    def names(job):
+        return {render.render(plan_for(ENDS, job=job), "main", "image", n).job["metadata"]["name"] for n in (1, 2)}
+
+    assert names({"roles": {"leader": {}}}) == {"train-1", "train-2"}
+    assert names({"name": "mine", "roles": {"leader": {}}}) == {"mine"}
+
+
 def test_a_field_that_the_schema_pruned_is_noticed():
     plan = plan_for(ENDS, job={"policy": {"suspend": True, "backoffLimit": 1}, "roles": {"leader": {}}})
     stored = {"spec": {"runPolicy": {"backoffLimit": 1}}}
