@@ -3,12 +3,13 @@
 import itertools
 import shutil
 import time
-from collections import deque
-from collections.abc import Callable, Collection, Mapping
+from collections import Counter, deque
+from collections.abc import Collection, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from conformance.explore.casefile import Script, script
+from conformance.explore.crashes import Lineup
 from conformance.explore.rules import SURVIVES
 from conformance.explore.scenario import Scenario
 from conformance.explore.terrain import Terrain
@@ -17,6 +18,7 @@ from conformance.run.desk import Desk
 from conformance.run.tickets import Ticket
 
 SCRATCH = "evidence/scenarios"
+_MOST_INTERRUPTIONS = 3
 _LONGEST_HOLD_SECONDS = {True: 15, False: 120}  # for company, by whether an inquiry is waiting
 
 
@@ -44,6 +46,9 @@ class Bench:
         self._waiting: deque[Ticket] = deque()
         self._kills: list[Ticket] = []
         self._numbers = itertools.count(1)
+        self._lineup = Lineup(desk)
+        self.stray_crashes: deque[Scenario] = deque()  # by trials that were about another rule
+        self._interruptions: Counter[str] = Counter()
         desk.on_outcome = self._settle
 
     def run(
@@ -55,14 +60,16 @@ class Bench:
         ticket = Ticket(order.script.plan(terrain, desk.venue.time_scale), f"{SCRATCH}/{next(self._numbers)}")
         with desk.changed:
             self._orders[ticket.evidence] = order
-            if desk.cancelled:
-                desk.enqueue([ticket])
-            elif scenario.rule == SURVIVES.name:  # a crash is put down only to a suspect that runs alone
-                desk.suspects.add(ticket.evidence)
-                desk.enqueue([ticket])
-            else:
-                (self._kills if ticket.plan.operator_actions else self._waiting).append(ticket)
+            self._queue(ticket)
         return order.future
+
+    def _queue(self, ticket: Ticket) -> None:
+        if self.desk.cancelled:
+            self.desk.enqueue([ticket])
+        elif self._orders[ticket.evidence].scenario.rule == SURVIVES.name:
+            self._lineup.run_alone(ticket)  # only then is a crash put down to it
+        else:
+            (self._kills if ticket.plan.operator_actions else self._waiting).append(ticket)
 
     def feed(self) -> bool:
         """Hands over what can start. True if there is room for one more scenario."""
@@ -72,6 +79,9 @@ class Bench:
                 desk.enqueue([*self._waiting, *self._kills])
                 self._waiting, self._kills = deque(), []
                 return False
+            self._put_back(self._lineup.narrow())
+            if any(seat.crash for seat in desk.seats.values()):
+                self._put_back(self._lineup.dismiss())
             present = [*desk.batch, *(seat.assignment.ticket for seat in desk.seats.values())]
             apart = any(each.plan.operator_actions or each.evidence in desk.suspects for each in present)
             if desk.later or desk.paused or apart:
@@ -90,14 +100,15 @@ class Bench:
         overdue = any(now - each.placed > _LONGEST_HOLD_SECONDS[bool(each.scenario.rule)] for each in orders)
         return overdue or len(orders) >= self.desk.parallel
 
-    def withdraw(self, unwanted: Callable[[Scenario], bool], reason: str) -> None:
-        """Settles the scenarios that have not started, without running them."""
-        desk = self.desk
-        with desk.changed:
-            for queue in (self._waiting, self._kills, desk.batch, *desk.later):
-                for ticket in [each for each in queue if unwanted(self._orders[each.evidence].scenario)]:
-                    queue.remove(ticket)
-                    desk.settle(ticket, ticket.unrun("unsupported", reason))
+    def _put_back(self, tickets: list[Ticket]) -> None:
+        """Trials that a crash interrupted: an inquiry waits for its own, and the rest can go."""
+        for ticket in tickets:
+            order = self._orders[ticket.evidence]
+            self._interruptions[ticket.evidence] += order.scenario.rule != SURVIVES.name
+            if order.scenario.rule and self._interruptions[ticket.evidence] <= _MOST_INTERRUPTIONS:
+                self._queue(ticket)
+            else:
+                self.desk.settle(ticket, ticket.unrun("error", "a crash of the operator interrupted it"))
 
     def _settle(self, ticket: Ticket, trial: Trial) -> None:
         order = self._orders.pop(ticket.evidence)
@@ -105,6 +116,8 @@ class Bench:
         broke = broken_rules(order.scenario, order.script, trial)
         if not (order.keep and broke):
             shutil.rmtree(self.desk.venue.out / ticket.evidence, ignore_errors=True)
+        if SURVIVES.name in broke and order.scenario.rule not in ("", SURVIVES.name):
+            self.stray_crashes.append(broke[SURVIVES.name])
         order.future.set_result(Outcome(trial, broke))
 
 

@@ -73,7 +73,7 @@ def script(scenario: Scenario, terrain: Terrain, muted: Collection[str] = (), pa
             steps += [_PAUSE]
         check(rule, rule.condition(state))
     else:
-        steps += [_INVARIANT_PAUSE]
+        steps += [_PAUSE if rule is rules.SURVIVES else _INVARIANT_PAUSE]
     if not checks:  # a case needs an expectation, and the judge checks invariants and crashes unasked
         steps += [{"eventually": {"job": ["Unfinished", "Finished", "Deleted"]}}]
     header = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}

@@ -12,6 +12,8 @@ _PLAINER = {
     "exit-137": "exit-1",
     "overrun": "exit-1",
     "evict": "delete",
+    "delete": "exit-1",
+    "expire": "exit-1",
     "Always": "OnFailure",
     "ttl-0": "ttl",
     "clean-All": "clean-Running",
@@ -71,8 +73,8 @@ def _of_job(scenario: Scenario) -> Iterator[str]:
     for group in scenario.groups:
         if group.restart != "Never":
             yield group.restart if not hit or hit & {group.role, "all"} else f"other-{group.restart}"
-        yield from ["slow-stop"] * group.slow + ["several-workers"] * (group.replicas > 1)
-    yield from ["both-roles"] * (len(scenario.groups) > 1)
+        yield from ["slow-stop"] * group.slow
+    yield from ["several-pods"] * (sum(group.replicas for group in scenario.groups) > 1)
     yield from ["worker"] * ("worker" in hit or not scenario.group("leader"))
     for name, value in scenario.policy:
         yield {

@@ -92,6 +92,8 @@ class _Exploration:
         problems = list(dict.fromkeys(filter(None, [*cut_short, *session.supervisor.problems])))
         if not (problems or tally.verdicts["pass"] or tally.verdicts["fail"]):
             problems = ["no scenario could be judged"]
+        if tally.unexamined and not tally.findings:
+            problems.append("the budget ended before a failure could be confirmed; try a larger one with this seed")
         run = Run(environment=session.environment, results=[], seconds=round(seconds, 1), problems=problems)
         grouped = findings.write(self._folder, tally.findings, self._terrains, self._seed)
         summary.publish_findings(run, grouped, self._settings, session.dialects)

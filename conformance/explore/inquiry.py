@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conformance.explore.bench import Bench
 from conformance.explore.causes import Cause, cause_of
@@ -34,10 +34,11 @@ class Inquirer:
     shrink_until: float
     _fails: dict[Scenario, bool] = field(default_factory=dict)
 
-    def examine(self, lead: Scenario) -> Finding | Scenario:
+    def examine(self, lead: Scenario, is_twin: bool) -> Finding | Scenario:
         """Without a finding: a smaller scenario with a known cause, or the lead if it did not fail again."""
         trail = [lead]
-        for smaller in shrink(lead, self.bench.terrains[lead.dialect], self._failing):
+        settled = is_twin and lead.rule == SURVIVES.name  # shrunk on another dialect, and dear to shrink again
+        for smaller in () if settled else shrink(lead, self.bench.terrains[lead.dialect], self._failing):
             trail.append(smaller)
             if self.is_known(smaller):
                 return smaller
@@ -50,19 +51,28 @@ class Inquirer:
                 return finding
         return lead
 
+    def is_needless(self, scenario: Scenario) -> bool:
+        return self.is_known(scenario) or self._would_crash(scenario)
+
+    def _would_crash(self, scenario: Scenario) -> bool:
+        return scenario.rule != SURVIVES.name and self.is_known(replace(scenario, rule=SURVIVES.name))
+
     def _in_time(self) -> bool:
         return time.monotonic() < self.shrink_until and not self.bench.desk.cancelled
 
     def _failing(self, candidates: Sequence[Scenario]) -> list[Scenario]:
         if already := [each for each in candidates if self._fails.get(each)]:
             return already
-        untried = [each for each in candidates if each not in self._fails]
+        untried = [each for each in candidates if each not in self._fails and not self._would_crash(each)]
         # Trials that may crash the operator run one by one, so the first to do so will have to do.
         one_by_one = bool(untried) and untried[0].rule == SURVIVES.name
         for batch in [[each] for each in untried] if one_by_one else [untried]:
             futures = {each: self.bench.run(each) for each in batch if self._in_time()}
-            self._fails |= {each: each.rule in future.result().broke for each, future in futures.items()}
-            if found := [each for each in futures if self._fails[each]]:
+            for each, future in futures.items():
+                outcome = future.result()
+                if each.rule in outcome.broke or outcome.trial.verdict != "error":
+                    self._fails[each] = each.rule in outcome.broke
+            if found := [each for each in futures if self._fails.get(each)]:
                 return found
         return []
 

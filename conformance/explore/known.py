@@ -48,7 +48,7 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
 def _cause(scenario: Scenario, rule: rules.Rule) -> Cause:
     cause = cause_of(replace(scenario, rule=rule.name))
     # A catalogue case was not shrunk, and has workers for the sake of having some.
-    incidental = {"several-workers", "both-roles"} | ({"worker"} - {move.role for move in scenario.moves})
+    incidental = {"several-pods"} | ({"worker"} - {move.role for move in scenario.moves})
     return replace(cause, needs=cause.needs - incidental)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.explore.bench import Bench, Outcome
 from conformance.explore.casefile import applies
-from conformance.explore.causes import Cause, family
+from conformance.explore.causes import Cause, family, ingredients
 from conformance.explore.forecast import is_playable
 from conformance.explore.inquiry import Finding, Inquirer
 from conformance.explore.rules import LIVENESS, SURVIVES
@@ -18,6 +18,7 @@ from conformance.explore.shrink import size
 MOST_INQUIRIES = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
 LAST_START_SECONDS = 8  # few scenarios take less
+_SMALL = 3  # ingredients
 _TICK_SECONDS = 0.1
 OUT_OF_TIME = "the budget was spent"
 
@@ -57,7 +58,7 @@ class Search:
             try:
                 while not desk.cancelled and (left := self._deadline - time.monotonic()) > 0:
                     searching = left > min(LAST_START_SECONDS, self._reserve)
-                    if self._bench.feed() and searching:
+                    if self._bench.feed() and searching and not self._crash_is_open():
                         self._start(next(stream))
                     self._collect(on_finding)
                     self._follow_up(threads)
@@ -70,6 +71,10 @@ class Search:
                 self._bench.feed()
         self._collect(on_finding)
         self.tally.unexamined += sum(not self._is_repeat(lead) for lead in self._leads)
+
+    def _crash_is_open(self) -> bool:
+        """Its trials run alone, and each would first have to wait for whatever was started meanwhile."""
+        return any(each.rule == SURVIVES.name for each in (*self._inquiries.values(), *self._running.values()))
 
     def _causes(self) -> list[Cause]:
         return self._baseline + [finding.cause for finding in self.tally.findings]
@@ -92,6 +97,8 @@ class Search:
 
     def _collect(self, on_finding: Callable[[Finding], None]) -> None:
         cancelled = self._bench.desk.cancelled
+        while self._bench.stray_crashes:
+            self._leads.append(self._bench.stray_crashes.popleft())
         for future in [each for each in self._running if each.done()]:
             scenario, trial = self._running.pop(future), future.result().trial
             self._leads += future.result().broke.values()
@@ -112,30 +119,37 @@ class Search:
             else:
                 self.tally.unconfirmed += 1
 
+    def _is_twin(self, lead: Scenario) -> bool:
+        return any(replace(each.scenario, dialect=lead.dialect) == lead for each in self.tally.findings)
+
     def _has_kin(self, lead: Scenario) -> bool:
         """Unless it is shrunk, such a lead cannot be told from a repeat."""
         return any((each.dialect, family(each.rule)) == _topic(lead) for each in self._causes())
 
     def _spread(self, found: Scenario) -> None:
         """An operator's kinds share code, so try a finding on the others."""
-        self._bench.withdraw(lambda each: not each.rule and self._is_known(each, SURVIVES.name), "a known crash")
         for name, terrain in self._bench.terrains.items():
             twin = replace(found, dialect=name)
-            if is_playable(twin, terrain) and applies(twin, terrain) and not self._is_known(twin):
+            if is_playable(twin, terrain) and applies(twin, terrain) and not self._inquirer.is_needless(twin):
                 self._running[self._bench.run(twin)] = twin
 
     def _follow_up(self, threads: ThreadPoolExecutor) -> None:
-        """One inquiry at a time for a rule and dialect, as its finding may explain the other leads."""
-        if len(self._inquiries) == MOST_INQUIRIES or self._looked_at == (self._leads, [*self._inquiries]):
+        """A finding may explain the other leads of its rule, so they wait; unless they are small, and so cheap."""
+        twins = [each for each in self._running.values() if each.rule]
+        if len(self._inquiries) == MOST_INQUIRIES or self._looked_at == [*self._leads, *twins, *self._inquiries]:
             return
         self._leads = [lead for lead in self._leads if not self._is_repeat(lead)]
-        for lead in sorted(self._leads, key=lambda each: (self._examined[_topic(each)], size(each))):
-            busy = {_topic(each) for each in self._inquiries.values()}
-            if len(busy) < MOST_INQUIRIES and _topic(lead) not in busy:
+        for lead in sorted(
+            self._leads, key=lambda each: (not self._is_twin(each), self._examined[_topic(each)], size(each))
+        ):
+            rivals = [each for each in (*self._inquiries.values(), *twins) if family(each.rule) == family(lead.rule)]
+            if len(ingredients(lead)) <= _SMALL or self._is_twin(lead):
+                rivals = [each for each in rivals if each.dialect == lead.dialect]
+            if len(self._inquiries) < MOST_INQUIRIES and not rivals:
                 self._leads.remove(lead)
                 self._examined[_topic(lead)] += 1
-                self._inquiries[threads.submit(self._inquirer.examine, lead)] = lead
-        self._looked_at = ([*self._leads], [*self._inquiries])
+                self._inquiries[threads.submit(self._inquirer.examine, lead, self._is_twin(lead))] = lead
+        self._looked_at = [*self._leads, *twins, *self._inquiries]
 
 
 def _topic(lead: Scenario) -> tuple[str, str]:

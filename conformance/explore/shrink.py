@@ -63,6 +63,8 @@ def _leaps(scenario: Scenario) -> Iterator[Scenario]:
         if policy:
             yield replace(bare, groups=(Group("leader"),), moves=(Move("submit"), Move("exit", "leader")))
         yield replace(bare, groups=(Group("leader", restart=group.restart),), moves=(Move("submit"), alone))
+        for setting in scenario.policy if move is scenario.moves[-1] else ():
+            yield Scenario(bare.dialect, (Group("leader"),), (Move("submit"), alone), (setting,), rule=bare.rule)
     yield replace(bare, moves=tuple(replace(move, amid="") for move in scenario.moves))
     yield replace(scenario, moves=(Move("submit"), scenario.moves[-1]))
 
@@ -93,6 +95,8 @@ def _plainer_moves(move: Move) -> Iterator[Move]:
     yield replace(move, amid="")
     if move.verb in ("exit", "overrun"):
         yield from (replace(move, verb="exit", number=code) for code in (0, 1))
+    if move.verb in ("delete", "evict", "expire"):  # often just one more way to end the job
+        yield Move("exit", move.pod or "leader", 1)
     if move.verb == "evict":
         yield replace(move, verb="delete")
     if move.verb == "scale":
