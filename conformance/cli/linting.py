@@ -5,9 +5,10 @@ from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.spec import catalogue
-from conformance.spec.case import load_case
+from conformance.spec.case import parse_case
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.spec.manifest import read_manifest
+from conformance.spec.yamlfile import only_document, read_documents
 
 
 def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int, list[str]]:
@@ -19,8 +20,8 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
     errors, cases = [], []
     for path, root in files:
         try:
-            if (kind := catalogue.file_type(path)) == "case":
-                cases.append(load_case(path, catalogue.case_id(path, root)))
+            if (kind := catalogue.file_type(documents := read_documents(path))) == "case":
+                cases.append(parse_case(only_document(path, documents), catalogue.case_id(path, root)))
             else:
                 dialects += _check_other(path, kind, named=path == root)
         except InputError as error:

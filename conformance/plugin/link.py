@@ -31,14 +31,19 @@ def _accept(listener: Listener, desk: "Desk", calls: dict[str, Callable[..., Any
 
 def _answer(connection: "Connection[Any, Any]", desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
     held: Assignment | None = None
+    delivered = False
     with connection, suppress(EOFError, OSError):
         while True:
             name, arguments = connection.recv()
             reply = (calls.get(name) or getattr(desk, name))(*arguments)
-            held = reply if name == "claim" else None if name == "finish" else held
+            if name in ("claim", "finish"):
+                held, delivered = reply, False
             connection.send(reply)
-    if held:
+            delivered = True
+    if held and delivered:
         desk.finish(held.number, held.ticket.unrun("error", "the xdist worker that was running this case died"))
+    elif held:  # the worker died while this thread waited for work
+        desk.give_back(held.number)
 
 
 class Remote:

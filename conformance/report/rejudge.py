@@ -13,6 +13,8 @@ from conformance.report.store import RESULTS, read_run
 def rejudge(path: Path) -> Run:
     folder = path.parent if path.name == RESULTS else path
     timelines = sorted([*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]) if folder.is_dir() else [folder]
+    # A full disk, or a kill, can leave a timeline with nothing in it.
+    timelines = [each for each in timelines if each == folder or each.stat().st_size]
     if not timelines:
         raise InputError(f"{folder}: no timelines here")
     saved = read_run(folder) if (folder / RESULTS).is_file() else None

@@ -108,6 +108,13 @@ class Desk:
         behind = (canary.is_behind(self.venue.time_scale) for canary in self.canaries.values())
         return len(running) < FEWEST_RUNNING or not any(behind)
 
+    def give_back(self, number: int) -> None:
+        with self.changed:
+            self.batch.appendleft(self.seats.pop(number).assignment.ticket)
+            if self.cancelled:
+                self.cancel(self.cancelled)
+            self.changed.notify_all()
+
     def finish(self, number: int, outcome: Trial) -> None:
         with self.changed:
             seat = self.seats[number]

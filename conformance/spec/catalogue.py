@@ -13,7 +13,7 @@ from conformance.spec.dialect import Dialect, load_dialect, shipped_names
 from conformance.spec.model import suggestion
 from conformance.spec.plan import CORE_KINDS, plans
 from conformance.spec.workload import DEFAULT_IMAGE
-from conformance.spec.yamlfile import Location, read_document, read_documents
+from conformance.spec.yamlfile import Document, Location, only_document, read_documents
 
 SUFFIXES = (".yaml", ".yml")
 
@@ -27,9 +27,8 @@ def yaml_files(root: Path) -> list[Path]:
     return sorted(path for path in found if not any(part[0] == "." for part in path.relative_to(root).parts))
 
 
-def file_type(path: Path) -> str:
+def file_type(documents: list[Document]) -> str:
     """`case`, `dialect`, `operator`, `baseline` or `manifest`, by the keys that it has."""
-    documents = read_documents(path)
     keys = set(documents[0].data) if documents and isinstance(documents[0].data, dict) else set()
     if keys & {"steps", "title", "job"}:
         return "case"
@@ -52,8 +51,8 @@ def load_cases(root: Path) -> list[CaseFile]:
     errors = []
     for path in yaml_files(root):
         try:
-            if file_type(path) == "case":
-                file = parse_case(read_document(path), case_id(path, root))
+            if file_type(documents := read_documents(path)) == "case":
+                file = parse_case(only_document(path, documents), case_id(path, root))
                 if (other := cases.setdefault(file.id, file)) is not file:
                     errors.append(f"{path}: has the same id as {other.path}; rename one")
         except InputError as error:

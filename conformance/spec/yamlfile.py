@@ -90,7 +90,10 @@ def read_documents(path: Path) -> list[Document]:
 
 
 def read_document(path: Path) -> Document:
-    documents = read_documents(path)
+    return only_document(path, read_documents(path))
+
+
+def only_document(path: Path, documents: list[Document]) -> Document:
     if not documents:
         raise InputError(f"{path}:1: the file is empty")
     if len(documents) > 1:

@@ -1,0 +1,87 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+pytestmark = pytest.mark.cluster
+ROOT = Path(__file__).parents[2]
+
+MANIFEST = """\
+apiVersion: v1
+kind: Secret
+metadata: {name: token}
+stringData: {key: hunter2-hunter2}
+---
+apiVersion: batch/v1
+kind: Job
+metadata: {name: mine, namespace: prod}
+spec:
+  template:
+    spec:
+      restartPolicy: Never
+      containers: [{name: mine, image: mine, command: [train]}]
+"""
+
+
+def test_the_default_run_matches_its_baseline_and_is_judged_the_same_offline(conformance):
+    done = conformance.run()
+    assert done.code == 0, done.text
+    assert done.verdicts["ttl/deleted-after-success"] == done.verdicts["discovery/primary-pod-logs"] == "pass"
+    assert done.verdicts["logs/kept-after-backoff-limit"] == done.verdicts["logs/kept-after-deadline"] == "fail"
+    assert done.report["environment"].items() >= {"cluster": "local", "node": "scripted"}.items()
+    assert len(list(ElementTree.parse(done.out / "junit.xml").iter("testcase"))) >= len(done.results)
+    assert list((done.out / "allure-results").glob("*-result.json"))
+    [log] = (done.out / "evidence/discovery/primary-pod-logs/job_variant1/logs").iterdir()
+    assert "accuracy=0.97" in log.read_text()
+
+    live = [(each["case"], each["verdict"], each["message"]) for each in done.report["results"]]
+    offline = conformance("judge", done.out, "--json")
+    assert offline.code == 1  # with no baseline
+    assert [(each["case"], each["verdict"], each["message"]) for each in json.loads(offline.text)["results"]] == live
+
+
+def test_a_users_own_cases(conformance):
+    ends = "steps:\n  - exit: {pod: leader, code: 0}\n  - eventually: {job: Succeeded}\n"
+    cases = conformance.case("wrong", ends.replace("code: 0", "code: 1"))
+    conformance.case("steered", "manifest: job.yml\n" + ends, job=None)
+    conformance.case("as-written", "manifest: job.yml\nsteps: [{eventually: {job: Succeeded}}]", job=None)
+    conformance.case("pruned", ends, job="{roles: {leader: {}}, fields: {job: {spec.noSuchField: 1}}}")
+    conformance.case("unmet", "steps:\n  - {given: {job: Failed}, within: 1s}\n  - eventually: {job: Failed}")
+    (cases / "job.yml").write_text(MANIFEST)
+
+    done = conformance.run("--cases", "cases", "--repeat", 2)
+    assert done.code == 1
+    assert done.verdicts == {
+        "wrong": "fail",
+        "steered": "pass",
+        "as-written": "unsupported",
+        "pruned": "unsupported",
+        "unmet": "error",
+    }
+    assert "spec.noSuchField" in done.results["pruned"]["message"]
+    assert len(done.results["steered"]["trials"]) == 2
+    for words in ("the job is Succeeded", "leader is Failed (exit 1)", "cases/wrong.yaml:7"):
+        assert words in done.text
+    assert not [path for path in done.out.rglob("*") if path.is_file() and b"hunter2" in path.read_bytes()]
+
+    rerun = shlex.split(done.results["wrong"]["rerun"])[1:]
+    assert conformance(*rerun, "--out", done.out).verdicts == {"wrong": "fail"}
+
+
+def test_plain_pytest_runs_cases_under_xdist(conformance):
+    junit, allure = conformance.folder / "pytest.xml", conformance.folder / "allure"
+    options = ["-n2", "-k", "single-replica or leader-decides", f"--junitxml={junit}", f"--alluredir={allure}"]
+    command = [sys.executable, "-m", "pytest", "cases/success", "-pno:cacheprovider", *options]
+    done = subprocess.run([*command, f"--conformance=--out {conformance.out}"], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert conformance.verdicts == {"success/single-replica": "pass", "success/leader-decides": "unsupported"}
+    assert len(list(ElementTree.parse(junit).iter("testcase"))) == len(list(allure.glob("*-result.json"))) == 2
+
+
+def test_a_pytest_filter_that_leaves_nothing_exits_2(conformance):
+    done = conformance.run("--case", "ttl", "--", "-k", "nothing_is_called_this")
+    assert (done.code, "nothing was selected" in done.text) == (2, True), done.text
