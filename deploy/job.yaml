@@ -103,6 +103,7 @@ spec:
             - --context=in-cluster
             - --out=/out/report
             - --operator=kubernetes-job
+            - --baseline=kubernetes-job
           resources:
             requests: {cpu: 500m, memory: 512Mi}
             limits: {memory: 2Gi}

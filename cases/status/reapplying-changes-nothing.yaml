@@ -1,7 +1,9 @@
 title: Applying the same manifest again is accepted, and does not raise the job's generation
 level: extended
 basis: https://github.com/kubernetes-sigs/jobset/pull/927
-reproduces: [https://github.com/kubernetes-sigs/jobset/pull/927]
+reproduces:
+  - https://github.com/kubernetes-sigs/jobset/pull/927
+  - https://github.com/volcano-sh/volcano/issues/2238
 job:
   roles:
     leader: {}
