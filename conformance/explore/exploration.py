@@ -93,7 +93,7 @@ class _Exploration:
         if not (problems or tally.verdicts["pass"] or tally.verdicts["fail"]):
             problems = ["no scenario could be judged"]
         if tally.unexamined and not tally.findings:
-            problems.append("the budget ended before a failure could be confirmed; try a larger one with this seed")
+            problems.append("a failure was neither confirmed nor cleared; try a larger --budget or --time-scale")
         run = Run(environment=session.environment, results=[], seconds=round(seconds, 1), problems=problems)
         grouped = findings.write(self._folder, tally.findings, self._terrains, self._seed)
         summary.publish_findings(run, grouped, self._settings, session.dialects)

@@ -13,6 +13,7 @@ from conformance.judge.results import Trial
 
 PATIENCE_SECONDS = 12  # added to a window when confirming, so that a slow operator is not taken for a stuck one
 RERUNS = 2
+_CONFIRMING_TRIES = 2
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,9 @@ class Inquirer:
                 return finding
         return lead
 
+    def is_cleared(self, lead: Scenario) -> bool:
+        return self._fails.get(lead) is False
+
     def is_needless(self, scenario: Scenario) -> bool:
         return self.is_known(scenario) or self._would_crash(scenario)
 
@@ -67,18 +71,33 @@ class Inquirer:
         # Trials that may crash the operator run one by one, so the first to do so will have to do.
         one_by_one = bool(untried) and untried[0].rule == SURVIVES.name
         for batch in [[each] for each in untried] if one_by_one else [untried]:
-            futures = {each: self.bench.run(each) for each in batch if self._in_time()}
-            for each, future in futures.items():
-                outcome = future.result()
-                if each.rule in outcome.broke or outcome.trial.verdict != "error":
-                    self._fails[each] = each.rule in outcome.broke
-            if found := [each for each in futures if self._fails.get(each)]:
+            # Giving up on a candidate that a busy cluster could not judge would leave the finding too large.
+            if found := self._try(batch) or self._try([each for each in batch if each not in self._fails]):
                 return found
         return []
 
+    def _try(self, batch: Sequence[Scenario]) -> list[Scenario]:
+        futures = {each: self.bench.run(each) for each in batch if self._in_time()}
+        for each, future in futures.items():
+            trial, broke = future.result().trial, future.result().broke
+            if each.rule in broke or _is_telling(trial):
+                self._fails[each] = each.rule in broke
+        return [each for each in futures if self._fails.get(each)]
+
     def _confirm(self, scenario: Scenario, minimal: bool) -> Finding | None:
         reruns = 1 if scenario.rule == SURVIVES.name else RERUNS
-        futures = [self.bench.run(scenario, patience=PATIENCE_SECONDS, keep=True) for _ in range(reruns)]
-        failed = [each.result().trial for each in futures if scenario.rule in each.result().broke]
-        self._fails[scenario] = bool(failed)
-        return Finding(scenario, failed, reruns, minimal) if failed else None
+        for _ in range(_CONFIRMING_TRIES):
+            futures = [self.bench.run(scenario, patience=PATIENCE_SECONDS, keep=True) for _ in range(reruns)]
+            outcomes = [each.result() for each in futures]
+            if failed := [each.trial for each in outcomes if scenario.rule in each.broke]:
+                self._fails[scenario] = True
+                return Finding(scenario, failed, reruns, minimal)
+            if any(_is_telling(each.trial) for each in outcomes):
+                self._fails[scenario] = False
+                break
+        return None
+
+
+def _is_telling(trial: Trial) -> bool:
+    """A scene that was not set says something of the scenario; any other error, only of the cluster."""
+    return trial.verdict != "error" or trial.step.startswith("given")

@@ -31,7 +31,7 @@ class Tally:
     repeats: int = 0  # failures that a finding explains
     in_baseline: int = 0
     unconfirmed: int = 0  # failed once, and not again
-    unexamined: int = 0  # failed, but time ran out
+    unexamined: int = 0  # failed, but there was no time or no verdict for a rerun
 
 
 class Search:
@@ -114,7 +114,7 @@ class Search:
                 self.tally.findings.append(result)
                 on_finding(result)
                 self._spread(result.scenario)
-            elif cancelled or isinstance(result, Finding):
+            elif isinstance(result, Finding) or not self._inquirer.is_cleared(result):
                 self.tally.unexamined += 1
             else:
                 self.tally.unconfirmed += 1

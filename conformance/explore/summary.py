@@ -68,7 +68,7 @@ def print_summary(console: Console, run: Run, grouped: Grouped, tally: Tally, se
     say(
         console,
         f"Failures set aside: {tally.repeats} like a finding, {tally.in_baseline} in the baseline, "
-        f"{tally.unconfirmed} not seen again, {tally.unexamined} not examined in time",
+        f"{tally.unconfirmed} not seen again, {tally.unexamined} not examined",
     )
     if grouped:
         command = shlex.join(["conformance", "run", *_rerun_flags(settings)])
