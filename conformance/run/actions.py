@@ -1,5 +1,7 @@
 """Carrying out a step that is an action."""
 
+from contextlib import nullcontext
+
 from conformance.cluster.api import ApiError
 from conformance.run import job_actions, pod_actions
 from conformance.run.stage import Stage
@@ -40,7 +42,8 @@ def _perform(stage: Stage, position: int, step: Step) -> None:
     elif step.wait:
         stage.pause(lambda: False, step.wait)
     elif step.operator:
-        stage.desk.operate(stage.assignment.number, step.operator)
+        with stage.custom_watches_renewed() if step.operator == "upgrade" else nullcontext():
+            stage.desk.operate(stage.assignment.number, step.operator)
         stage.operator_down = step.operator in ("stop", "kill")
         stage.poll()
     elif step.fault:

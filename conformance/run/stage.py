@@ -1,7 +1,8 @@
 """What the steps of one running trial share."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,16 @@ class Stage:
         create_namespace(self.api, self.venue.run_id, namespace, restricted=False)
         for kind in self.assignment.ticket.plan.watched_kinds():
             self.watches.append(Watch(self.api, self.recorder, kind, namespace))
+
+    @contextmanager
+    def custom_watches_renewed(self) -> Iterator[None]:
+        """Replacing a CRD ends its watches for good, so they start again from a list."""
+        custom = [watch for watch in self.watches if "." in watch.kind.api_version]
+        for watch in custom:
+            watch.stop()
+            self.watches.remove(watch)
+        yield
+        self.watches += [Watch(self.api, self.recorder, watch.kind, watch.namespace) for watch in custom]
 
     def render(self, alias: str) -> Rendered:
         return render(self.assignment.ticket.plan, alias, self.venue.workload_image, self.assignment.number)

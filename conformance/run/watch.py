@@ -45,7 +45,7 @@ def hang_up(response: urllib3.BaseHTTPResponse) -> None:
 
 class Watch:
     def __init__(self, api: Api, recorder: Recorder, kind: Kind, namespace: str) -> None:
-        self._api, self._recorder, self._kind, self._namespace = api, recorder, kind, namespace
+        self._api, self._recorder, self.kind, self.namespace = api, recorder, kind, namespace
         self._path = api.path_of(kind.api_version, kind.kind, namespace)
         self._stopped = False
         listing = api.get(self._path)
@@ -66,9 +66,9 @@ class Watch:
             known = [
                 each
                 for each in recorder.world.objects.values()
-                if each.raw["kind"] == self._kind.kind
-                and each.raw["apiVersion"] == self._kind.api_version
-                and each.raw["metadata"]["namespace"] == self._namespace
+                if each.raw["kind"] == self.kind.kind
+                and each.raw["apiVersion"] == self.kind.api_version
+                and each.raw["metadata"]["namespace"] == self.namespace
             ]
         items = self._api.get(self._path)["items"]
         listed = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in items}
@@ -84,7 +84,7 @@ class Watch:
         return open_watch(self._api, self._path, query, _SERVER_SECONDS + 30)
 
     def _record(self, event: str, item: Json) -> None:
-        typed = {"apiVersion": self._kind.api_version, "kind": self._kind.kind, **item}
+        typed = {"apiVersion": self.kind.api_version, "kind": self.kind.kind, **item}
         self._recorder.add("object", event=event, object=typed)
 
     def _follow(self) -> None:
@@ -113,4 +113,4 @@ class Watch:
 
     def _gap(self, what: str) -> None:
         if not self._stopped:
-            self._recorder.add("gap", reason=f"the watch of {self._kind.kind} objects {what}")
+            self._recorder.add("gap", reason=f"the watch of {self.kind.kind} objects {what}")

@@ -20,7 +20,7 @@ _TAG = "tag:yaml.org,2002:"
 class _Loader(yaml.CSafeLoader):
     """YAML 1.2 scalars: `no`, `on`, `1:30` and dates stay the text that was typed, and `010` is ten."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag in (_TAG + "null", _TAG + "merge")]
         for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
     }

@@ -34,5 +34,7 @@ def catalogue_page() -> str:
             lines.append(f"| {name} | {case.level} | {case.title} | {short_link(case.basis)} | {reports} |")
     lines += ["", "## invariant", "", "Checked on every timeline.", "", "| Invariant | Level | Behaviour | Basis |"]
     lines.append("|---|---|---|---|")
-    lines += [f"| {each.name} | {each.level} | {each.title} | {short_link(each.basis)} |" for each in INVARIANTS.values()]
+    lines += [
+        f"| {each.name} | {each.level} | {each.title} | {short_link(each.basis)} |" for each in INVARIANTS.values()
+    ]
     return "\n".join(lines) + "\n"

@@ -67,7 +67,9 @@ def test_a_frozen_operator_cannot_pass_a_never_or_fail_an_eventually(conformance
     pause = "{given: {pod: leader, phase: Running}}, {wait: 3s}"
     conformance.case("acquitted", f"steps: [{pause}, {{never: {{job: Failed}}, for: 1s}}]")
     ends = "{exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}, within: 2s}"
-    conformance.start("run", "--cases", conformance.case("blamed", f"steps: [{pause}, {ends}]"), "--out", conformance.out)
+    conformance.start(
+        "run", "--cases", conformance.case("blamed", f"steps: [{pause}, {ends}]"), "--out", conformance.out
+    )
     for case in ("acquitted", "blamed"):
         conformance.await_timeline('"text":"wait 3s"}', case)
     controllers = next(child for child in conformance.children() if child.name().startswith("kube-controller"))

@@ -76,7 +76,9 @@ def test_plain_pytest_runs_cases_under_xdist(conformance):
     junit, allure = conformance.folder / "pytest.xml", conformance.folder / "allure"
     options = ["-n2", "-k", "single-replica or leader-decides", f"--junitxml={junit}", f"--alluredir={allure}"]
     command = [sys.executable, "-m", "pytest", "cases/success", "-pno:cacheprovider", *options]
-    done = subprocess.run([*command, f"--conformance=--out {conformance.out}"], cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, f"--conformance=--out {conformance.out}"], cwd=ROOT, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     assert conformance.verdicts == {"success/single-replica": "pass", "success/leader-decides": "unsupported"}
     assert len(list(ElementTree.parse(junit).iter("testcase"))) == len(list(allure.glob("*-result.json"))) == 2

@@ -30,7 +30,11 @@ def test_following_the_page_that_adds_an_operator(conformance, cluster):
 
 def test_a_crash_fails_the_case_that_caused_it_and_no_other(conformance):
     process = {"name": "bake", "command": ["${python}", bake_operator.__file__], "args": ["${kubeconfig}"]}
-    operator = {"name": "bake", "dialects": ["./bakejob.yaml"], "processes": [process | {"objects": [bake_operator.CRD]}]}
+    operator = {
+        "name": "bake",
+        "dialects": ["./bakejob.yaml"],
+        "processes": [process | {"objects": [bake_operator.CRD]}],
+    }
     (conformance.folder / "bakejob.yaml").write_text(DIALECT)
     (conformance.folder / "bake.yaml").write_text(json.dumps(operator))
     steps = "steps: [{eventually: {job: Running}}, {never: {job: Failed}, for: 2s}]"

@@ -46,7 +46,9 @@ def load(folder, text, name="case.yaml"):
         CLEAN.replace("Finished: 90", "Finished: 1m30s").replace("90s", "1m30s"),
         CLEAN.replace("90s", "90"),
         CLEAN.replace("90s", "090"),
-        CLEAN.replace("given: {pod: leader,", "given: {<<: &who {pod: leader},").replace("exit: {pod: leader", "exit: {<<: *who"),
+        CLEAN.replace("given: {pod: leader,", "given: {<<: &who {pod: leader},").replace(
+            "exit: {pod: leader", "exit: {<<: *who"
+        ),
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):

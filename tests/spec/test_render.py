@@ -117,7 +117,9 @@ def test_a_job_saved_by_kubectl_can_be_submitted_again(tmp_path):
 
 
 def test_a_manifest_that_is_steered_runs_the_workload_and_keeps_its_variables(tmp_path):
-    file = _manifest_case(tmp_path, SAVED_BY_KUBECTL, "[{exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}}]")
+    file = _manifest_case(
+        tmp_path, SAVED_BY_KUBECTL, "[{exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}}]"
+    )
     job = render.render(next(plans(file, load_dialect("job"))), "main", "workload").job
     container = paths.read(job, "spec.template.spec.containers[name=pi]")
     assert (container["image"], container.get("args")) == ("workload", None)

@@ -1,0 +1,396 @@
+# Why each red cell is red. The first entry that covers a cell is its cause.
+
+- operator: kubernetes-job
+  versions: v1.34.0
+  cases: [suspend/resets-start-time, suspend/resumed-job-can-succeed]
+  why: The API server refuses the new startTime of a resumed Job, and with it every later status.
+  reports: [https://github.com/kubernetes/kubernetes/issues/134521]
+- operator: kubernetes-job
+  cases: [logs/kept-after-backoff-limit, logs/kept-after-deadline]
+  why: A failed Job's active pods are deleted, with their logs. Kubernetes documents this.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/154]
+- operator: kubernetes-job
+  cases: quota/shortage-is-in-the-status
+  why: A pod that cannot be created gives an event, and nothing in the status.
+  reports: [https://github.com/kubernetes/kubernetes/issues/90124]
+
+- operator: training-operator
+  versions: v1.4.0
+  dialects: mpijob-v1
+  cases:
+    - backoff/limit-fails-job
+    - backoff/restarts-add-up-across-replicas
+    - cleanup/all-removes-every-pod
+    - cleanup/follows-last-retry
+    - cleanup/running-removes-running-pods
+    - discovery/job-label-on-every-pod
+    - discovery/katib-default-label
+    - discovery/primary-pod-logs
+    - logs/kept-after-backoff-limit
+    - resilience/refused-status-does-not-undo-failure
+    - resilience/retries-stay-bounded
+  why: MPI pods lack the labels that the controller lists by, so limits and clean-up see no pods.
+  reports: [https://github.com/kubeflow/trainer/issues/1546]
+- operator: training-operator
+  versions: v1.4.0
+  dialects: pytorchjob
+  cases: isolation/same-name-in-two-namespaces
+  why: Pods are listed across namespaces.
+  reports: [https://github.com/kubeflow/trainer/pull/1545]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  dialects: [pytorchjob, mpijob-v1]
+  cases:
+    - cleanup/follows-failure-by-eviction
+    - invariant/finished-job-has-completion-time
+    - ttl/deleted-after-failure
+    - ttl/does-not-delay-stopping-pods
+  why: A failed job's completionTime goes to a copy of the status. Its TTL never fires, and v1.4.0 crashes on it.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/1553
+    - https://github.com/kubeflow/trainer/issues/1642
+    - https://github.com/kubeflow/common/issues/170
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  dialects: [pytorchjob, mpijob-v1]
+  cases:
+    - deadline/counts-time-before-running
+    - deadline/enforced-once-woken
+    - deadline/stops-running-pods
+    - logs/kept-after-deadline
+    - status/start-time-is-set
+    - suspend/resets-start-time
+  why: No startTime is stored, so the deadline cannot fire.
+  reports: [https://github.com/kubeflow/trainer/issues/1641]
+- operator: training-operator
+  dialects: mpijob-v1
+  cases:
+    - backoff/replaced-pods-count
+    - exit-code/permanent-code-after-retry-fails-job
+    - exit-code/permanent-code-fails-job
+    - exit-code/retry-spares-other-replicas
+    - exit-code/retryable-code-replaces-pod
+    - restart/on-failure-replaces-failed-pod
+    - restart/restarting-makes-progress
+    - status/restarting-is-reported
+    - ttl/deleted-after-permanent-exit-code
+  why: MPIJob v1 reads no exit code and never replaces a failed pod.
+  reports: [https://github.com/kubeflow/trainer/pull/2344]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  dialects: pytorchjob
+  cases:
+    - exit-code/permanent-code-after-retry-fails-job
+    - exit-code/permanent-code-fails-job
+    - restart/restarting-makes-progress
+    - ttl/deleted-after-permanent-exit-code
+  why: Under ExitCode any failed pod makes the job Restarting, whatever its code.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/2044
+    - https://github.com/kubeflow/trainer/pull/2071
+- operator: training-operator
+  versions: v1.4.0
+  cases:
+    - ttl/deleted-after-failure
+    - ttl/deleted-after-permanent-exit-code
+    - ttl/deleted-after-success
+    - ttl/set-after-the-end
+    - resilience/ttl-timer-survives-restart
+  why: The TTL's timer goes to a queue that does nothing.
+  reports: [https://github.com/kubeflow/trainer/issues/1533]
+- operator: training-operator
+  versions: v1.4.0
+  dialects: mpijob-v1
+  cases: status/not-running-before-pods-start
+  why: An MPIJob says Running as soon as its pods exist.
+  source: pkg/controller.v1/mpi/mpijob_controller.go, UpdateJobStatus
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: resilience/stale-cache-makes-no-second-pod
+  why: A job that is changed before its first status write loses its Created condition, and the schema then refuses every status.
+  source: pkg/controller.v1/mpi/mpijob_controller.go, onOwnerCreateFunc
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: [restart/on-failure-replaces-failed-pod, exit-code/retry-spares-other-replicas]
+  why: A failed pod that should be retried fails the job.
+  reports: [https://github.com/kubeflow/trainer/issues/1570]
+- operator: training-operator
+  dialects: xgboostjob
+  cases: restart/on-failure-replaces-failed-pod
+  why: XGBoostJob never got the fix for failed pods under OnFailure.
+  reports: [https://github.com/kubeflow/trainer/issues/1570]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: success/elastic-job-ends-with-any-worker
+  why: An elastic job waits for every worker.
+  reports: [https://github.com/kubeflow/trainer/issues/1751]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  dialects: pytorchjob
+  cases: discovery/primary-without-leader
+  why: With no Master, no pod gets the master label.
+  reports:
+    - https://github.com/kubeflow/trainer/pull/1969
+    - https://github.com/kubeflow/trainer/pull/1974
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  cases: validation/name-unfit-for-a-service
+  why: A name that no Service can have is admitted, and the job hangs.
+  reports: [https://github.com/kubeflow/trainer/issues/1745]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  dialects: [tfjob, pytorchjob]
+  cases: validation/no-containers
+  why: A role with no containers crashes the operator.
+  reports: [https://github.com/kubeflow/trainer/issues/1842]
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  dialects: mpijob-v1
+  cases: validation/replicas-default-to-one
+  why: A launcher with no replica count crashes the operator.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/1799
+    - https://github.com/kubeflow/trainer/pull/1800
+- operator: training-operator
+  cases: validation/elastic-policy-without-bounds
+  why: An elastic policy with no bounds and no workers crashes the operator.
+  reports: [https://github.com/kubeflow/trainer/issues/2278]
+- operator: training-operator
+  versions: [v1.7.0, v1.8.0]
+  cases: suspend/works-with-a-ttl
+  why: Suspending a job with a TTL fails in clean-up, before the status is written.
+  reports: [https://github.com/kubeflow/trainer/issues/2239]
+- operator: training-operator
+  versions: [v1.7.0, v1.8.0, v1.9.3]
+  cases: [logs/kept-after-backoff-limit, logs/kept-after-deadline]
+  why: At a limit the pods are deleted before the job counts as finished, so cleanPodPolicy None is ignored.
+  reports: [https://github.com/kubeflow/trainer/issues/3419]
+- operator: training-operator
+  cases: [deadline/fails-quiet-job, resilience/deadline-timer-survives-restart]
+  why: The deadline's timer goes to a queue that does nothing.
+  reports: [https://github.com/kubeflow/trainer/issues/3358]
+- operator: training-operator
+  cases: backoff/replaced-pods-count
+  why: Pods replaced under ExitCode are not counted.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/2045
+    - https://github.com/kubeflow/common/issues/167
+- operator: training-operator
+  dialects: mpijob-v1
+  cases: disruption/killed-pod-is-not-a-failure
+  why: A deleted worker fails the job if the operator looks in the moment between its being killed and removed.
+  reports: [https://github.com/kubeflow/trainer/issues/2124]
+  racy: true
+- operator: training-operator
+  cases: [disruption/killed-pod-is-not-a-failure, disruption/drained-leader-is-replaced]
+  why: A terminating pod counts as failed, and fails the job.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/2124
+    - https://github.com/kubeflow/common/issues/186
+- operator: training-operator
+  cases: scaling/down-is-not-a-failure
+  why: A pod removed by scaling down counts as failed.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/2070
+    - https://github.com/kubeflow/trainer/pull/1593
+- operator: training-operator
+  cases: scaling/role-with-no-replicas
+  why: A role with 0 replicas has its first pod created and deleted in a loop.
+  reports: [https://github.com/kubeflow/trainer/issues/1709]
+- operator: training-operator
+  cases: validation/long-name-does-not-hang
+  why: The Service's name is too long, so no status is ever written.
+  reports: [https://github.com/kubeflow/trainer/issues/1101]
+- operator: training-operator
+  cases: cleanup/running-removes-services-of-finished-pods
+  why: The Service of a finished pod stays.
+  reports:
+    - https://github.com/kubeflow/trainer/issues/1191
+    - https://github.com/kubeflow/trainer/issues/1989
+- operator: training-operator
+  cases: restart/default-policy-is-never
+  why: The default is OnFailure, and the API's text says Never.
+  reports: [https://github.com/kubeflow/trainer/issues/2127]
+- operator: training-operator
+  cases: [ttl/deleted-after-permanent-exit-code, invariant/finished-job-has-completion-time]
+  why: A permanent exit code sets Failed with no completionTime, so the TTL never fires.
+  source: pkg/controller.v1/common/pod.go:367
+- operator: training-operator
+  cases: backoff/init-restarts-count
+  why: Restarts count only in pods that are Running, which one with a failing init container never is.
+  source: pkg/core/job.go:115
+- operator: training-operator
+  cases: resilience/refused-status-does-not-undo-failure
+  why: At the backoff limit the pods are deleted before Failed is stored. If that write fails, the job starts afresh.
+  source: pkg/controller.v1/common/job.go:229
+- operator: training-operator
+  dialects: pytorchjob
+  cases: managed-by/cannot-be-changed
+  why: The webhook takes the new object for the old one too, so it never sees a change.
+  source: pkg/webhooks/pytorch/pytorchjob_webhook.go:63
+- operator: training-operator
+  dialects: jaxjob
+  cases: [managed-by/cannot-be-changed, managed-by/other-manager-is-left-alone]
+  why: JAXJob's schema has managedBy, but neither its controller nor its webhook reads it.
+  source: pkg/controller.v1/jax/jaxjob_controller.go:152
+- operator: training-operator
+  dialects: mpijob-v1
+  cases: [managed-by/cannot-be-changed, validation/negative-replicas, validation/no-containers]
+  why: MPIJob v1 has no webhook. A changed manager or an invalid job is admitted, and the status says nothing.
+  source: pkg/webhooks/webhooks.go:37
+- operator: training-operator
+  dialects: tfjob
+  cases: validation/negative-replicas
+  why: A negative count is admitted, and building TF_CONFIG panics. Before v1.9 that ends the process.
+  source: pkg/controller.v1/tensorflow/tensorflow.go, genClusterSpec
+- operator: training-operator
+  cases: validation/replicas-default-to-one
+  why: The webhook refuses a Master with no replica count, though it is documented to default to 1.
+  source: pkg/webhooks/pytorch/pytorchjob_webhook.go:152
+- operator: training-operator
+  dialects: paddlejob
+  cases: discovery/primary-without-leader
+  why: With no Master, no PaddleJob pod gets the master label.
+  source: pkg/controller.v1/paddlepaddle/paddlepaddle_controller.go:507
+- operator: training-operator
+  cases: disruption/finished-worker-is-not-rerun
+  why: Success is recorded only in the pod, so any missing index is created.
+  reports: [https://github.com/kubeflow/trainer/issues/2454]
+- operator: training-operator
+  cases: quota/shortage-is-in-the-status
+  why: A pod that cannot be created gives an event, and nothing in the status.
+  source: pkg/controller.v1/common/job.go, ReconcileJobs
+
+- operator: mpi-operator
+  versions: v0.4.0
+  cases: isolation/same-name-in-two-namespaces
+  why: Workers are listed across namespaces, so the smaller job deletes the other's.
+  reports: [https://github.com/kubeflow/mpi-operator/pull/622]
+- operator: mpi-operator
+  versions: v0.4.0
+  cases: suspend/scheduling-changes-apply-on-resume
+  why: The launcher keeps the template that it was created with.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/770]
+- operator: mpi-operator
+  cases: suspend/container-changes-apply-on-resume
+  why: Changes to the launcher's container are accepted and ignored.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/687]
+- operator: mpi-operator
+  cases: [logs/kept-after-backoff-limit, logs/kept-after-deadline]
+  why: The launcher is a batch Job, which deletes its active pod when it fails.
+  reports:
+    - https://github.com/kubeflow/mpi-operator/issues/154
+    - https://github.com/kubeflow/mpi-operator/issues/354
+- operator: mpi-operator
+  cases:
+    - resilience/ttl-timer-survives-restart
+    - ttl/deleted-after-failure
+    - ttl/deleted-after-success
+    - ttl/set-after-the-end
+    - ttl/zero-deletes-at-once
+  why: The TTL is handed to the launcher Job, and the MPIJob stays.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/644]
+- operator: mpi-operator
+  cases: cleanup/all-removes-every-pod
+  why: cleanPodPolicy All leaves the launcher's pod.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/643]
+- operator: mpi-operator
+  cases: [cleanup/follows-failure-by-eviction, invariant/finished-job-has-completion-time]
+  why: An evicted worker fails the job with no completionTime, so nothing is cleaned up.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/647]
+- operator: mpi-operator
+  cases:
+    - validation/long-name-does-not-hang
+    - validation/name-unfit-for-a-service
+    - validation/negative-replicas
+    - validation/no-containers
+  why: An invalid job is admitted, and gets an event and no status.
+  source: pkg/controller/mpi_job_controller.go:608
+- operator: mpi-operator
+  cases: managed-by/cannot-be-changed
+  why: managedBy is documented as immutable, and nothing enforces that.
+  source: pkg/apis/kubeflow/v2beta1/types.go:150
+- operator: mpi-operator
+  cases: discovery/katib-default-label
+  why: The role label says launcher, and Katib looks for master.
+  source: pkg/controller/mpi_job_controller.go:1743
+- operator: mpi-operator
+  cases: disruption/finished-worker-is-not-rerun
+  why: Any missing worker is created.
+  source: pkg/controller/mpi_job_controller.go:976
+- operator: mpi-operator
+  cases: quota/shortage-is-in-the-status
+  why: Only the launcher Job's events tell of a pod that cannot be created.
+  reports: [https://github.com/kubernetes/kubernetes/issues/90124]
+
+- operator: jobset
+  versions: v0.6.0
+  cases: ttl/does-not-delay-stopping-pods
+  why: With a TTL, a finished JobSet's Jobs run until it expires.
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/667]
+- operator: jobset
+  versions: v0.6.0
+  cases: status/reapplying-changes-nothing
+  why: Every apply raises the generation.
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/927]
+- operator: jobset
+  cases: [logs/kept-after-backoff-limit, logs/kept-after-deadline]
+  why: Its batch Jobs delete their active pods when they fail.
+  source: pkg/controller/job/job_controller.go of Kubernetes, deleteActivePods
+- operator: jobset
+  cases: [validation/negative-replicas, validation/no-containers]
+  why: A Job template is not validated. Creating the Job fails for ever, with an event and no condition.
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/422]
+
+- operator: trainer
+  versions: v2.1.0
+  cases: ttl/expired-child-is-not-rerun
+  why: The JobSet is created again after its TTL has removed it.
+  reports: [https://github.com/kubeflow/trainer/issues/2981]
+- operator: trainer
+  versions: v2.1.0
+  cases: managed-by/other-manager-is-left-alone
+  why: A job of another manager is reconciled.
+  reports: [https://github.com/kubeflow/trainer/pull/3681]
+- operator: trainer
+  cases: quota/shortage-is-in-the-status
+  why: A JobSet that cannot be created gives an event, and nothing in the status.
+  reports: [https://github.com/kubeflow/trainer/issues/3671]
+- operator: trainer
+  cases: status/listed-state-follows-resume
+  why: The last condition of a resumed job is still Suspended.
+  reports: [https://github.com/kubeflow/trainer/issues/3666]
+- operator: trainer
+  cases: validation/negative-replicas
+  why: A negative numNodes is admitted.
+  reports: [https://github.com/kubeflow/trainer/pull/3809]
+- operator: trainer
+  cases: [logs/kept-after-backoff-limit, logs/kept-after-deadline]
+  why: The batch Job deletes its active pod at the backoff limit, and at the deadline Trainer deletes the JobSet.
+  source: pkg/controller/trainjob_controller.go:155
+- operator: trainer
+  cases: validation/long-name-does-not-hang
+  why: Names of up to 63 characters are admitted, which JobSet then refuses.
+  reports: [https://github.com/kubeflow/trainer/issues/2735]
+
+- operator: volcano
+  versions: v1.13.0
+  cases: restart/eviction-restarts-task-once
+  why: The pods that a restart deletes count as evicted, and trigger the next restart.
+  reports: [https://github.com/volcano-sh/volcano/issues/4814]
+- operator: volcano
+  cases: status/reapplying-changes-nothing
+  why: Defaults are added on create only. An apply takes them away, and the webhook refuses that as a change.
+  reports: [https://github.com/volcano-sh/volcano/issues/2238]
+- operator: volcano
+  cases: restart/on-failure-replaces-failed-pod
+  why: A failed pod is replaced only if the job has a policy that says so.
+  source: pkg/controllers/job/state/running.go:63
+- operator: volcano
+  cases: disruption/finished-worker-is-not-rerun
+  why: Any missing pod is created.
+  source: pkg/controllers/job/job_controller_actions.go:476
+- operator: volcano
+  cases: quota/shortage-is-in-the-status
+  why: A pod that cannot be created gives an event, and nothing in the status.
+  source: pkg/controllers/job/job_controller_actions.go, syncJob
