@@ -33,11 +33,15 @@ class _Inline(dict[str, object]):
 _Dumper.add_representer(_Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
 
 
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(MARK.encode())
+
+
 def clear(folder: Path) -> None:
     """Removes an earlier exploration's findings, and refuses a folder that holds anything else."""
     paths = sorted(folder.iterdir()) if folder.is_dir() else [folder] * folder.exists()
     for path in paths:
-        if not (path.is_file() and path.read_bytes().startswith(MARK.encode())):
+        if not _is_ours(path):
             raise InputError(f"{path} is not a finding of an earlier exploration; move it, or choose another --out")
     for path in paths:
         path.unlink()
@@ -60,6 +64,9 @@ def write(
         if cases.setdefault(name, case) != case:
             cases[name := f"{name}.{dialect}"] = case
         grouped.setdefault(name, []).append(finding)
+    for stale in folder.glob("*.yaml"):
+        if stale.stem not in grouped and _is_ours(stale):
+            stale.unlink()
     for name, group in grouped.items():
         case = cases[name] | {"dialects": sorted(each.scenario.dialect for each in group)}
         folder.mkdir(exist_ok=True)

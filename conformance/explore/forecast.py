@@ -104,7 +104,7 @@ class Forecast:
             yield HASTE
         if self.over and self.scenario.setting(TTL):
             return
-        if self.past and self.terrain.kills:
+        if move.pod and self.terrain.kills:  # a job cannot be changed while its webhook is down
             yield DOWN
         if self.over or move.verb in ("touch", "expire") or (self.suspended and move.verb != "resume"):
             return

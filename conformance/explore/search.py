@@ -111,7 +111,11 @@ class Search:
             if self._is_repeat(result.scenario if isinstance(result, Finding) else result):
                 continue
             if isinstance(result, Finding) and (result.minimal or not self._has_kin(result.scenario)):
-                self.tally.findings.append(result)
+                # A smaller cause can come late, when a race or a busy cluster stopped an earlier inquiry short.
+                kept = [
+                    old for old in self.tally.findings if not result.cause.explains(old.scenario, old.scenario.rule)
+                ]
+                self.tally.findings = [*kept, result]
                 on_finding(result)
                 self._spread(result.scenario)
             elif isinstance(result, Finding) or not self._inquirer.is_cleared(result):
