@@ -14,5 +14,5 @@ steps:
   - delete: {pod: worker-0}
   - eventually: {job: Running, pod: all, phase: Running, created: {min: 3, max: 5}}
     within: 15s
-  - always: {job: Unfinished, pod: all, created: {max: 5}}
+  - always: {job: Unfinished, pod: all, created: {max: 5}, cel: job.status.retryCount == 1}
     for: 4s

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from conformance.judge.world import Pod, World
 from conformance.spec import paths
-from conformance.spec.conditions import Condition
+from conformance.spec.conditions import TERMINAL, Condition
 from conformance.spec.describe import job_name
 from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
@@ -83,8 +83,10 @@ def node_trouble(world: World) -> tuple[str, bool] | None:
         for waiting in (state["waiting"] for state in states if "waiting" in state):
             if waiting.get("reason") in _CANNOT_START:
                 return f"the image of {pod.label} cannot be pulled: {waiting.get('message', waiting['reason'])}", True
-        if pod.terminating and pod.phase == "Running":
+        if pod.terminating and pod.phase not in TERMINAL:
             trouble = f"the node has not yet stopped {pod.label}", False
+        elif pod.live and "terminated" in pod.statuses.get(pod.container, {}).get("state", {}):
+            trouble = f"the node has not yet restarted or ended {pod.label}", False
         elif pod.live and not pod.raw["spec"].get("nodeName") and not pod.raw["spec"].get("schedulingGates"):
             why = paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
             trouble = f"{pod.label} cannot be scheduled: {why}", False

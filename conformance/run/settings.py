@@ -7,8 +7,8 @@ from conformance.cluster.handle import ClusterOptions
 from conformance.judge.results import Level
 from conformance.operator.handle import OperatorOptions
 
-# Trials at a time. A real kubelet starts about three pods a second on two cores; the scripted node has no such limit.
-DEFAULT_PARALLEL = {"local": 96, "kind": 16, "existing": 16}
+# Trials at a time. A real kubelet starts only a pod or two a second on two cores, unlike the scripted node.
+DEFAULT_PARALLEL = {"local": 96, "kind": 10, "existing": 10}
 
 
 @dataclass(frozen=True)

@@ -30,28 +30,29 @@ def attend(stage: Stage, position: int, step: Step, logs: LogReader) -> None:
     def moved_on() -> bool:
         return recorder.referee.position != position
 
+    give_up, last = end + OVERTIME_SECONDS * scale, time.monotonic()
     while not moved_on():
         logs.read_for(step, start)
-        if awake_at is None and time.monotonic() >= since and (pulse := stage.poll(since)):
+        now = time.monotonic()
+        with recorder.lock:
+            trouble = None if step.for_ else node_trouble(recorder.world)
+        if trouble:  # the node's time is not the operator's, so the clock stands still
+            end += now - last
+            since, awake_at = end - PULSE_LEAD_SECONDS, 0.0 if stage.operator_down else None
+        last = now
+        if awake_at is None and now >= since and (pulse := stage.poll(since)):
             if step.for_ or pulse.answered - pulse.sent <= PROMPT_SECONDS * scale:
                 awake_at = pulse.answered + SETTLE_SECONDS
             else:
                 since = pulse.answered
                 complaint = f"the operator is behind: it took {pulse.answered - pulse.sent:.1f}s to react to a new job"
-        now = time.monotonic()
-        with recorder.lock:
-            trouble = None if step.for_ else node_trouble(recorder.world)
-        if trouble and now >= since and not stage.operator_down:
-            # The operator gets its turn after the node has had its own.
-            awake_at, since = None, now + PROMPT_SECONDS * scale
         if now >= end and not trouble and awake_at is not None and now >= awake_at:
             for watch in stage.watches:
                 watch.confirm(CATCH_UP_SECONDS * scale)
             logs.read_for(step, start, fresh=True)
             stage.poll()
             return recorder.add("close", step=position)
-        if now > end + OVERTIME_SECONDS * scale:
-            raise InfrastructureError(
-                trouble[0] if trouble else f"{complaint}; try a larger --time-scale or smaller -n"
-            )
+        if now > (give_up if trouble else end + OVERTIME_SECONDS * scale):
+            advice = "try a larger --time-scale or a smaller -n"
+            raise InfrastructureError(trouble[0] if trouble else f"{complaint}; {advice}")
         stage.pause(moved_on, min(POLL_SECONDS, end - now) if now < end else POLL_SECONDS)

@@ -81,10 +81,10 @@ def _order(run: Run) -> tuple[str, list[int]]:
 def add(run: Run) -> Path:
     path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
     cells = {(each.case, each.dialect): each for each in run.results}
-    if run.selection.cases and path.exists():
+    if (run.selection.cases or run.selection.dialects) and path.exists():
         for old in read_run(path).results:
             # A few cases cannot acquit an invariant that others broke.
-            if old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
+            if run.selection.cases and old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
                 cells[old.case, old.dialect] = old
             cells.setdefault((old.case, old.dialect), old)
     known = {*INVARIANTS, *(file.id for file in catalogue.load_cases(bundled.CASES))}

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from scripts import UP, Script
 
 from conformance.judge.referee import judge, judge_file
+from conformance.judge.seen import node_trouble
+from conformance.judge.world import World
 from conformance.run.recorder import Recorder
 
 SUCCEEDS = "eventually: {job: Succeeded}"
@@ -128,6 +130,22 @@ def test_a_role_means_every_replica_of_it():
     script.pod("Running", "a", "worker", 0).pod("Running", "b", "worker", 0)
     assert script.verdict() == "error"
     assert script.pod("Running", "c", "worker", 1).verdict() == "pass"
+
+
+@pytest.mark.parametrize(
+    ("phase", "more", "waiting"),
+    [
+        ("Pending", {"deletionTimestamp": "now"}, True),
+        ("Failed", {"deletionTimestamp": "now"}, False),
+        ("Running", {}, False),
+    ],
+)
+def test_a_pod_that_the_node_has_yet_to_stop_holds_a_window_open(phase, more, waiting):
+    script = Script(SUCCEEDS).pod(phase, **more)
+    world = World(script.plan)
+    for entry in script.entries:
+        world.apply(entry)
+    assert (node_trouble(world) is not None) == waiting
 
 
 _EVENTS = st.lists(st.sampled_from(["Running", "Failed", "Succeeded", "pod", "gap", "close", "tick"]), max_size=12)
