@@ -5,7 +5,7 @@ reproduces: [https://github.com/volcano-sh/volcano/issues/4814]
 dialects: [volcano-job]
 job:
   roles:
-    worker: {replicas: 2, gracePeriod: 0}
+    worker: {replicas: 2}
   fields:
     volcano-job:
       spec.tasks[name=worker].policies: [{event: PodEvicted, action: RestartTask}]

@@ -2,7 +2,7 @@
 
 - operator: kubernetes-job
   versions: v1.34.0
-  cases: [suspend/resets-start-time, suspend/resumed-job-can-succeed]
+  cases: suspend/resets-start-time
   why: The API server refuses the new startTime of a resumed Job, and with it every later status.
   reports: [https://github.com/kubernetes/kubernetes/issues/134521]
 - operator: kubernetes-job
@@ -344,7 +344,7 @@
 
 - operator: trainer
   versions: v2.1.0
-  cases: ttl/expired-child-is-not-rerun
+  cases: [ttl/expired-child-is-not-rerun, invariant/no-new-pod-after-the-end]
   why: The JobSet is created again after its TTL has removed it.
   reports: [https://github.com/kubeflow/trainer/issues/2981]
 - operator: trainer

@@ -1,0 +1,13 @@
+title: A job that is resumed while its pods are still stopping starts again, and does not fail
+level: extended
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L229
+job:
+  roles:
+    worker: {onTerm: ignore, gracePeriod: 5}
+steps:
+  - given: {pod: all, phase: Running}
+  - suspend: main
+  - given: {job: Suspended, pod: worker, phase: Terminating}
+  - resume: main
+  - eventually: {job: Unfinished, pod: worker, phase: Running, created: {min: 2}}
+    within: 25s
