@@ -13,7 +13,7 @@ from conformance.explore.forecast import is_playable
 from conformance.explore.inquiry import Finding, Inquirer
 from conformance.explore.rules import LIVENESS, SURVIVES
 from conformance.explore.scenario import Scenario
-from conformance.explore.shrink import size
+from conformance.explore.shrink import neighbours, size
 
 MOST_INQUIRIES = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
@@ -136,6 +136,9 @@ class Search:
             twin = replace(found, dialect=name)
             if is_playable(twin, terrain) and applies(twin, terrain) and not self._inquirer.is_needless(twin):
                 self._running[self._bench.run(twin)] = twin
+        if found.rule == SURVIVES.name:  # the crash hid whatever else is wrong around it
+            for each in neighbours(replace(found, rule=""), self._bench.terrains[found.dialect]):
+                self._start(each)
 
     def _follow_up(self, threads: ThreadPoolExecutor) -> None:
         """A finding may explain the other leads of its rule, so they wait; unless they are small, and so cheap."""

@@ -53,6 +53,12 @@ def shrink(scenario: Scenario, terrain: Terrain, failing: Failing) -> Iterator[S
         yield (scenario := min([*found, *failing([each for each in fit([together]) if each not in found])], key=size))
 
 
+def neighbours(scenario: Scenario, terrain: Terrain) -> list[Scenario]:
+    """Those that are one edit away."""
+    edited = dict.fromkeys(_tidy(edit(scenario)) for edit in _edits(scenario, terrain))
+    return [each for each in edited if each != scenario and is_playable(each, terrain)]
+
+
 def _leaps(scenario: Scenario) -> Iterator[Scenario]:
     """Most bugs need one move and a bare job, and a right guess saves several rounds."""
     policy = ((TTL, TTL_SECONDS),) if scenario.rule == TTL_DELETES.name else ()
