@@ -139,7 +139,10 @@ def from_nothing(round_: Round) -> list[Figure]:
 
 def same_cluster(round_: Round) -> list[Figure]:
     kind = round_.kind
-    turns: list[Callable[[], object]] = [lambda: round_.record("harness-on-kind", kind.harness), lambda: round_.chainsaw("chainsaw-on-kind")]
+    turns: list[Callable[[], object]] = [
+        lambda: round_.record("harness-on-kind", kind.harness),
+        lambda: round_.chainsaw("chainsaw-on-kind"),
+    ]
     for turn in turns if round_.number % 2 else reversed(turns):
         turn()
     ratio = round_.timings["chainsaw-on-kind"].seconds / round_.timings["harness-on-kind"].seconds
