@@ -104,10 +104,12 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
 
 
 def _prove_ready(operator: Operator, time_scale: float, canary: Canary) -> None:
-    deadline = time.monotonic() + READY_SECONDS * time_scale
+    began = time.monotonic()
+    deadline = began + READY_SECONDS * time_scale
     while True:
         try:
-            canary.send(5 * time_scale)
+            # Short at first, to notice a death; then longer, for an operator that is merely slow.
+            canary.send(max(5 * time_scale, time.monotonic() - began))
             return
         except InfrastructureError as error:
             if log := operator.death():
