@@ -1,4 +1,4 @@
-title: A job ends even if its pod exits before it was ever seen running
+title: A job ends even if its pod exits the moment that it starts
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L151
 parameters:
