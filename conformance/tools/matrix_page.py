@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from conformance.judge.results import Result, Run
+from conformance.judge.results import INVARIANT_PREFIX, Result, Run
 from conformance.tools.catalogue_page import short_link
 from conformance.tools.matrix import MATRIX, RED, Cause, Matrix, run_name
 from conformance.tools.parity import differences
@@ -47,12 +47,7 @@ def _run_rows(matrix: Matrix) -> Iterator[list[str]]:
     on_kind = {run_name(run): run for run in matrix.on_kind}
     for run in matrix.runs:
         counts = Counter(each.verdict for each in run.results)
-        parity = "not run"
-        if kind := on_kind.get(run_name(run)):
-            cells = {(each.case, each.dialect) for each in kind.results}
-            shared = run.model_copy(update={"results": [r for r in run.results if (r.case, r.dialect) in cells]})
-            judged = sum(each.verdict != "unsupported" for each in kind.results)
-            parity = f"{judged} results, {len(differences(shared, kind))} different"
+        parity = _parity(run, on_kind[run_name(run)]) if run_name(run) in on_kind else "not run"
         name = f"[{run.environment.operator} {run.environment.operator_version}]"
         numbers = (counts["pass"], counts["fail"] + counts["flaky"], counts["error"])
         yield [
@@ -61,6 +56,17 @@ def _run_rows(matrix: Matrix) -> Iterator[list[str]]:
             *map(str, numbers),
             parity,
         ]
+
+
+def _parity(local: Run, kind: Run) -> str:
+    """Over the cases that ran on kind. Invariants are left out, as they depend on which cases ran."""
+    cells = {(each.case, each.dialect) for each in kind.results if not each.case.startswith(INVARIANT_PREFIX)}
+    local, kind = (
+        run.model_copy(update={"results": [each for each in run.results if (each.case, each.dialect) in cells]})
+        for run in (local, kind)
+    )
+    judged = sum(each.verdict != "unsupported" for each in kind.results)
+    return f"{judged} results, {len(differences(local, kind))} different"
 
 
 def _grid(matrix: Matrix) -> list[str]:

@@ -36,6 +36,7 @@ CHOICES = {"none": [], **{name: [name] for name in RED}, "all": list(RED)}
 def run(out, defects):
     flags = [f"--defect={name}" for name in defects] + [f"--case={case}" for case in CASES]
     flags += [f"--dialect={dialect}" for dialect in DIALECTS]
+    flags.append("--time-scale=2")  # several clusters share the cores
     command = [sys.executable, "-m", "conformance", "run", "--operator=reference", f"--out={out}", *flags]
     return subprocess.run(command, capture_output=True, text=True, timeout=400), out
 
