@@ -31,7 +31,12 @@ def matrix_page(matrix: Matrix) -> str:
     lines += _table(["Operator", "Dialects", "pass", "fail", "error", "On kind"], list(_run_rows(matrix)))
     lines += ["", "## The newest releases", "", "✓ pass, ✗ fail, ~ flaky, ? error, empty for unsupported."]
     lines += _grid(matrix)
-    lines += ["", "## Causes with an upstream report", "", f"{len(reproduced(matrix))} public reports are reproduced."]
+    lines += [
+        "",
+        "## Causes with an upstream report",
+        "",
+        f"{len(reproduced(matrix))} public issues and pull requests are reproduced.",
+    ]
     head = ["Operator", "Cause", "Cases", "Red on", "Green on"]
     lines += _table([*head, "Reports"], [_cause_row(matrix, each) for each in causes if each.reports])
     lines += ["", "## Causes with no upstream report found"]
@@ -94,10 +99,11 @@ def _cause_row(matrix: Matrix, cause: Cause) -> list[str]:
 
 
 def _green_on(matrix: Matrix, cells: list[tuple[Run, Result]]) -> str:
-    """The first later release that passes every one of these cells."""
+    """The first later release that passes these cells, but for any that are red there for another cause."""
     last, wanted = cells[-1][0], {(result.case, result.dialect) for _, result in cells}
     for run in matrix.runs[matrix.runs.index(last) + 1 :]:
-        verdicts = [each.verdict for each in run.results if (each.case, each.dialect) in wanted]
-        if run.environment.operator == last.environment.operator and verdicts and not set(verdicts) & set(RED):
-            return run.environment.operator_version
+        same = [each for each in run.results if (each.case, each.dialect) in wanted]
+        if run.environment.operator == last.environment.operator and any(each.verdict == "pass" for each in same):
+            others = sum(each.verdict in RED for each in same)
+            return run.environment.operator_version + (f" ({others} red for another cause)" if others else "")
     return "none"
