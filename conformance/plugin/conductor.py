@@ -44,7 +44,7 @@ class Conductor:
                 with ExitStack() as stack:
                     session = stack.enter_context(open_session(suite.settings, suite.candidates, live.say))
                     signals.wind_down = session.desk.cancel
-                    controller = Controller(suite, session, live)
+                    controller = Controller(suite, session, live, signals.break_off)
                     calls = {name: getattr(controller, name) for name in ("briefing", "begin", "result")}
                     controller.address = stack.enter_context(link.serve(session.desk, calls))
                     stack.callback(live.stop)

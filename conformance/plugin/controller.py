@@ -1,5 +1,7 @@
 """The pytest plugin of the controlling process: it feeds the desk, and answers the workers."""
 
+import threading
+from collections.abc import Callable, Generator
 from typing import Any
 
 import pytest
@@ -12,9 +14,12 @@ from conformance.report.gate import gate
 from conformance.run.session import Session
 from conformance.run.tickets import Cell, Ticket
 
+_STUCK_SECONDS = 30
+
 
 class Controller:
-    def __init__(self, suite: Suite, session: Session, live: Live) -> None:
+    def __init__(self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None]) -> None:
+        self._break_off, self._loop_ended = break_off, threading.Event()
         self._suite, self._session, self._live = suite, session, live
         self._desk = session.desk
         self._tickets = suite.tickets(session.dialects)
@@ -80,6 +85,22 @@ class Controller:
         self.only_collects = config.getoption("collectonly")
         if config.getoption("dist", "no") == "no" or self.only_collects:
             config.pluginmanager.register(Items(self.address), ADDRESS)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        threading.Thread(target=self._end_a_stuck_loop, daemon=True).start()
+        try:
+            return (yield)
+        finally:
+            self._loop_ended.set()
+
+    def _end_a_stuck_loop(self) -> None:
+        """After workers have died, xdist can wait for ever, though the desk has every result."""
+        desk = self._desk
+        with desk.changed:
+            desk.changed.wait_for(lambda: (desk.closed or desk.cancelled) and desk.drained)
+        if not self._loop_ended.wait(_STUCK_SECONDS):
+            self._break_off()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

@@ -1,5 +1,6 @@
 """SIGINT and SIGTERM: stop the work, but never the clean-up."""
 
+import _thread
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,8 +12,17 @@ class Interrupts:
     def __init__(self) -> None:
         self.received: str | None = None
         self.wind_down: Callable[[str], None] | None = None  # until this is set, a signal raises KeyboardInterrupt
+        self._breaking_off = False
+
+    def break_off(self) -> None:
+        """Raises KeyboardInterrupt in the main thread, from any other."""
+        self._breaking_off = True
+        _thread.interrupt_main()
 
     def _handle(self, number: int, _: object) -> None:
+        if self._breaking_off:
+            self._breaking_off = False
+            raise KeyboardInterrupt
         if self.received:
             return
         self.received = f"the run was interrupted by {signal.Signals(number).name}"

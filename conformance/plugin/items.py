@@ -109,5 +109,6 @@ def pytest_configure(config: pytest.Config) -> None:
     """In an xdist worker."""
     worker = getattr(config, "workerinput", {})
     if ADDRESS in worker and not config.pluginmanager.hasplugin(ADDRESS):
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the controller winds the run down in order
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.SIG_IGN)  # the controller winds the run down in order
         config.pluginmanager.register(Items(worker[ADDRESS], worker["workercount"]), ADDRESS)

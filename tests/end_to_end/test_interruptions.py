@@ -27,7 +27,7 @@ def survivors(processes):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_leaves_a_partial_report_and_no_process(conformance, number):
     children = start(conformance, "--", "-n2")
-    os.killpg(conformance.process.pid, number) if number == signal.SIGINT else conformance.process.terminate()
+    os.killpg(conformance.process.pid, number)  # as a terminal, `timeout` or a CI runner sends it
     done = conformance.finish(60)
     assert (done.code, done.report["complete"]) == (3, False), done.text
     assert done.verdicts == {"quick": "pass", "long": "error"}
