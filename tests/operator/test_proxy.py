@@ -175,6 +175,6 @@ def test_protobuf_passes_except_in_watches(connect, new_namespace):
         body = pool.request("GET", f"{url}/default").data
         assert body.startswith(b"k8s\0")
         assert pool.request("PUT", f"{url}/default", body=body).status == 200
-        stream = pool.request("GET", f"{url}?watch=true", preload_content=False)
+        stream = pool.request("GET", f"{url}?watch=true&resourceVersion=0", preload_content=False)
         assert json.loads(next(iter(stream)))["type"] == "ADDED"
         stream.close()
