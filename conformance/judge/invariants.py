@@ -7,11 +7,12 @@ from datetime import datetime
 from conformance.judge.results import INVARIANT_PREFIX, Level
 from conformance.judge.timeline import Entry
 from conformance.judge.world import Pod, Tracked, World
+from conformance.spec import workload
 from conformance.spec.conditions import TERMINAL
 
 # Watches of two kinds are not ordered, a controller's cache trails its own writes, and timestamps are whole seconds.
 SETTLE_SECONDS = 2
-# Settled operators wrote a job at most 4 times between two outside changes; a loop writes it hundreds of times.
+# Chosen, not measured: far more writes than answering one change takes.
 IDLE_WRITES = 20
 NEEDLESS_PODS = 5
 
@@ -98,7 +99,7 @@ class Invariants:
             live = [pod.name for pod in pods if pod.live]
             self._check(ONE_POD, len(live) > 1, f"{label} had the live pods {' and '.join(live)}")
             # Replacing a pod whose script ended it, or once for each action, is no loop.
-            needless = sum(not pod.present and pod.env.get("CONFORMANCE_SCRIPT") == "wait" for pod in pods)
+            needless = sum(not pod.present and pod.env.get(workload.SCRIPT) == "wait" for pod in pods)
             looping = needless >= NEEDLESS_PODS + self._actions
             self._check(NO_LOOP, looping, f"{label} had been created and deleted {needless} times")
 
