@@ -45,6 +45,14 @@ def resource_path(api_version: str, plural: str, namespace: str | None = None, n
     return f"{root}/{api_version}{scope}/{plural}" + (f"/{name}" if name else "")
 
 
+def status_message(body: bytes) -> str:
+    """What a refusal says. A proxy in front of the API server may answer with something other than a Status."""
+    text = body.decode(errors="replace")
+    with suppress(ValueError, KeyError, TypeError):
+        text = json.loads(text)["message"]
+    return text.strip()
+
+
 class Api:
     """Safe to share between threads. With no kubeconfig it uses the pod's service account.
 
@@ -103,13 +111,11 @@ class Api:
             response: urllib3.BaseHTTPResponse = reply.response
             if response.status < 300:
                 return response
-            detail = response.data.decode(errors="replace")
+            detail = status_message(response.data)
         except (urllib3.exceptions.HTTPError, client.ApiException) as error:
             raise ApiError(f"{method} {path}", 0, str(error)) from error
-        with suppress(ValueError, KeyError, TypeError):
-            detail = json.loads(detail)["message"]
         wait = response.headers.get("Retry-After", "")
-        raise ApiError(f"{method} {path}", response.status, detail.strip(), int(wait) if wait.isdigit() else 0)
+        raise ApiError(f"{method} {path}", response.status, detail, int(wait) if wait.isdigit() else 0)
 
     def raw(
         self,

@@ -73,7 +73,8 @@ def _dead_runs(api: Api, known_dead: set[str | None], say: Say) -> dict[str, lis
     live = {space.notes.get("run") for space in workspaces() if space.live}
     for run_id, objects in list(runs.items()):
         silence = (now - max(_last_written(metadata) for _, metadata in objects)).total_seconds()
-        if run_id in live or (run_id not in known_dead and silence < SILENT_SECONDS):
+        has_left = all("deletionTimestamp" in metadata for _, metadata in objects)
+        if run_id in live or not (run_id in known_dead or has_left or silence >= SILENT_SECONDS):
             say(f"Left run {run_id} alone: it was active {silence:.0f} s ago")
             del runs[run_id]
     return runs

@@ -11,6 +11,7 @@ from conformance.spec.workload import RUN_LABEL
 
 NAMESPACES = resource_path("v1", "namespaces")
 _ACCOUNT_SECONDS = 60
+_CONTENT_REMAINS = "NamespaceContentRemaining"
 
 
 def create_namespace(api: Api, run_id: str, name: str, restricted: bool = True) -> None:
@@ -40,20 +41,25 @@ def delete_namespace(api: Api, name: str) -> None:
     api.delete(f"{NAMESPACES}/{name}")
 
 
+def release_run_namespaces(api: Api, run_id: str) -> dict[str, str]:
+    """Deletes them without waiting. Returns those that were still there, each with what holds it, if that is known."""
+    remaining = api.get(NAMESPACES, labelSelector=f"{RUN_LABEL}={run_id}")["items"]
+    for entry in remaining:
+        if "deletionTimestamp" not in entry["metadata"]:
+            delete_namespace(api, entry["metadata"]["name"])
+    return {entry["metadata"]["name"]: _hindrance(entry) for entry in remaining}
+
+
 def delete_run_namespaces(api: Api, run_id: str, wait_seconds: float) -> list[str]:
     """Returns those still there after the wait, each as `name: reason`."""
     deadline = time.monotonic() + wait_seconds
-    while True:
-        remaining = api.get(NAMESPACES, labelSelector=f"{RUN_LABEL}={run_id}")["items"]
-        undeleted = [entry["metadata"]["name"] for entry in remaining if "deletionTimestamp" not in entry["metadata"]]
-        for name in undeleted:
-            delete_namespace(api, name)
-        if not remaining or time.monotonic() >= deadline:
-            return [f"{entry['metadata']['name']}: {_hindrance(entry)}" for entry in remaining]
+    while (remaining := release_run_namespaces(api, run_id)) and time.monotonic() < deadline:
         time.sleep(0.5)
+    return [f"{name}: {reason or 'still being deleted'}" for name, reason in remaining.items()]
 
 
 def _hindrance(namespace: Json) -> str:
-    reasons = [entry["message"] for entry in namespace["status"].get("conditions", []) if entry["status"] == "True"]
-    reasons += [f"finalizer {name}" for name in namespace["metadata"].get("finalizers", [])]
-    return "; ".join(reasons) or "still being deleted"
+    # Content that merely remains is on its way out.
+    conditions = (each for each in namespace["status"].get("conditions", []) if each["type"] != _CONTENT_REMAINS)
+    reasons = [each["message"] for each in conditions if each["status"] == "True"]
+    return "; ".join(reasons + [f"finalizer {name}" for name in namespace["metadata"].get("finalizers", [])])

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from conformance.cluster.api import MERGE_PATCH, Api, ApiError
-from conformance.cluster.namespaces import NAMESPACES, delete_run_namespaces, ensure_home
+from conformance.cluster.namespaces import NAMESPACES, ensure_home, release_run_namespaces
 from conformance.cluster.tools import Say
 from conformance.spec.workload import DOMAIN
 
 HEARTBEAT = f"{DOMAIN}/heartbeat"
 BEAT_SECONDS = 10
 SILENT_SECONDS = 180  # a run not heard for this long is dead
-LEAVE_SECONDS = 60
+LEAVE_SECONDS = 60  # for which `cleanup` waits for a namespace to go
 
 
 @contextmanager
@@ -44,9 +44,11 @@ def _keep_beating(api: Api, home: str, stop: threading.Event) -> None:
 
 
 def _leave(api: Api, run_id: str, say: Say) -> None:
-    say("Removing the run's namespaces")
     try:
-        for stuck in delete_run_namespaces(api, run_id, LEAVE_SECONDS):
-            say(f"Not gone after {LEAVE_SECONDS} s: namespace {stuck}")
+        remaining = release_run_namespaces(api, run_id)
     except ApiError as error:
-        say(f"Could not remove the run's namespaces, which `conformance cleanup` can do later: {error}")
+        return say(f"Could not remove the run's namespaces, which `conformance cleanup` can do later: {error}")
+    say(f"The cluster is deleting the run's last {len(remaining)} namespace(s)")
+    for name, reason in remaining.items():
+        if reason:
+            say(f"Namespace {name} is held up: {reason}")

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from kubernetes.stream import ws_client
 
 from conformance.cluster import commands
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster.api import Api, resource_path, status_message
 from conformance.cluster.handle import Cluster
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
@@ -79,7 +79,8 @@ def _converse(api: Api, target: str) -> None:
             configuration, "ws" + configuration.host.removeprefix("http") + target, headers, True
         )
     except Exception as error:  # of the socket, TLS or WebSocket libraries
-        raise _RefusedError(str(error).rpartition("-+-+-")[2].strip()) from error
+        body = getattr(error, "resp_body", None)
+        raise _RefusedError(status_message(body) if body else str(error)) from error
     problem = ""
     try:
         socket.run_forever(EXEC_SECONDS)

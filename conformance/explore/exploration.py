@@ -6,6 +6,7 @@ from dataclasses import replace
 from rich.console import Console
 
 from conformance import bundled
+from conformance.cluster.namespaces import ensure_home
 from conformance.errors import ExitCode, InfrastructureError
 from conformance.explore import findings, summary
 from conformance.explore.bench import Bench
@@ -14,6 +15,7 @@ from conformance.explore.generate import scenarios
 from conformance.explore.inquiry import Finding
 from conformance.explore.known import known_causes
 from conformance.explore.search import OUT_OF_TIME, Search, Tally
+from conformance.explore.survey import surveyed
 from conformance.explore.terrain import terrain_of
 from conformance.judge.results import Run
 from conformance.plugin import interrupts, outfolder
@@ -55,8 +57,10 @@ class _Exploration:
         for dialect in session.dialects:
             if dialect.name not in session.desk.canaries:
                 raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
+        api = session.desk.venue.cluster.connect()
+        home = ensure_home(api, session.desk.venue.run_id)
         self._terrains = {
-            each.name: terrain_of(each, faults=operator.proxy is not None, kills=not operator.cannot_stop)
+            each.name: surveyed(terrain_of(each, operator.proxy is not None, not operator.cannot_stop), api, home)
             for each in session.dialects
         }
 

@@ -18,7 +18,7 @@ from conformance.operator.selection import Selection, select
 from conformance.spec.model import suggestion
 
 
-def check(options: OperatorOptions, cluster_options: ClusterOptions) -> None:
+def check(options: OperatorOptions, cluster_options: ClusterOptions) -> Selection:
     """Everything that can be refused before a cluster starts."""
     kind = cluster_options.kind
     selection = select(options, kind, may_be_installed=kind == "existing" or cluster_options.name is not None)
@@ -26,6 +26,7 @@ def check(options: OperatorOptions, cluster_options: ClusterOptions) -> None:
         _check_defects(selection, options)
         for process in selection.spec.processes:
             require_free_ports(process)
+    return selection
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 from rich.console import Console
 
@@ -34,6 +35,7 @@ class Conductor:
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             complete=False,
         )
+        self._report: Path | None = None
         self.exit_code = ExitCode.UNJUDGED
 
     @contextmanager
@@ -65,7 +67,7 @@ class Conductor:
                 if not (self._run.results or self._run.problems or signals.received):
                     raise InputError("nothing was selected: pytest's options left no case")
                 self._publish()
-            print_summary(self._console, self._gate.run, self._gate, suite.settings.out)
+            print_summary(self._console, self._gate.run, self._gate, self._report)
             self.exit_code = self._gate.exit_code
 
     def _conclude(self, session: Session, controller: Controller) -> None:
@@ -83,6 +85,7 @@ class Conductor:
         self._run.seconds = round(time.monotonic() - self._began, 1)
         try:
             self._gate = publish(self._run, suite.settings.out, suite.baseline, suite.settings.level)
+            self._report = suite.settings.out
         except InfrastructureError as error:
             if not self._run.results:
                 raise

@@ -15,7 +15,6 @@ from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment
 from conformance.operator import provide as operators
 from conformance.operator.handle import Operator
-from conformance.operator.selection import select
 from conformance.run.desk import Desk
 from conformance.run.pulse import Canary
 from conformance.run.settings import Settings
@@ -53,9 +52,8 @@ class Session:
 
 def candidate_dialects(settings: Settings) -> list[Dialect]:
     """Checks the flags too, before anything is started."""
-    operators.check(settings.operator, settings.cluster)
-    may_be_installed = settings.cluster.kind == "existing" or settings.cluster.name is not None
-    names = settings.dialects or select(settings.operator, settings.cluster.kind, may_be_installed).spec.dialects
+    selection = operators.check(settings.operator, settings.cluster)
+    names = settings.dialects or selection.spec.dialects
     return list({each.name: each for each in map(load_dialect, names)}.values())
 
 

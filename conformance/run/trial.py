@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from conformance.cluster.api import Api, ApiError
 from conformance.cluster.namespaces import delete_namespace
+from conformance.cluster.waiting import until
 from conformance.errors import ConformanceError
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from conformance.run.desk import Desk
 
 LINGER_SECONDS = 1.5  # a crash can follow the write that met the last expectation
+FINALIZER_SECONDS = 15  # the namespace controller first looks at a deleted namespace after 5 s
 
 
 def run_trial(api: Api, desk: "Desk", venue: Venue, assignment: Assignment) -> Trial:
@@ -85,3 +87,19 @@ def _clear(stage: Stage) -> None:
         leaves_more = any(step.apply or (step.delete and step.delete.job) for step in world.plan.steps)
         for namespace in stage.namespaces if leaves_more or not stage.venue.cluster.owned else ():
             delete_namespace(stage.api, namespace)
+        if not stage.venue.cluster.owned:
+            _await_finalizers(stage)
+
+
+def _await_finalizers(stage: Stage) -> None:
+    """A run does not wait for its namespaces. One that is stuck gets time to say why, for the run's last lines."""
+    world, api = stage.recorder.world, stage.api
+    jobs = [job.raw for job in filter(None, map(world.job, world.uids)) if not job.deleted]
+    items = [*jobs, *world.plan.manifest, *(step.apply for step in world.plan.steps if step.apply)]
+    held = [
+        api.path_of(item["apiVersion"], item["kind"], namespace, item["metadata"]["name"])
+        for item in items
+        if item["metadata"].get("finalizers")
+        for namespace in stage.namespaces
+    ]
+    until(lambda: not any(map(api.find, held)), FINALIZER_SECONDS)

@@ -1,8 +1,10 @@
 """CEL expressions: compiled when a case is loaded, evaluated by the judge."""
 
 import json
+import sys
 from collections.abc import Mapping
 from functools import lru_cache
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from conformance.spec.model import suggestion
@@ -23,8 +25,13 @@ class EvaluationError(Exception):
 
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> "cel.Program":
-    import cel  # slow to import, and most cases have no expression
+    # The package imports its interactive shell, which would be a third of `lint`'s time. A stand-in keeps that out.
+    shell = ModuleType("cel.cli")
+    sys.modules.setdefault(shell.__name__, shell)
+    import cel
 
+    if sys.modules.get(shell.__name__) is shell:
+        del sys.modules[shell.__name__]
     return cel.compile(source)
 
 

@@ -1,8 +1,7 @@
 """The contract between a rendered pod and the workload program, on a real kubelet or the scripted node."""
 
 from pathlib import Path
-
-from conformance.spec.model import Json
+from typing import Any
 
 DEFAULT_IMAGE = "busybox:1.37"
 DOMAIN = "training-conformance"
@@ -21,7 +20,7 @@ INIT_CONTAINER = "conformance-init"
 
 _PROGRAM = Path(__file__).with_name("workload.sh").read_text(encoding="utf-8")
 
-POD_SECURITY: Json = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
+POD_SECURITY: dict[str, Any] = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
 
 
 def literal(text: str) -> str:
@@ -29,11 +28,13 @@ def literal(text: str) -> str:
     return text.replace("$", "$$")
 
 
-def volume() -> Json:
+def volume() -> dict[str, Any]:
     return {"name": VOLUME, "emptyDir": {"sizeLimit": VOLUME_LIMIT}}
 
 
-def container(name: str, image: str, script: list[int | str], on_term: int | str = 143, text: str = "") -> Json:
+def container(
+    name: str, image: str, script: list[int | str], on_term: int | str = 143, text: str = ""
+) -> dict[str, Any]:
     """A container that runs the workload and satisfies the `restricted` Pod Security level."""
     variables = {SCRIPT: " ".join(map(str, script)), ON_TERM: str(on_term), PRINT: literal(text)}
     return {

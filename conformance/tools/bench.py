@@ -23,6 +23,7 @@ from conformance.report.store import write_file
 from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.tools.bench_rows import ROWS, Figure, Round, Setup, obstacle
 from conformance.tools.bench_runs import Timing
+from conformance.tools.exits import exit_with
 
 
 @dataclass
@@ -137,10 +138,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main())
+        exit_with(main)
     except KeyboardInterrupt:
         print("Interrupted; bench.json has the rounds that were finished.", file=sys.stderr)
         sys.exit(ExitCode.UNJUDGED)
-    except ConformanceError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from conformance.errors import ExitCode
 from conformance.report.publish import PAGE
-from conformance.tools.mutants import exit_with, load_mutants, run
+from conformance.tools.exits import exit_with
+from conformance.tools.mutants import load_mutants, run
 
 FOUNDING = ("ttl-not-requeued", "exit-code-stuck-restarting", "mpi-restart-mismatch", "launcher-logs-lost")
 

@@ -8,14 +8,14 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
 
 from conformance import bundled
-from conformance.errors import ConformanceError, ExitCode, InfrastructureError, InputError
+from conformance.errors import ExitCode, InfrastructureError, InputError
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.referee import judge_file
 from conformance.judge.results import Result
@@ -25,6 +25,7 @@ from conformance.spec.case import CaseFile
 from conformance.spec.model import Model, suggestion, validate
 from conformance.spec.operator import load_operator
 from conformance.spec.yamlfile import read_document
+from conformance.tools.exits import exit_with
 
 MUTANTS = bundled.FIXTURES / "mutants.yaml"
 TIMELINES = bundled.CASES.parent / "tests" / "timelines"
@@ -204,14 +205,6 @@ def main() -> ExitCode:
     add_runs(evidence, mutants, own.out, flags)
     add_timelines(evidence, cases, TIMELINES)
     return report(evidence, targets)
-
-
-def exit_with(tool: Callable[[], ExitCode]) -> None:
-    try:
-        sys.exit(tool())
-    except ConformanceError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
 
 
 if __name__ == "__main__":

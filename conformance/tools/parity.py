@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from conformance.errors import ConformanceError, ExitCode, InputError
+from conformance.errors import ExitCode, InputError
 from conformance.judge.results import Run
 from conformance.report.store import read_run
+from conformance.tools.exits import exit_with
 
 
 def differences(local: Run, kind: Run) -> list[str]:
@@ -51,8 +52,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except ConformanceError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(error.exit_code)
+    exit_with(main)

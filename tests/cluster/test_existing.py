@@ -83,8 +83,8 @@ def test_no_process_outlives_sigkill_and_cleanup_takes_the_folder(machine, start
 
 
 @pytest.mark.cluster
-def test_a_run_removes_its_own_namespaces_and_names_a_stuck_one(plane, options, tmp_path, monkeypatch):
-    monkeypatch.setattr(presence, "LEAVE_SECONDS", 12)
+def test_a_run_leaves_without_waiting_and_cleanup_names_a_stuck_namespace(plane, options, tmp_path, monkeypatch):
+    monkeypatch.setattr(leftovers, "LEAVE_SECONDS", 1)
     api, said = plane.connect(), []
     create_namespace(api, "another", "theirs")
     maps = resource_path("v1", "configmaps", "stuck")
@@ -92,9 +92,12 @@ def test_a_run_removes_its_own_namespaces_and_names_a_stuck_one(plane, options, 
         assert (cluster.scripted_node, cluster.owned, cluster.host_address) == (False, False, None)
         create_namespace(api, "visitor", "stuck")
         api.call("POST", maps, {"metadata": {"name": "held", "finalizers": ["own.test/hold"]}})
-    assert said[-1].startswith("Not gone after 12 s: namespace stuck: ") and "own.test/hold" in said[-1]
+    assert said[-1] == "The cluster is deleting the run's last 2 namespace(s)"
     assert until(lambda: namespaces(api, "visitor") == ["stuck"], 60)
     assert api.get(f"{NAMESPACES}/theirs")["status"]["phase"] == "Active"
+    assert until(lambda: api.get(f"{NAMESPACES}/stuck")["status"].get("conditions"), 60)
+    with pytest.raises(InfrastructureError, match=r"namespace stuck: .*own\.test/hold"):
+        cleanup(options, print)
     api.call("PATCH", f"{maps}/held", {"metadata": {"finalizers": None}}, content_type=MERGE_PATCH)
 
 

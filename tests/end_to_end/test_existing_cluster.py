@@ -29,7 +29,8 @@ def flags(cluster):
 
 
 def namespaces(cluster):
-    return {each["metadata"]["name"] for each in cluster.connect().get(NAMESPACES, labelSelector=RUN_LABEL)["items"]}
+    found = cluster.connect().get(NAMESPACES, labelSelector=RUN_LABEL, fieldSelector="status.phase=Active")
+    return {each["metadata"]["name"] for each in found["items"]}
 
 
 def meddled(conformance, cluster, body=STARTS, job="{roles: {leader: {}}}", **hooks):
@@ -49,6 +50,23 @@ def test_two_runs_share_a_cluster_and_one_is_interrupted(conformance, another, c
     os.killpg(another.process.pid, signal.SIGINT)
     assert "SIGINT" in another.finish().results["long"]["message"]
     assert namespaces(cluster) == before
+
+
+def test_a_namespace_stuck_on_a_finalizer_is_named_and_changes_no_verdict(conformance, cluster):
+    held = "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [own.test/hold]}}"
+    cases = conformance.case("it", f"steps: [{{apply: {held}}}, {{eventually: {{pod: leader}}}}]")
+    done = conformance.run(*flags(cluster), "--cases", cases)
+    assert (done.code, done.verdicts) == (0, {"it": "pass"}), done.text
+    assert re.search(r"Namespace conformance-\S+ is held up: .*own\.test/hold", done.text), done.text
+
+
+def test_a_refused_exec_is_told_in_the_api_servers_words(conformance, cluster):
+    def refuse(method, path):
+        return 403 if path.endswith("/exec") else None
+
+    steps = "steps: [{exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}}]"
+    code, message = meddled(conformance, cluster, steps, refuse=refuse)
+    assert (code, message.endswith("to exit with 0: meddled with 403")) == (3, True), message
 
 
 def test_the_workload_satisfies_the_restricted_level(cluster):
