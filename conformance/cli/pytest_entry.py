@@ -45,4 +45,4 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     except ConformanceError as error:
         Console(stderr=True).print(f"error: {error}", markup=False, highlight=False)
         return error.exit_code
-    return status if controller.only_collects else conductor.exit_code
+    return status if controller.only_collects or controller.others_failed else conductor.exit_code

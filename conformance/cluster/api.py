@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import urllib3
-import yaml
-from kubernetes import client, config
+from kubernetes import client
 
-from conformance.errors import InfrastructureError, InputError
+from conformance.cluster.kubeconfig import load_context, tls_context
+from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
 
 MERGE_PATCH = "application/merge-patch+json"
@@ -60,16 +60,7 @@ class Api:
     """
 
     def __init__(self, kubeconfig: Path | str | None, context: str | None = None, private: Path | None = None) -> None:
-        self.configuration = client.Configuration()
-        try:
-            if kubeconfig is None:
-                config.load_incluster_config(client_configuration=self.configuration)
-            else:
-                config.load_kube_config(
-                    str(kubeconfig), context, self.configuration, persist_config=False, temp_file_path=private
-                )
-        except (config.ConfigException, OSError, yaml.YAMLError) as error:
-            raise InputError(f"cannot use {kubeconfig or 'the service account'}: {error}") from error
+        self.configuration = load_context(kubeconfig, context, private)
         self.configuration.retries = False
         self.configuration.connection_pool_maxsize = 512  # every watch holds a connection
         # The client would run this on every request: it sets the whole configuration anew, which is slow and not
@@ -77,11 +68,23 @@ class Api:
         self._refresh, self.configuration.refresh_api_key_hook = self.configuration.refresh_api_key_hook, None
         self._refreshed, self._refreshing = time.monotonic(), threading.Lock()
         self._client = client.ApiClient(self.configuration)
+        # One context for all connections, in place of files that would be read again for each.
+        options = self._client.rest_client.pool_manager.connection_pool_kw
+        options.update(ssl_context=tls_context(self.configuration), ca_certs=None, cert_file=None, key_file=None)
         self._served: dict[str, list[Json]] = {}
 
-    def renew_credentials(self) -> None:
+    @property
+    def token(self) -> str | None:
+        return next((each["value"] for each in self.configuration.auth_settings().values()), None)
+
+    def outlived(self, token: str | None) -> bool:
+        """After a 401: is there a newer token? A plugin may give the old one until the moment that it expires."""
+        self.renew_credentials(now=self.token == token)
+        return self.token != token
+
+    def renew_credentials(self, now: bool = False) -> None:
         with self._refreshing:
-            if self._refresh and time.monotonic() - self._refreshed > REFRESH_SECONDS:
+            if self._refresh and (now or time.monotonic() - self._refreshed > REFRESH_SECONDS):
                 with suppress(KeyError):  # it walks os.environ, which pytest changes; the next request tries again
                     self._refresh(self.configuration)
                     self._refreshed = time.monotonic()
@@ -98,6 +101,17 @@ class Api:
     ) -> urllib3.BaseHTTPResponse:
         """One attempt, with the body left unread."""
         self.renew_credentials()
+        token = self.token
+        try:
+            return self._send(method, path, body, query, content_type, read_seconds)
+        except ApiError as error:
+            if error.status != 401 or not self.outlived(token):
+                raise
+        return self._send(method, path, body, query, content_type, read_seconds)
+
+    def _send(
+        self, method: str, path: str, body: object, query: Query | None, content_type: str, read_seconds: float
+    ) -> urllib3.BaseHTTPResponse:
         request = self._client.param_serialize(
             method,
             path,

@@ -53,6 +53,12 @@ def ensure_image(image: str) -> None:
         command(["docker", "pull", "--", image], f"pull the image {image}, which Docker lacks", TRANSFER_SECONDS)
 
 
+def save_own_platform(image: str, archive: Path) -> None:
+    platform = command(["docker", "version", "--format={{.Server.Os}}/{{.Server.Arch}}"], "ask Docker for its platform")
+    argv = ["docker", "image", "save", f"--platform={platform}", f"--output={archive}", "--", image]
+    command(argv, f"save {image}", TRANSFER_SECONDS)
+
+
 def node_ids(kind_name: str, env: Mapping[str, str] | None = None) -> list[str]:
     """The containers of a kind cluster; none if there is no such cluster."""
     argv = ["docker", "ps", "--all", "--quiet", f"--filter=label=io.x-k8s.kind.cluster={kind_name}"]

@@ -49,7 +49,7 @@ def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None
 def _kubeconfig(options: ClusterOptions) -> str:
     listed = (os.environ.get("KUBECONFIG") or "~/.kube/config").split(os.pathsep)
     files = [Path(entry).expanduser().absolute() for entry in ([options.kubeconfig] if options.kubeconfig else listed)]
-    if not (present := [str(file) for file in files if file.is_file()]):
+    if not (present := [str(file) for file in files if file.is_file() and file.stat().st_size]):
         raise InputError(f"there is no kubeconfig at {', '.join(map(str, files))}")
     kubeconfig = os.pathsep.join(present)
     try:

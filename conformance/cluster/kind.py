@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import shlex
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +35,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
     if not _NAME.fullmatch(name):
         raise InputError(f"--kind-name must be at most 49 lower-case letters, digits, dots and hyphens, not {name!r}")
     docker.require_docker()
-    kind, kubeconfig = tool("kind", say), space.path / "kubeconfig"
+    kind, kubeconfig = kind_command(say), space.path / "kubeconfig"
     docker.ensure_image(options.workload_image)
     space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
     try:
@@ -43,7 +44,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             reused = bool(docker.node_ids(name))
             if reused:
                 say(f"Reusing the kind cluster {name}" + (", whatever its node image" if options.node_image else ""))
-                export = [str(kind), "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
+                export = [*kind, "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
                 docker.command(export, f"reach the kind cluster {name}")
             else:
                 say(f"Creating the kind cluster {name}")
@@ -75,15 +76,15 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             except InfrastructureError as error:
                 say(f"{error}; `conformance cleanup` will try again")
         elif options.keep and kubeconfig.exists():
-            program = shlex.quote(str(kind))
+            program = shlex.quote(kind[-1])
             say(
                 f"Kept the kind cluster {name}. Run on it again with --kind-name {name}, reach it with "
                 f"`{program} export kubeconfig --name {name}`, delete it with `{program} delete cluster --name {name}`"
             )
 
 
-def _create(kind: Path, name: str, node_image: str | None, kubeconfig: Path, logs: Path) -> None:
-    argv = [str(kind), "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
+def _create(kind: list[str], name: str, node_image: str | None, kubeconfig: Path, logs: Path) -> None:
+    argv = [*kind, "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
     argv += [f"--config={FIXTURES / 'kind.yaml'}", *([f"--image={node_image}"] if node_image else [])]
     child = Child("kind", argv, logs / "kind.log")
     try:
@@ -118,8 +119,28 @@ def load_image(cluster: Cluster, image: str) -> None:
     if cluster.kind_name is None:
         raise InputError(f"images can be loaded only into kind, and this cluster is {cluster.kind}")
     docker.ensure_image(image)
-    argv = [str(tool("kind")), "load", "docker-image", f"--name={cluster.kind_name}", "--", image]
-    docker.command(argv, f"load {image} into the kind cluster {cluster.kind_name}", docker.TRANSFER_SECONDS)
+    load_into(cluster.kind_name, image)
+
+
+def load_into(name: str, image: str) -> None:
+    def load(form: str, source: str | Path) -> None:
+        argv = [*kind_command(), "load", form, f"--name={name}", "--", source]
+        docker.command(argv, f"load {image} into the kind cluster {name}", docker.TRANSFER_SECONDS)
+
+    try:
+        load("docker-image", image)
+    except InfrastructureError as error:
+        # Docker's containerd store lists every platform of a pulled image but holds one, and kind asks for all.
+        if "content digest" not in str(error):
+            raise
+        with tempfile.TemporaryDirectory() as folder:
+            docker.save_own_platform(image, archive := Path(folder, "image.tar"))
+            load("image-archive", archive)
+
+
+def kind_command(say: Say = lambda _: None) -> list[str]:
+    """We find kind's nodes by asking Docker, so kind must not choose Podman."""
+    return ["env", "KIND_EXPERIMENTAL_PROVIDER=docker", str(tool("kind", say))]
 
 
 def delete_cluster(space: Workspace) -> bool:
@@ -132,7 +153,7 @@ def delete_cluster(space: Workspace) -> bool:
     nodes = docker.node_ids(name, env)
     ours = bool(nodes) and nodes == notes.get("kind_nodes", nodes)
     if ours:
-        argv = [str(tool("kind")), "delete", "cluster", f"--name={name}", f"--kubeconfig={space.path / 'unused'}"]
+        argv = [*kind_command(), "delete", "cluster", f"--name={name}", f"--kubeconfig={space.path / 'unused'}"]
         docker.command(argv, f"delete the kind cluster {name}", DELETE_SECONDS, env)
     space.note(delete_kind=False)
     return ours

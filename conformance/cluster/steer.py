@@ -73,7 +73,7 @@ def _converse(api: Api, target: str) -> None:
     configuration = api.configuration
     # Version 4 passes through the API server as it is; version 5 would be translated to SPDY.
     headers = {"sec-websocket-protocol": "v4.channel.k8s.io"}
-    headers |= {entry["key"].lower(): entry["value"] for entry in configuration.auth_settings().values()}
+    headers |= {"authorization": api.token} if api.token else {}
     try:
         socket = ws_client.WSClient(
             configuration, "ws" + configuration.host.removeprefix("http") + target, headers, True

@@ -7,8 +7,8 @@ import secrets
 import ssl
 import threading
 from collections import Counter
-from collections.abc import Coroutine, Mapping
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import AsyncIterator, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
 
 import aiohttp
@@ -17,6 +17,7 @@ from aiohttp import web
 from yarl import URL
 
 from conformance.cluster.api import CONNECT_SECONDS, Api
+from conformance.cluster.kubeconfig import tls_context
 from conformance.cluster.process import LOOPBACK
 from conformance.operator.faults import FaultBook, Hit
 from conformance.operator.watchfilter import WatchFilter
@@ -81,14 +82,8 @@ class FaultProxy(FaultBook):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _open(self) -> None:
-        outward = ssl.create_default_context(cafile=self._upstream.ssl_ca_cert)
-        outward.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities lack a key identifier
-        if not self._upstream.verify_ssl:
-            outward.check_hostname, outward.verify_mode = False, ssl.CERT_NONE
-        if self._upstream.cert_file:
-            outward.load_cert_chain(self._upstream.cert_file, self._upstream.key_file)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=outward, limit=0),
+            connector=aiohttp.TCPConnector(ssl=tls_context(self._upstream), limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS * 6),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("Accept-Encoding", "Content-Type"),
@@ -153,17 +148,24 @@ class FaultProxy(FaultBook):
             ]
         return self._send(request.method, request.rel_url.raw_path_qs, headers, body)
 
-    def _send(self, method: str, target: str, headers: list[tuple[str, str]], body: bytes | None) -> _Reply:
+    @asynccontextmanager
+    async def _send(
+        self, method: str, target: str, headers: list[tuple[str, str]], body: bytes | None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
         self._api.renew_credentials()
-        headers += [("Authorization", each["value"]) for each in self._upstream.auth_settings().values()]
-        return self._session.request(
-            method,
-            URL(self._upstream.host.rstrip("/") + target, encoded=True),
-            headers=headers,
-            data=body,
-            allow_redirects=False,
-            server_hostname=self._upstream.tls_server_name,
-        )
+        for is_last in (False, True):  # our token's expiry must not reach the operator as a fault
+            token = self._api.token
+            async with self._session.request(
+                method,
+                URL(self._upstream.host.rstrip("/") + target, encoded=True),
+                headers=[*headers, ("Authorization", token)] if token else headers,
+                data=body,
+                allow_redirects=False,
+                server_hostname=self._upstream.tls_server_name,
+            ) as reply:
+                if reply.status != 401 or is_last or not self._api.outlived(token):
+                    yield reply
+                    return
 
     async def _relay(
         self, request: web.BaseRequest, reply: aiohttp.ClientResponse, resource: str

@@ -5,14 +5,14 @@ An item waits for its own result while the pool works ahead, so two workers keep
 
 import math
 import signal
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from conformance.judge.results import Result
+from conformance.judge.results import Level, Result
 from conformance.plugin.link import Remote
 from conformance.run.pool import Pool
 from conformance.run.tickets import Venue
@@ -27,10 +27,15 @@ class Briefing:
     parallel: int
     cases: dict[Path, str]
     dialects: list[str]
+    levels: dict[str, Level] = field(default_factory=dict)  # by case
 
 
 class UnexpectedVerdict(Exception):
     pass
+
+
+class FailedBehaviour(UnexpectedVerdict, AssertionError):
+    """Allure shows any other exception as a broken test."""
 
 
 class CaseItem(pytest.Item):
@@ -49,7 +54,8 @@ class CaseItem(pytest.Item):
             if accepted:
                 pytest.xfail(f"{accepted}: {result.message}")
             where = f"{result.file}:{result.line}" if result.line else result.file
-            raise UnexpectedVerdict(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
+            complaint = UnexpectedVerdict if result.verdict == "error" else FailedBehaviour
+            raise complaint(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if excinfo.errisinstance(UnexpectedVerdict) else super().repr_failure(excinfo, style)
@@ -62,8 +68,6 @@ def _tell_allure(result: Result) -> None:
     import allure
 
     allure.dynamic.title(f"{result.title} [{result.dialect}]")
-    allure.dynamic.feature(result.case.partition("/")[0])
-    allure.dynamic.severity(_SEVERITY[result.level])
     for link in result.reproduces:
         allure.dynamic.issue(link)
 
@@ -75,16 +79,31 @@ class CaseCollector(pytest.File):
 
     def collect(self) -> Iterator[CaseItem]:
         briefing, desk = self._plugin.briefing, self._plugin.desk
+        case = briefing.cases[self.path]
         for dialect in briefing.dialects:
-            yield CaseItem.from_parent(self, name=dialect, case=briefing.cases[self.path], desk=desk)
+            item = CaseItem.from_parent(self, name=dialect, case=case, desk=desk)
+            if self.config.pluginmanager.hasplugin("allure_listener"):  # marks, so that its filters see them
+                item.add_marker(pytest.mark.allure_label(case.partition("/")[0], label_type="feature"))
+                item.add_marker(pytest.mark.allure_label(_SEVERITY[briefing.levels[case]], label_type="severity"))
+            yield item
 
 
 class Items:
     def __init__(self, address: str, processes: int = 1) -> None:
         self.desk = Remote(address)
         self.briefing: Briefing = self.desk.briefing()
+        self._folders = {folder for path in self.briefing.cases for folder in path.parents}
         self._processes = processes
         self._pool: Pool | None = None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_ignore_collect(
+        self, collection_path: Path, config: pytest.Config
+    ) -> Generator[None, bool | None, bool | None]:
+        """pytest passes over folders such as `build` or `dist`, and a case there must not silently go unrun."""
+        ignored = yield
+        by_choice = config.getoption("ignore") or config.getoption("ignore_glob")
+        return ignored if by_choice or collection_path not in self._folders else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseCollector | None:
         if file_path not in self.briefing.cases:

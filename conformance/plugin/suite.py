@@ -91,6 +91,9 @@ def prepare(settings: Settings) -> Suite:
     everything = catalogue.load_cases(root)
     if not everything:
         raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
+    absolute = Path(os.path.abspath(root))  # without `..`, as pytest has it
+    if "[" in str(absolute) or "::" in str(absolute):
+        raise InputError(f"{absolute}: pytest cannot take a path with '[' or '::' in it; rename the folder")
     candidates = candidate_dialects(settings)
     known = catalogue.known_dialects(candidates)
     # Invariants are checked on every timeline, so asking for one asks for every case.
@@ -110,4 +113,4 @@ def prepare(settings: Settings) -> Suite:
         if not (selected := by_length[index - 1 :: count]):
             raise InputError(f"shard {index}/{count} is empty: only {len(by_length)} case(s) are selected")
     baseline = load_baseline(settings.baseline) if settings.baseline else None
-    return Suite(settings, root.absolute(), everything, {file.id: file for file in selected}, candidates, baseline)
+    return Suite(settings, absolute, everything, {file.id: file for file in selected}, candidates, baseline)

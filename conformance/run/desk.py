@@ -49,6 +49,7 @@ class Desk:
         self.paused = False
         self.cancelled: str | None = None
         self.closed = False  # no more tickets will come
+        self._claiming = threading.Lock()  # or every change would wake every idle thread
         self._numbers = itertools.count(1)
 
     def enqueue(self, tickets: Iterable[Ticket], last: bool = False) -> None:
@@ -90,7 +91,7 @@ class Desk:
 
     def claim(self) -> Assignment | None:
         """Waits for a trial to run. None means that there will be no more."""
-        with self.changed:
+        with self._claiming, self.changed:
             self.changed.wait_for(lambda: (self.batch and self._has_room()) or (self.closed and self.drained))
             if not self.batch:
                 return None

@@ -9,6 +9,7 @@ from contextlib import suppress
 import urllib3
 
 from conformance.cluster.api import RETRY_SECONDS, Api, ApiError
+from conformance.judge.world import Tracked
 from conformance.run.recorder import Recorder
 from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
@@ -49,6 +50,10 @@ class Watch:
         self._path = api.path_of(kind.api_version, kind.kind, namespace)
         self._stopped = False
         listing = api.get(self._path)
+        listed = {item["metadata"]["uid"] for item in listing["items"]}
+        for each in self._known():  # from an earlier watch; a list tells of no deletion
+            if not each.deleted and each.uid not in listed:
+                self._record("DELETED", each.raw)
         for item in listing["items"]:
             self._record("ADDED", item)
         self._version = listing["metadata"]["resourceVersion"]
@@ -61,15 +66,7 @@ class Watch:
 
     def confirm(self, seconds: float) -> None:
         """A stalled watch looks like a quiet one, so compare it with a fresh list."""
-        recorder = self._recorder
-        with recorder.lock:
-            known = [
-                each
-                for each in recorder.world.objects.values()
-                if each.raw["kind"] == self.kind.kind
-                and each.raw["apiVersion"] == self.kind.api_version
-                and each.raw["metadata"]["namespace"] == self.namespace
-            ]
+        recorder, known = self._recorder, self._known()
         items = self._api.get(self._path)["items"]
         listed = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in items}
 
@@ -79,8 +76,19 @@ class Watch:
         if not recorder.wait(caught_up, seconds):
             self._gap("has stalled")
 
+    def _known(self) -> list[Tracked]:
+        with self._recorder.lock:
+            return [
+                each
+                for each in self._recorder.world.objects.values()
+                if each.raw["kind"] == self.kind.kind
+                and each.raw["apiVersion"] == self.kind.api_version
+                and each.raw["metadata"]["namespace"] == self.namespace
+            ]
+
     def _open(self) -> urllib3.BaseHTTPResponse:
-        query = {"resourceVersion": self._version, "timeoutSeconds": _SERVER_SECONDS}
+        # Without bookmarks, a quiet watch would resume from a version that has expired.
+        query = {"resourceVersion": self._version, "timeoutSeconds": _SERVER_SECONDS, "allowWatchBookmarks": "true"}
         return open_watch(self._api, self._path, query, _SERVER_SECONDS + 30)
 
     def _record(self, event: str, item: Json) -> None:
@@ -95,7 +103,8 @@ class Watch:
                         if event["type"] == "ERROR":
                             return self._gap(f"ended with {event['object'].get('code')}: {event['object']['message']}")
                         self._version = event["object"]["metadata"]["resourceVersion"]
-                        self._record(event["type"], event["object"])
+                        if event["type"] != "BOOKMARK":
+                            self._record(event["type"], event["object"])
                 if self._stopped:
                     return
                 broke = time.monotonic()

@@ -11,9 +11,8 @@ from pathlib import Path
 from conformance.bundled import FIXTURES
 from conformance.cluster import docker
 from conformance.cluster.api import Api
-from conformance.cluster.kind import READY_SECONDS, delete_cluster
+from conformance.cluster.kind import READY_SECONDS, delete_cluster, kind_command, load_into
 from conformance.cluster.namespaces import NAMESPACES
-from conformance.cluster.tools import tool
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError
@@ -59,7 +58,7 @@ class Arena:
 @contextmanager
 def arena(node_image: str | None, image: str) -> Iterator[Arena]:
     """Its start is the time to create it and load the workload image. Its deletion is not counted."""
-    name, kind = f"conformance-bench-{secrets.token_hex(4)}", tool("kind", print)
+    name, kind = f"conformance-bench-{secrets.token_hex(4)}", kind_command(print)
     docker.ensure_image(image)
     with workspace(name) as space:
         kubeconfig = space.path / "kubeconfig"
@@ -68,8 +67,8 @@ def arena(node_image: str | None, image: str) -> Iterator[Arena]:
         space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"), delete_kind=True)
         try:
             began = time.monotonic()
-            for step in (create, ["load", "docker-image", image]):
-                docker.command([kind, *step, f"--name={name}"], f"{step[0]} with kind", docker.TRANSFER_SECONDS)
+            docker.command([*kind, *create, f"--name={name}"], "create a kind cluster", docker.TRANSFER_SECONDS)
+            load_into(name, image)
             yield Arena(f"kind-{name}", kubeconfig, image, Timing(time.monotonic() - began))
         finally:
             delete_cluster(space)

@@ -10,6 +10,7 @@ import pytest
 
 from conformance.cluster import docker
 from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.kind import load_into
 from conformance.cluster.leftovers import cleanup
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import Child
@@ -85,3 +86,19 @@ def test_a_run_ended_during_creation_leaves_no_cluster(named, tmp_path, ending):
     assert run.wait(120) is not None
     assert (f"kind cluster {named.name}" in cleanup(ClusterOptions(), print)) == (ending == signal.SIGKILL)
     assert docker.node_ids(named.name) == []
+
+
+def test_an_image_that_lacks_its_other_platforms_is_loaded_from_an_archive(tmp_path, monkeypatch):
+    scripts = {
+        "kind": '[ "$2" = image-archive ] || { echo "ctr: content digest sha256:1: not found" >&2; exit 1; }',
+        "docker": "echo linux/arm64",
+    }
+    for name, script in scripts.items():
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "$KIND_EXPERIMENTAL_PROVIDER $*" >> {tmp_path}/calls\n{script}')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("KIND_EXPERIMENTAL_PROVIDER", "podman")
+    load_into("mine", "busybox")
+    *_, saved, loaded = (tmp_path / "calls").read_text().splitlines()
+    assert "image save --platform=linux/arm64" in saved
+    assert loaded.startswith("docker load image-archive --name=mine")

@@ -1,9 +1,13 @@
 import json
 import os
+import re
 import signal
+import subprocess
 
 import psutil
 import pytest
+
+from conformance.cluster.waiting import until
 
 pytestmark = pytest.mark.cluster
 
@@ -77,3 +81,35 @@ def test_a_frozen_operator_cannot_pass_a_never_or_fail_an_eventually(conformance
     done = conformance.finish(120)
     assert (done.code, set(done.verdicts.values())) == (3, {"error"}), done.text
     assert "did not react" in done.results["blamed"]["message"]
+
+
+def test_a_pytest_loop_that_hangs_is_broken_off_and_loses_no_result(conformance):
+    (conformance.folder / "hang.py").write_text("import time\ndef pytest_runtest_logfinish():\n while 1: time.sleep(1)")
+    done = conformance.run("--cases", conformance.case("quick", QUICK), "--", "-phang")
+    assert (done.code, done.verdicts) == (0, {"quick": "pass"}), done.text
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "out"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk], capture_output=True).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk_is_named_and_finished_results_survive(conformance, small_disk):
+    conformance.case("quick", QUICK)
+    ends = "steps: [{wait: 6s}, {exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}}]"
+    conformance.start("run", "--cases", conformance.case("late", ends), "--out", small_disk)
+    assert until(lambda: any(small_disk.glob("evidence/quick/*/job.yaml")), 120)
+    conformance.await_timeline("wait 6s", "late")
+    with pytest.raises(OSError, match="No space left"):
+        (small_disk / "filler").write_bytes(bytes(5_000_000))
+    done = conformance.finish(90)
+    assert (done.code, "No space left on device" in done.text, "Report:" in done.text) == (3, True, False), done.text
+    assert re.search(r"pass +quick\n", done.text) and re.search(r"ERROR +late\n", done.text), done.text
+    judged = conformance("judge", small_disk, "--json")
+    verdicts = {each["case"]: each["verdict"] for each in json.loads(judged.text)["results"]}
+    assert (judged.code, verdicts["quick"], verdicts["late"]) == (3, "pass", "error")

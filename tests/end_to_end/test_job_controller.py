@@ -87,3 +87,39 @@ def test_plain_pytest_runs_cases_under_xdist(conformance):
 def test_a_pytest_filter_that_leaves_nothing_exits_2(conformance):
     done = conformance.run("--case", "ttl", "--", "-k", "nothing_is_called_this")
     assert (done.code, "nothing was selected" in done.text) == (2, True), done.text
+
+
+STARTS, NEVER_STARTS = "steps: [{eventually: {pod: leader}}]", "steps: [{never: {pod: leader}, for: 5s}]"
+
+
+def test_plain_pytest_keeps_its_own_failures_and_skips_no_folder(conformance):
+    cases = conformance.case("it", STARTS)
+    (cases / "build").mkdir()
+    (cases / "build" / "it.yaml").write_text((cases / "it.yaml").read_text())
+    (cases / "test_own.py").write_text("def test_own(): assert False")
+    flags = f"--conformance=--cases cases --out {conformance.out}"
+    command = [sys.executable, "-m", "pytest", "cases", "--dist=loadfile", flags]
+    done = subprocess.run(command, cwd=conformance.folder, capture_output=True, text=True)
+    assert (done.returncode, conformance.verdicts) == (1, {"it": "pass", "build/it": "pass"}), done.stdout
+
+
+def test_a_known_failure_does_not_count_towards_maxfail(conformance):
+    conformance.case("known", NEVER_STARTS)
+    conformance.case("slow", "steps: [{never: {job: Failed}, for: 4s}]")
+    (conformance.folder / "known.yaml").write_text("format: 1\nknown: [{case: known, dialect: job}]")
+    done = conformance.run("--cases", f"../{conformance.folder.name}/cases", "--baseline", "known.yaml", "--", "-x")
+    assert (done.code, done.verdicts) == (0, {"known": "fail", "slow": "pass"}), done.text
+
+
+def test_allure_selects_by_severity_and_tells_a_failure_from_a_broken_test(conformance):
+    cases = conformance.case("core", NEVER_STARTS)
+    (cases / "minor.yaml").write_text((cases / "core.yaml").read_text().replace("level: core", "level: advisory"))
+    done = conformance.run("--cases", cases, "--", "--alluredir=allure", "--allure-severities=critical")
+    assert done.verdicts == {"core": "fail"}, done.text
+    [result] = (conformance.folder / "allure").glob("*-result.json")
+    assert json.loads(result.read_text())["status"] == "failed"
+
+
+def test_a_folder_that_pytest_cannot_name_is_refused_before_a_cluster_starts(conformance):
+    done = conformance.run("--cases", conformance.case("it", STARTS).rename(conformance.folder / "cases [old]"))
+    assert (done.code, "rename the folder" in done.text, "Starting" in done.text) == (2, True, False), done.text
