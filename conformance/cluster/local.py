@@ -61,6 +61,7 @@ class ControlPlane:
                 "heartbeat-interval": 10,
                 "election-timeout": 100,
                 "unsafe-no-fsync": "true",
+                "backend-batch-interval": "1s",
                 "logger": "zap",
                 "log-level": "error",
                 **etcd_tls,
@@ -147,6 +148,8 @@ class ControlPlane:
         # etcd refuses to start when a variable repeats a flag, and nothing here should go through a proxy.
         env = {key: value for key, value in os.environ.items() if not key.startswith("ETCD_")}
         env |= {"NO_PROXY": "*", "no_proxy": "*", "GOGC": "200"}
+        if name != API_SERVER:  # none needs a whole core, and waking a second thread costs more than it gives
+            env["GOMAXPROCS"] = "1"
         if os.uname().machine == "aarch64":
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # etcd 3.4 insists
         self._children[name] = Child(name, self._commands[name], self._logs / f"{name}.log", env)

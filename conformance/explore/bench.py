@@ -18,6 +18,7 @@ from conformance.run.desk import Desk
 from conformance.run.tickets import Ticket
 
 SCRATCH = "evidence/scenarios"
+_INTERRUPTED = "a crash of the operator interrupted it"
 _MOST_INTERRUPTIONS = 3
 _LONGEST_HOLD_SECONDS = {True: 15, False: 120}  # for company, by whether an inquiry is waiting
 
@@ -35,6 +36,7 @@ class _Order:
     future: Future[Outcome]
     keep: bool
     placed: float
+    abridged: bool = False  # so its passing says nothing of the rules
 
 
 class Bench:
@@ -79,7 +81,10 @@ class Bench:
                 desk.enqueue([*self._waiting, *self._kills])
                 self._waiting, self._kills = deque(), []
                 return False
-            self._put_back(self._lineup.narrow())
+            suspects, bystanders = self._lineup.narrow()
+            for ticket in suspects:
+                self._lineup.run_alone(self._for_the_crash(ticket))
+            self._put_back(bystanders)
             if any(seat.crash for seat in desk.seats.values()):
                 self._put_back(self._lineup.dismiss())
             present = [*desk.batch, *(seat.assignment.ticket for seat in desk.seats.values())]
@@ -95,6 +100,16 @@ class Bench:
             desk.changed.notify_all()
             return not (desk.batch or self._waiting) and len(desk.running) < desk.parallel
 
+    def _for_the_crash(self, ticket: Ticket) -> Ticket:
+        """While a suspect runs, nothing else does; so a generated one plays its moves and waits out no window."""
+        order = self._orders[ticket.evidence]
+        if order.scenario.rule:
+            return ticket
+        terrain = self.terrains[order.scenario.dialect]
+        brief = script(replace(order.scenario, rule=SURVIVES.name), terrain)
+        self._orders[ticket.evidence] = replace(order, script=brief, abridged=True)
+        return replace(ticket, plan=brief.plan(terrain, self.desk.venue.time_scale))
+
     def _kills_are_due(self) -> bool:
         orders, now = [self._orders[each.evidence] for each in self._kills], time.monotonic()
         overdue = any(now - each.placed > _LONGEST_HOLD_SECONDS[bool(each.scenario.rule)] for each in orders)
@@ -108,11 +123,13 @@ class Bench:
             if order.scenario.rule and self._interruptions[ticket.evidence] <= _MOST_INTERRUPTIONS:
                 self._queue(ticket)
             else:
-                self.desk.settle(ticket, ticket.unrun("error", "a crash of the operator interrupted it"))
+                self.desk.settle(ticket, ticket.unrun("error", _INTERRUPTED))
 
     def _settle(self, ticket: Ticket, trial: Trial) -> None:
         order = self._orders.pop(ticket.evidence)
         del self.desk.outcomes[ticket.evidence]
+        if order.abridged and trial.verdict == "pass":
+            trial = ticket.unrun("error", _INTERRUPTED)
         broke = broken_rules(order.scenario, order.script, trial)
         if not (order.keep and broke):
             shutil.rmtree(self.desk.venue.out / ticket.evidence, ignore_errors=True)

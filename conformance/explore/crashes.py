@@ -4,6 +4,7 @@ The supervisor would run every interrupted trial again, in ever smaller groups. 
 scenario is not: only the likeliest few run again, each alone, and the supervisor still decides which is guilty.
 """
 
+import re
 from collections import deque
 from pathlib import Path
 
@@ -27,13 +28,17 @@ class Lineup:
         self._desk.suspects.add(ticket.evidence)
         self._desk.enqueue([ticket])
 
-    def narrow(self) -> list[Ticket]:
-        """Keeps the likeliest of the trials that the supervisor has queued again, and returns the others."""
-        interrupted = self._take(self._desk.suspects - self._chosen)
-        interrupted.sort(key=lambda ticket: -_last_job_change(self._desk.venue.out, ticket))
-        for ticket in interrupted[:MOST_SUSPECTS]:
-            self.run_alone(ticket)
-        return interrupted[MOST_SUSPECTS:]
+    def narrow(self) -> tuple[list[Ticket], list[Ticket]]:
+        """Takes the trials that the supervisor has queued again: the likeliest few, and the others."""
+        desk = self._desk
+        interrupted = self._take(desk.suspects - self._chosen)
+
+        def likelihood(ticket: Ticket) -> tuple[bool, float]:
+            # A stack trace tends to name the kind whose controller it came from.
+            return ticket.plan.dialect.kind in desk.last_crash, _last_job_change(desk.venue.out, ticket)
+
+        interrupted.sort(key=likelihood, reverse=True)
+        return interrupted[:MOST_SUSPECTS], interrupted[MOST_SUSPECTS:]
 
     def dismiss(self) -> list[Ticket]:
         """Returns the suspects that have not run yet."""
@@ -48,6 +53,11 @@ class Lineup:
             desk.suspects.discard(ticket.evidence)
             self._chosen.discard(ticket.evidence)
         return taken
+
+
+def signature(log: str) -> str:
+    """The same for two crashes in one place, whatever their addresses, times and goroutines."""
+    return re.sub(r"0x[0-9a-f]+\??|\d+|\s", "", log)
 
 
 def _last_job_change(out: Path, ticket: Ticket) -> float:

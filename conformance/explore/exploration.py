@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from rich.console import Console
 
@@ -11,9 +12,11 @@ from conformance.errors import ExitCode, InfrastructureError
 from conformance.explore import findings, summary
 from conformance.explore.bench import Bench
 from conformance.explore.causes import Cause, title
+from conformance.explore.crashes import signature
 from conformance.explore.generate import scenarios
 from conformance.explore.inquiry import Finding
 from conformance.explore.known import known_causes
+from conformance.explore.rules import SURVIVES
 from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.survey import surveyed
 from conformance.explore.terrain import terrain_of
@@ -40,13 +43,22 @@ def explore(settings: Settings, seed: int, budget: float, console: Console) -> E
     with interrupts.handled() as signals, outfolder.take(settings.out):
         findings.clear(settings.out / findings.FOLDER)
         try:
-            with open_session(settings, candidates, lambda text: say(console, (text, "dim"))) as session:
+            with open_session(settings, candidates, partial(_note, console)) as session:
                 signals.wind_down = session.desk.cancel
                 exploration = _Exploration(settings, session, seed, console)
                 tally = exploration.search(known, began + budget - _CLOSING_SECONDS)
         except KeyboardInterrupt:
             raise InfrastructureError(f"{signals.received} before any scenario ran") from None
         return exploration.conclude(tally, time.monotonic() - began)
+
+
+def _note(console: Console, text: str) -> None:
+    """Without the rest of a stack trace: the hunt for a crash repeats it many times."""
+    say(console, (" ".join(text.splitlines()[:2]), "dim"))
+
+
+def _is_crash(finding: Finding) -> bool:
+    return finding.scenario.rule == SURVIVES.name
 
 
 class _Exploration:
@@ -94,6 +106,8 @@ class _Exploration:
         session = self._session
         cut_short = [session.desk.cancelled] if session.desk.cancelled != OUT_OF_TIME else []
         problems = list(dict.fromkeys(filter(None, [*cut_short, *session.supervisor.problems])))
+        crashes = [signature(each.trials[0].seen.partition(": ")[2]) for each in tally.findings if _is_crash(each)]
+        problems = [each for each in problems if not any(signature(each).endswith(crash) for crash in crashes)]
         if not (problems or tally.verdicts["pass"] or tally.verdicts["fail"]):
             problems = ["no scenario could be judged"]
         if tally.unexamined and not tally.findings:

@@ -44,6 +44,7 @@ class Search:
         self._running: dict[Future[Outcome], Scenario] = {}
         self._inquiries: dict[Future[Finding | Scenario], Scenario] = {}
         self._leads: list[Scenario] = []
+        self._guesses: set[Scenario] = set()  # leads that have never failed
         self._examined: Counter[tuple[str, str]] = Counter()
         self._looked_at: object = None
         self.tally = Tally()
@@ -120,7 +121,7 @@ class Search:
                 self._spread(result.scenario)
             elif isinstance(result, Finding) or not self._inquirer.is_cleared(result):
                 self.tally.unexamined += 1
-            else:
+            elif result not in self._guesses:
                 self.tally.unconfirmed += 1
 
     def _is_twin(self, lead: Scenario) -> bool:
@@ -134,8 +135,13 @@ class Search:
         """An operator's kinds share code, so try a finding on the others."""
         for name, terrain in self._bench.terrains.items():
             twin = replace(found, dialect=name)
-            if is_playable(twin, terrain) and applies(twin, terrain) and not self._inquirer.is_needless(twin):
+            if not (is_playable(twin, terrain) and applies(twin, terrain)) or self._inquirer.is_needless(twin):
+                continue
+            if found.rule != SURVIVES.name:
                 self._running[self._bench.run(twin)] = twin
+            elif twin not in self._guesses:  # it holds all others up, so its one run is the confirming one
+                self._guesses.add(twin)
+                self._leads.append(twin)
         if found.rule == SURVIVES.name:  # the crash hid whatever else is wrong around it
             for each in neighbours(replace(found, rule=""), self._bench.terrains[found.dialect]):
                 self._start(each)

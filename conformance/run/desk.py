@@ -45,6 +45,7 @@ class Desk:
         self.seats: dict[int, Seat] = {}
         self.outcomes: dict[str, Trial] = {}  # by evidence folder
         self.suspects: set[str] = set()
+        self.last_crash = ""  # the end of the operator's log
         self.on_outcome: Callable[[Ticket, Trial], None] = lambda *_: None
         self.paused = False
         self.cancelled: str | None = None

@@ -115,7 +115,7 @@ class Supervisor:
         if self._crashes > _MOST_CRASHES:
             raise ConformanceError(f"the operator died {self._crashes} times; the last: {log}")
         with desk.changed:
-            desk.paused = True
+            desk.paused, desk.last_crash = True, log
             seats = list(desk.seats.values())
             guilty = seats[0] if len(seats) == 1 and seats[0].assignment.alone else None
             finished = [seat for seat in seats if seat.outcome]

@@ -1,0 +1,43 @@
+import json
+from types import SimpleNamespace
+
+from conformance.explore.bench import Bench
+from conformance.explore.crashes import MOST_SUSPECTS, signature
+from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.terrain import terrain_of
+from conformance.run.desk import Desk
+from conformance.spec.dialect import load_dialect
+
+PANIC = "panic: nil\ngoroutine {} [running]:\npytorch.(*PyTorchJobReconciler).{}(0x{})\n\tjob.go:332"
+
+
+def test_a_signature_tells_places_apart_and_not_occasions():
+    assert signature(PANIC.format(7, "Cleanup", "2dd1f?")) == signature(PANIC.format(433, "Cleanup", "aa"))
+    assert signature(PANIC.format(7, "Cleanup", "aa")) != signature(PANIC.format(7, "Create", "aa"))
+
+
+def test_the_kind_that_a_crash_names_is_tried_first_and_only_for_the_crash(tmp_path):
+    desk = Desk(SimpleNamespace(out=tmp_path, time_scale=1), SimpleNamespace(proxy=None), {}, 8)
+    bench = Bench(desk, {name: terrain_of(load_dialect(name)) for name in ("tfjob", "pytorchjob")})
+    moves = (Move("submit"), Move("exit", "leader", 1))
+    futures = [
+        bench.run(Scenario(name, (Group("leader"),), moves, ((TTL, 6),))) for name in ["pytorchjob", *["tfjob"] * 4]
+    ]
+    bench.feed()
+    interrupted = list(desk.batch)
+    for moment, ticket in enumerate(interrupted):  # the PyTorchJob changed least recently
+        change = {"type": "object", "t": moment, "object": {"kind": ticket.plan.dialect.kind}}
+        lines = [{"type": "header", "t": 0, "format": 1, "started": 0}, change]
+        (tmp_path / ticket.evidence).mkdir(parents=True)
+        (tmp_path / ticket.evidence / "timeline.jsonl").write_text("".join(json.dumps(each) + "\n" for each in lines))
+    desk.batch.clear()
+    desk.last_crash = PANIC.format(7, "Cleanup", "aa")
+    desk.suspects.update(ticket.evidence for ticket in interrupted)
+    desk.enqueue(interrupted)
+    bench.feed()
+
+    suspects = [ticket for [ticket] in desk.later]
+    assert [each.evidence for each in suspects] == [interrupted[n].evidence for n in (0, 4, 3)][:MOST_SUSPECTS]
+    assert suspects[0].plan.waiting_seconds < interrupted[0].plan.waiting_seconds
+    desk.settle(suspects[0], suspects[0].unrun("pass", ""))
+    assert futures[0].result(0).trial.verdict == "error"  # no rule was checked, so it must not count as a pass
