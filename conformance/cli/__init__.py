@@ -1,9 +1,11 @@
 """The `conformance` command. Commands import what they need when they run, so that the light ones start at once."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # the default of 700 collects over and over while modules load
     from conformance.cli.app import app
     from conformance.errors import ConformanceError
 
@@ -14,3 +16,5 @@ def main() -> None:
 
         print(f"error: {printable(str(error))}", file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        gc.freeze()  # spares the interpreter a last full collection

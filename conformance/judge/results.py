@@ -12,7 +12,7 @@ INVARIANT_PREFIX = "invariant/"
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(defer_build=True)
 
 
 class StepResult(_Record):

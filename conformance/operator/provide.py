@@ -7,7 +7,6 @@ from pathlib import Path
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.tools import Say
 from conformance.errors import InputError
-from conformance.operator.binary import run_binaries
 from conformance.operator.component import require_free_ports
 from conformance.operator.created import Created
 from conformance.operator.deployment import already_installed
@@ -42,6 +41,8 @@ def provide(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path,
             selection, cluster.connect(), run_id, logs, disruption_refusal(cluster, options), say
         )
     else:
+        from conformance.operator.binary import run_binaries  # its HTTP server is slow to import
+
         way = run_binaries if selection.way == "binary" else install_manifests
         source = way(selection, options, cluster, Created(cluster.connect(), run_id), logs, say)
     with source as operator:

@@ -27,7 +27,8 @@ def launch(suite: Suite, pytest_args: Sequence[str], console: Console) -> ExitCo
         arguments = [str(suite.root), f"--rootdir={root}", "-c", os.devnull, "--noconftest", "--capture=no"]
         arguments += ["-o", f"cache_dir={suite.settings.out.absolute() / '.pytest_cache'}"]
         arguments += ["-o", "python_files=", "-o", "norecursedirs=.*", "--assert=plain"]
-        plugins = ["no:terminal", "no:faulthandler", "xdist.plugin", "conformance.plugin.items"]
+        plugins = ["no:terminal", "no:faulthandler", "no:unraisableexception"]
+        plugins += ["xdist.plugin", "conformance.plugin.items"]
         plugins += ["allure_pytest.plugin"] if any("allure" in each for each in pytest_args) else []
         arguments += [f"-p{name}" for name in plugins]
         status = pytest.main([*arguments, f"-n{workers if workers > 1 else 0}", *pytest_args], plugins=[controller])

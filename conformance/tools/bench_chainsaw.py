@@ -36,10 +36,11 @@ class Arena:
     image: str
     start: Timing
 
-    def chainsaw(self, log: Path) -> Timing:
-        """Every test at once. It exits with 0 only if all passed."""
+    def chainsaw(self, log: Path, parallel: int | None = None) -> Timing:
+        """By default, every test at once. It exits with 0 only if all passed."""
         self._settle()
-        flags = [f"--config={TESTS / 'config.yaml'}", f"--parallel={len(behaviours())}", "--quiet", "--no-color"]
+        parallel = parallel or len(behaviours())
+        flags = [f"--config={TESTS / 'config.yaml'}", f"--parallel={parallel}", "--quiet", "--no-color"]
         argv = ["chainsaw", "test", str(TESTS), *flags, f"--set-string=image={self.image}"]
         return time_command(["env", f"KUBECONFIG={self.kubeconfig}", *argv], log)
 

@@ -23,6 +23,7 @@ JOB = "--operator=kubernetes-job"
 INSTANT_CASE = "validation/no-containers"  # the API server refuses the job, so nothing is waited for
 ONE_KIND = "pytorchjob"
 FEW, MANY = 60, 600
+CHAINSAW_TURN = 8  # on two cores, this many at a time can beat all at once
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ class Round:
     def run(self, name: str, *flags: str, must_pass: bool = False, weigh: bool = False) -> Timing:
         return self.record(name, lambda out: time_run(flags, out, must_pass, weigh))
 
-    def chainsaw(self, name: str) -> Timing:
-        return self.record(name, lambda out: self.kind.chainsaw(out.with_suffix(".log")))
+    def chainsaw(self, name: str, parallel: int | None = None) -> Timing:
+        return self.record(name, lambda out: self.kind.chainsaw(out.with_suffix(".log"), parallel))
 
     @cached_property
     def kind(self) -> Arena:
@@ -142,10 +143,12 @@ def same_cluster(round_: Round) -> list[Figure]:
     turns: list[Callable[[], object]] = [
         lambda: round_.record("harness-on-kind", kind.harness),
         lambda: round_.chainsaw("chainsaw-on-kind"),
+        lambda: round_.chainsaw("chainsaw-by-turns-on-kind", CHAINSAW_TURN),
     ]
     for turn in turns if round_.number % 2 else reversed(turns):
         turn()
-    ratio = round_.timings["chainsaw-on-kind"].seconds / round_.timings["harness-on-kind"].seconds
+    best = min(round_.timings[name].seconds for name in ("chainsaw-on-kind", "chainsaw-by-turns-on-kind"))
+    ratio = best / round_.timings["harness-on-kind"].seconds
     return [Figure("On one kind cluster: Chainsaw / harness", ratio, "x", 1, at_least=True)]
 
 
