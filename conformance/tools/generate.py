@@ -11,7 +11,7 @@ from conformance.spec import catalogue
 from conformance.spec.model import Json
 from conformance.spec.operator import load_operator
 from conformance.tools.catalogue_page import catalogue_page
-from conformance.tools.matrix import Matrix, load_matrix, run_name
+from conformance.tools.matrix import Matrix, load_matrix, missing_cases, run_name
 from conformance.tools.matrix_page import matrix_page
 from conformance.tools.schemas import schemas
 
@@ -23,11 +23,11 @@ def generated() -> dict[Path, str]:
     files = {_ROOT / "docs/catalogue.md": catalogue_page(), _ROOT / "docs/matrix.md": matrix_page(matrix)}
     for name, schema in schemas().items():
         files[bundled.FIXTURES / "schemas" / f"{name}.json"] = json.dumps(schema, indent=1) + "\n"
-    cases = {file.id for file in catalogue.load_cases(bundled.CASES)}
+    cases = catalogue.load_cases(bundled.CASES)
     for run in matrix.runs:
         # A built-in controller's version is the cluster's, and what it supports varies with that.
         built_in = load_operator(run.environment.operator).built_in
-        if cases <= {each.case for each in run.results} and (run in matrix.newest or not built_in):
+        if not missing_cases(run, cases) and (run in matrix.newest or not built_in):
             name = run.environment.operator if built_in else run_name(run)
             files[bundled.BASELINES / f"{name}.yaml"] = _baseline(matrix, run, with_passes=not built_in)
     return files

@@ -6,6 +6,7 @@
 import json
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from conformance import bundled
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import INVARIANT_PREFIX, Result, Run
 from conformance.report.store import read_run
-from conformance.spec import catalogue
-from conformance.spec.case import Link, Names
+from conformance.spec import catalogue, support
+from conformance.spec.case import CaseFile, Link, Names
+from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Model, load
+from conformance.spec.plan import plans
 
 MATRIX = bundled.CASES.parent / "reports" / "matrix"
 RED = ("fail", "flaky", "error")
@@ -65,6 +68,17 @@ class Matrix:
 
 def run_name(run: Run) -> str:
     return f"{run.environment.operator}-{run.environment.operator_version}"
+
+
+def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
+    """Those that the run lacks, of the cases that one of its dialects can express."""
+    dialects = [load_dialect(name) for name in {each.dialect for each in run.results}]
+    ran = {each.case for each in run.results}
+    return {
+        file.id
+        for file in files
+        if file.id not in ran and not all(support.unsupported(plan) for each in dialects for plan in plans(file, each))
+    }
 
 
 def load_matrix() -> Matrix:

@@ -29,6 +29,7 @@
     - logs/kept-after-backoff-limit
     - resilience/refused-status-does-not-undo-failure
     - resilience/retries-stay-bounded
+    - status/failed-job-counts-no-removed-pods
   why: MPI pods lack the labels that the controller lists by, so limits and clean-up see no pods.
   reports: [https://github.com/kubeflow/trainer/issues/1546]
 - operator: training-operator
@@ -177,7 +178,7 @@
     - https://github.com/kubeflow/common/issues/167
 - operator: training-operator
   dialects: mpijob-v1
-  cases: disruption/killed-pod-is-not-a-failure
+  cases: [disruption/killed-pod-is-not-a-failure, suspend/quick-resume-is-not-a-failure]
   why: A deleted worker fails the job if the operator looks in the moment between its being killed and removed.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
   racy: true
@@ -260,6 +261,18 @@
   cases: quota/shortage-is-in-the-status
   why: A pod that cannot be created gives an event, and nothing in the status.
   source: pkg/controller.v1/common/job.go, ReconcileJobs
+- operator: training-operator
+  cases: ttl/deleted-though-suspended-after-the-end
+  why: The TTL of any suspended job is skipped, even if the job has ended. It came with the fix for suspending a job with a TTL.
+  source: pkg/controller.v1/common/job.go:424
+- operator: training-operator
+  cases: suspend/quick-resume-is-not-a-failure
+  why: On resuming, the pods that the suspension is still stopping count as failed.
+  source: pkg/core/status.go:37
+- operator: training-operator
+  cases: status/failed-job-counts-no-removed-pods
+  why: The active counts are cleared on success only.
+  reports: [https://github.com/kubeflow/trainer/pull/897]
 
 - operator: mpi-operator
   versions: v0.4.0
@@ -286,6 +299,7 @@
     - resilience/ttl-timer-survives-restart
     - ttl/deleted-after-failure
     - ttl/deleted-after-success
+    - ttl/deleted-though-suspended-after-the-end
     - ttl/set-after-the-end
     - ttl/zero-deletes-at-once
   why: The TTL is handed to the launcher Job, and the MPIJob stays.
@@ -318,6 +332,15 @@
   cases: disruption/finished-worker-is-not-rerun
   why: Any missing worker is created.
   source: pkg/controller/mpi_job_controller.go:976
+- operator: mpi-operator
+  cases: suspend/works-on-a-job-over-its-quota
+  why: Every event is rate-limited with the job's failed syncs, so a job over its quota hears late of a suspension.
+  source: pkg/controller/mpi_job_controller.go:1228
+  racy: true
+- operator: mpi-operator
+  cases: suspend/removes-workers-that-were-scaled-away
+  why: A suspension deletes only the workers below the new count.
+  source: pkg/controller/mpi_job_controller.go:1056
 - operator: mpi-operator
   cases: quota/shortage-is-in-the-status
   why: Only the launcher Job's events tell of a pod that cannot be created.

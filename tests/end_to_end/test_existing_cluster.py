@@ -10,9 +10,14 @@ from meddler import Meddler
 
 from conformance.cluster.namespaces import NAMESPACES, create_namespace, delete_namespace
 from conformance.cluster.provide import restart_api_server
+from conformance.run.recorder import Recorder
+from conformance.run.watch import Watch
 from conformance.spec import render
+from conformance.spec.case import load_case
 from conformance.spec.catalogue import known_dialects
+from conformance.spec.dialect import load_dialect
 from conformance.spec.job import Job
+from conformance.spec.plan import CORE_KINDS, plans
 from conformance.spec.workload import RUN_LABEL
 
 pytestmark = pytest.mark.cluster
@@ -77,6 +82,18 @@ def test_the_workload_satisfies_the_restricted_level(cluster):
     pod = {"metadata": {"name": "p"}, **job["spec"]["template"]}
     assert api.call("POST", "/api/v1/namespaces/restricted/pods", pod, {"dryRun": "All"})["kind"] == "Pod"
     delete_namespace(api, "restricted")
+
+
+def test_a_renewed_watch_tells_of_what_was_deleted_meanwhile(conformance, cluster):
+    api, maps = cluster.connect(), "/api/v1/namespaces/default/configmaps"
+    uid = api.call("POST", maps, {"metadata": {"name": "doomed"}})["metadata"]["uid"]
+    plan = next(plans(load_case(conformance.case("it", STARTS) / "it.yaml", "it"), load_dialect("job")))
+    recorder = Recorder(conformance.folder / "timeline.jsonl", plan, "default")
+    Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
+    api.delete(f"{maps}/doomed")
+    assert not recorder.world.objects[uid].deleted
+    Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
+    assert recorder.world.objects[uid].deleted
 
 
 def test_a_stalled_watch_cannot_pass_a_never(conformance, cluster):

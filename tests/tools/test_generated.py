@@ -6,7 +6,7 @@ from conformance.judge.results import Environment, Result, Run
 from conformance.spec import catalogue
 from conformance.spec.yamlfile import read_document
 from conformance.tools.generate import generated
-from conformance.tools.matrix import RED, load_matrix
+from conformance.tools.matrix import RED, load_matrix, missing_cases
 from conformance.tools.matrix_page import reproduced
 from conformance.tools.parity import differences
 from conformance.tools.schemas import schemas
@@ -42,10 +42,14 @@ def test_every_red_cell_has_a_cause_and_every_cause_a_cell():
     assert [cause.why for cause in MATRIX.causes if not (cause.reports or cause.source)] == []
 
 
+def test_no_shipped_baseline_falls_behind_the_catalogue():
+    assert set(bundled.BASELINES.glob("*.yaml")) - generated().keys() == set()
+
+
 def test_the_matrix_covers_the_catalogue_and_every_dialect():
-    cases = {file.id for file in catalogue.load_cases(bundled.CASES)}
+    cases = catalogue.load_cases(bundled.CASES)
     for run in MATRIX.newest:
-        assert cases - {result.case for result in run.results} == set(), run.environment.operator
+        assert missing_cases(run, cases) == set(), run.environment.operator
     judged = {result.dialect for run in MATRIX.newest for result in run.results if result.verdict == "pass"}
     assert judged == {dialect.name for dialect in catalogue.known_dialects() if dialect.verified_on}
     assert len(reproduced(MATRIX)) >= 25

@@ -9,9 +9,12 @@ steps:
   - patch:
       policy: {suspend: true}
       fields:
+        jaxjob: {spec.jaxReplicaSpecs.Worker.replicas: 1}
         mpijob-v1: &mpi {spec.mpiReplicaSpecs.Worker.replicas: 1}
         mpijob-v2beta1: *mpi
+        paddlejob: {spec.paddleReplicaSpecs.Worker.replicas: 1}
         pytorchjob: {spec.pytorchReplicaSpecs.Worker.replicas: 1}
         tfjob: {spec.tfReplicaSpecs.Worker.replicas: 1}
+        xgboostjob: {spec.xgbReplicaSpecs.Worker.replicas: 1}
   - eventually: {job: Suspended, pod: all, phase: Gone}
     within: 15s
