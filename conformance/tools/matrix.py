@@ -13,6 +13,7 @@ from pathlib import Path
 from pydantic import RootModel
 
 from conformance import bundled
+from conformance.errors import ExitCode
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import INVARIANT_PREFIX, Result, Run
 from conformance.report.store import read_run
@@ -21,6 +22,7 @@ from conformance.spec.case import CaseFile, Link, Names
 from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Model, load
 from conformance.spec.plan import plans
+from conformance.tools.exits import exit_with
 
 MATRIX = bundled.CASES.parent / "reports" / "matrix"
 RED = ("fail", "flaky", "error")
@@ -112,6 +114,11 @@ def add(run: Run) -> Path:
     return path
 
 
+def main(folders: Sequence[str]) -> int:
+    for run in [read_run(Path(folder)) for folder in folders]:  # all are read before any is added
+        print(add(run) if run.complete else f"skipped {run_name(run)}: it is incomplete")
+    return ExitCode.OK
+
+
 if __name__ == "__main__":
-    for given in map(read_run, map(Path, sys.argv[1:])):
-        print(add(given) if given.complete else f"skipped {run_name(given)}: it is incomplete")
+    exit_with(lambda: main(sys.argv[1:]))

@@ -179,7 +179,7 @@
 - operator: training-operator
   dialects: mpijob-v1
   cases: [disruption/killed-pod-is-not-a-failure, suspend/quick-resume-is-not-a-failure]
-  why: A deleted worker fails the job if the operator looks in the moment between its being killed and removed.
+  why: A deleted pod fails the job if the operator looks in the moment between its being killed and removed.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
   racy: true
 - operator: training-operator

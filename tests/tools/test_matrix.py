@@ -1,0 +1,38 @@
+import pytest
+
+from conformance.errors import InputError
+from conformance.judge.results import Environment, Result, Run, Selection
+from conformance.report.store import read_run
+from conformance.tools import matrix
+
+TTL, ZERO, INVARIANT = "ttl/deleted-after-success", "ttl/zero-deletes-at-once", "invariant/no-hot-loop"
+
+
+@pytest.fixture(autouse=True)
+def empty_matrix(tmp_path, monkeypatch):
+    monkeypatch.setattr(matrix, "MATRIX", tmp_path / "matrix")
+
+
+def run_of(verdicts, selected=()):
+    return Run(
+        environment=Environment(operator="x", operator_version="v1", cluster="local"),
+        selection=Selection(cases=list(selected)),
+        results=[
+            Result(case=case, dialect="job", level="core", verdict=verdict, message="")
+            for case, verdict in verdicts.items()
+        ],
+    )
+
+
+def test_a_partial_run_replaces_its_own_cells_and_acquits_no_invariant():
+    matrix.add(run_of({TTL: "fail", ZERO: "fail", INVARIANT: "fail"}))
+    path = matrix.add(run_of({TTL: "pass", INVARIANT: "pass"}, selected=[TTL]))
+    cells = {each.case: each.verdict for each in read_run(path).results}
+    assert cells == {TTL: "pass", ZERO: "fail", INVARIANT: "fail"}
+
+
+def test_nothing_is_added_if_one_run_cannot_be_read(tmp_path):
+    (tmp_path / "results.json").write_text(run_of({TTL: "pass"}).model_dump_json())
+    with pytest.raises(InputError, match="absent"):
+        matrix.main([str(tmp_path), str(tmp_path / "absent")])
+    assert not matrix.MATRIX.exists()
