@@ -25,6 +25,8 @@ _FIRST_WATCH_SECONDS = 15
 
 
 class BinaryOperator(Operator):
+    watched = True
+
     proxy: FaultProxy
 
     def __init__(

@@ -22,6 +22,8 @@ _LOOK_SECONDS = 1
 
 
 class DeploymentOperator(Operator):
+    watched = True
+
     def __init__(
         self, selection: Selection, api: Api, run_id: str, deployment: Json, logs: Path, cannot_stop: str | None
     ) -> None:

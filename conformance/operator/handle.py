@@ -34,6 +34,8 @@ def disruption_refusal(cluster: Cluster, options: OperatorOptions) -> str | None
 class Operator:
     """As it stands, an operator that can be neither watched nor controlled."""
 
+    watched = False  # whether `death` can have anything to tell
+
     def __init__(
         self, spec: OperatorSpec, version: str, cannot_stop: str | None = None, has_next: bool = False
     ) -> None:

@@ -1,5 +1,6 @@
 """One run from set-up to report, around a pytest session."""
 
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,10 +16,12 @@ from conformance.plugin.controller import Controller
 from conformance.plugin.progress import Live
 from conformance.plugin.suite import Suite
 from conformance.report.gate import gate
-from conformance.report.publish import publish
+from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
 from conformance.run.session import Session, open_session
 from conformance.spec import catalogue
+
+_WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the longest
 
 
 class Conductor:
@@ -50,6 +53,9 @@ class Conductor:
                     calls = {name: getattr(controller, name) for name in ("briefing", "begin", "result")}
                     controller.address = stack.enter_context(link.serve(session.desk, calls))
                     stack.callback(live.stop)
+                    warming = threading.Timer(_WARM_UP_AFTER_SECONDS, warm_up)
+                    warming.start()
+                    stack.callback(warming.cancel)
                     yield controller
                     self._conclude(session, controller)
             except KeyboardInterrupt:

@@ -5,6 +5,7 @@ import hashlib
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from urllib.parse import quote
@@ -17,9 +18,9 @@ from conformance.report import wording
 from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.gate import Standing, worst
 from conformance.report.picture import picture
+from conformance.report.store import GENERATOR
 from conformance.report.text import is_web_link, printable, tail
 
-GENERATOR = "training-conformance"
 MAX_PAGE_BYTES = 9_000_000
 LOG_CHARACTERS = 20_000  # the most of any one log
 ALL_LOG_CHARACTERS = 2_000_000  # shared between the results, so that a large run shows less of each log
@@ -93,6 +94,11 @@ def page(sheets: Sequence[Sheet], out: Path) -> str:
     return f"{head}{details}</body>{foot}"
 
 
+def compile_templates() -> None:
+    for name in ("page.html", "cell.html"):
+        _templates().get_template(name)
+
+
 def _details(template: jinja2.Template, cells: Sequence[Cell], out: Path, room: int) -> str:
     """Each cell's panel, deflated until it is opened. The most urgent come first, and so get the room for evidence."""
 
@@ -115,6 +121,7 @@ def _details(template: jinja2.Template, cells: Sequence[Cell], out: Path, room: 
     return "".join(panels)
 
 
+@cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),

@@ -6,14 +6,12 @@ from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.judge.results import Level, Run
-from conformance.report.allure import write_allure
 from conformance.report.baseline import Baseline
 from conformance.report.evidence import Sheet, scrub
 from conformance.report.gate import Gate, gate
-from conformance.report.html import GENERATOR, page
 from conformance.report.junit import junit
 from conformance.report.markdown import summary
-from conformance.report.store import RESULTS, read_run, without_secrets, write_file, write_run, writing
+from conformance.report.store import GENERATOR, RESULTS, read_run, without_secrets, write_file, write_run, writing
 from conformance.report.wording import operator_name
 
 PAGE, JUNIT, SUMMARY, ALLURE = "index.html", "junit.xml", "summary.md", "allure-results"
@@ -36,7 +34,17 @@ def save(run: Run, out: Path) -> Run:
     return run
 
 
+def warm_up() -> None:
+    """The renderers are slow to load, so a run loads them while its trials wait."""
+    from conformance.report import allure, html  # noqa: F401
+
+    html.compile_templates()
+
+
 def render(sheets: Sequence[Sheet], out: Path) -> None:
+    from conformance.report.allure import write_allure
+    from conformance.report.html import page
+
     write_file(out / JUNIT, junit({sheet.name: sheet.gate for sheet in sheets}))
     write_file(out / SUMMARY, "\n".join(summary(sheet.gate) for sheet in sheets))
     write_file(out / PAGE, page(sheets, out))

@@ -14,6 +14,7 @@ from conformance.judge.results import Run
 from conformance.report.secrets import redact_json, secrets_in_yaml
 
 RESULTS = "results.json"
+GENERATOR = "training-conformance"  # marks a page as ours
 
 
 def file_of(path: Path) -> Path:

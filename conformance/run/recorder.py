@@ -21,8 +21,9 @@ class Recorder:
         self.world = self.referee.world
         self.lock = threading.Condition()
         self.versions: set[tuple[str, str]] = set()  # every UID and resourceVersion seen
+        self.changed_at = 0.0  # when an object last did
         self._zero = time.monotonic()
-        self._entries = 0
+        self.changes = 0
         self._file = path.open("wb", buffering=0)
         self.write_error: OSError | None = None
         self.add("header", format=timeline.FORMAT, plan=plan.to_json(), namespace=namespace, started=started)
@@ -37,12 +38,13 @@ class Recorder:
         with self.lock:
             if self._file.closed:
                 return
-            self._entries += kind == "object"
-            if kind == "object" and self._entries > timeline.MAX_ENTRIES:
-                if self._entries > timeline.MAX_ENTRIES + 1:
+            self.changes += kind == "object"
+            if kind == "object" and self.changes > timeline.MAX_ENTRIES:
+                if self.changes > timeline.MAX_ENTRIES + 1:
                     return
                 kind, fields = "gap", {"reason": f"truncated at the limit of {timeline.MAX_ENTRIES:,} changes"}
             if kind == "object":
+                self.changed_at = self.now()
                 metadata = fields["object"]["metadata"]
                 metadata.pop("managedFields", None)
                 self.versions.add((metadata["uid"], metadata["resourceVersion"]))

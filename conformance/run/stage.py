@@ -20,10 +20,20 @@ if TYPE_CHECKING:
     from conformance.run.desk import Desk
 
 POLL_SECONDS = 0.25
+REST_SECONDS = 1.0
 
 
 class DecidedError(Exception):
     """The verdict is in, so the step under way is moot."""
+
+
+def is_under_way(recorder: Recorder) -> bool:
+    """Is the costly start over? A first step may wait long after that, once the job is answered and at rest."""
+    with recorder.lock:
+        if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
+            return True
+        at_rest = recorder.now() - recorder.changed_at >= REST_SECONDS
+        return recorder.changes > 1 and at_rest and not node_trouble(recorder.world)
 
 
 @dataclass
@@ -67,9 +77,7 @@ class Stage:
     def poll(self, pulse_since: float | None = None) -> Pulse | None:
         """Takes the desk's news onto the timeline, and asks for a sign of life from the operator."""
         self._polled = time.monotonic()
-        referee = self.recorder.referee
-        under_way = referee.position > 1 or referee.step.for_ is not None
-        news = self.desk.news(self.assignment.number, under_way, pulse_since)
+        news = self.desk.news(self.assignment.number, is_under_way(self.recorder), pulse_since)
         for hit in news.hits[self._hits :]:
             self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text)
         self._hits = len(news.hits)

@@ -73,10 +73,10 @@ class Supervisor:
             self._restore()
 
     def _move_on(self) -> None:
-        desk = self._desk
+        desk, cooling = self._desk, COOLING_SECONDS if self._operator.watched else 0
         with desk.changed:
             for number, seat in list(desk.seats.items()):
-                if seat.outcome and time.monotonic() - seat.since > COOLING_SECONDS:
+                if seat.outcome and time.monotonic() - seat.since >= cooling:
                     desk.settle(desk.seats.pop(number).assignment.ticket, seat.outcome)
             if desk.later and not (desk.batch or desk.seats or self._down or self._upgraded):
                 desk.batch = desk.later.popleft()
