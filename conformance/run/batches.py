@@ -1,12 +1,13 @@
 """The order of trials. A batch runs in parallel, and the next starts when it has drained."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from conformance.run.tickets import Assignment, Ticket
 
 # Trials that stop the operator wait for each other first; with more of them, a job's timer could run out meanwhile.
-MOST_IN_LOCKSTEP = 24
+MOST_IN_LOCKSTEP = 48
+MOST_TIMERS_IN_LOCKSTEP = 12
 
 Batch = deque[Ticket]
 
@@ -17,10 +18,19 @@ def in_batches(tickets: Iterable[Ticket], parallel: int) -> list[Batch]:
     for ticket in sorted(tickets, key=lambda each: -each.plan.waiting_seconds):
         groups[ticket.plan.operator_actions].append(ticket)
     batches = [deque(groups.pop(()))] if () in groups else []
-    size = min(parallel, MOST_IN_LOCKSTEP)
     for group in groups.values():
-        batches += [deque(group[start : start + size]) for start in range(0, len(group), size)]
+        batches += _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))
     return batches
+
+
+def _in_lockstep(tickets: Sequence[Ticket], size: int) -> Iterator[Batch]:
+    """Jobs with a timer start last, so that they wait the least."""
+    timed = [each for each in tickets if each.plan.has_timer]
+    untimed = [each for each in tickets if not each.plan.has_timer]
+    while timed or untimed:
+        timers = min(len(timed), size, MOST_TIMERS_IN_LOCKSTEP)
+        yield deque(untimed[: size - timers] + timed[:timers])
+        timed, untimed = timed[timers:], untimed[size - timers :]
 
 
 def after_crash(suspects: Sequence[Assignment], log: str) -> list[Batch]:

@@ -11,7 +11,7 @@ from conformance.judge.results import Trial
 from conformance.operator.handle import Operator
 from conformance.run.batches import Batch, in_batches
 from conformance.run.pulse import Canary
-from conformance.run.tickets import Assignment, News, Ticket, Venue
+from conformance.run.tickets import Assignment, News, Pulse, Ticket, Venue
 from conformance.spec.faults import Fault
 
 # Starting is what costs CPU. Letting only a few start at once slows the run to the pace that the cluster can keep.
@@ -136,6 +136,9 @@ class Desk:
         canary, proxy = self.canaries[seat.assignment.ticket.plan.dialect.name], self.operator.proxy
         pulse = None if pulse_since is None else canary.since(pulse_since)
         return News(seat.abort, seat.crash, pulse, proxy.hits(seat.assignment.namespace) if proxy else [])
+
+    def witness(self, number: int, pulse: Pulse) -> None:
+        self.canaries[self.seats[number].assignment.ticket.plan.dialect.name].witness(pulse)
 
     def operate(self, number: int, action: str) -> None:
         """Returns once the supervisor has done it, which is when every running trial asks for the same."""

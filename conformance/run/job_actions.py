@@ -1,6 +1,7 @@
 """Steps that act on a job or on other objects. Each returns once its effect is on the timeline."""
 
 import copy
+import time
 import uuid
 from functools import partial
 
@@ -11,6 +12,7 @@ from conformance.judge.world import Tracked
 from conformance.run.stage import DecidedError, Stage
 from conformance.run.submit import apply_within, create_job, is_refusal, path_to
 from conformance.spec import paths, render, workload
+from conformance.spec.conditions import MAIN
 from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
 from conformance.spec.model import Json
@@ -26,6 +28,7 @@ def submit(stage: Stage, action: Submit) -> None:
     rendered = stage.render(action.as_)
     stage.manifests[action.as_] = rendered.job
     fields = {"job": action.as_, "manifests": [*rendered.supporting, rendered.job]}
+    sent = time.monotonic()
     try:
         stored = create_job(stage.api, namespace, rendered)
     except ApiError as error:
@@ -33,6 +36,8 @@ def submit(stage: Stage, action: Submit) -> None:
             stage.recorder.add("submitted", **fields, rejected=error.detail)
         raise
     stage.recorder.add("submitted", **fields, uid=stored["metadata"]["uid"])
+    if action.as_ == MAIN:
+        stage.submitted_at = sent
     _stored(stage, stored, rendered.asked)
 
 

@@ -1,9 +1,11 @@
 """The canary: a throwaway job whose pod shows that the operator is awake and has worked off its queue.
 
 It lives in a namespace of its own, so it wakes the operator for no job under test. Its pod fits no node.
+In a busy run, another trial's new job usually shows the same, and saves sending one.
 """
 
 import itertools
+import math
 import threading
 import time
 from collections import deque
@@ -23,6 +25,7 @@ from conformance.spec.job import Job, Role
 _SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
 _ANSWER_SECONDS = 30
 PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
+_PATIENCE_SECONDS = 2.5  # how long to hope for another trial's job, while they keep coming
 
 _numbers = itertools.count(1)
 
@@ -33,18 +36,25 @@ class Canary:
         self._pulses: deque[Pulse] = deque(maxlen=100)
         self._wanted = threading.Event()
         self._wanted_since = 0.0
+        self._witnessed = -math.inf
         self._closed = False
         self._sent: float | None = None  # of the one that is under way
         self.unanswered = 0  # in a row
         threading.Thread(target=self._serve, daemon=True, name=f"canary {dialect.name}").start()
 
     def since(self, moment: float) -> Pulse | None:
-        """The first answered canary that was sent after `moment`. If there is none yet, one will be sent."""
-        found = next((pulse for pulse in list(self._pulses) if pulse.sent >= moment), None)
-        if found is None:
+        """The first answered job that was sent after `moment`. If there is none yet, one will be sent."""
+        found = self._first_since(moment)
+        if found is None and time.monotonic() > min(moment, self._witnessed) + _PATIENCE_SECONDS:
             self._wanted_since = max(self._wanted_since, moment)
             self._wanted.set()
         return found
+
+    def witness(self, pulse: Pulse) -> None:
+        """A trial's own job and first pod. A late one says nothing, as the case may have held the pod back."""
+        if pulse.answered - pulse.sent <= PROMPT_SECONDS:
+            self._pulses.append(pulse)
+            self._witnessed = pulse.answered
 
     def is_behind(self, time_scale: float) -> bool:
         """Is the operator, as far as a recent canary shows, slow enough to hold windows open?"""
@@ -56,10 +66,13 @@ class Canary:
         self._closed = True
         self._wanted.set()
 
+    def _first_since(self, moment: float) -> Pulse | None:
+        return next((pulse for pulse in list(self._pulses) if pulse.sent >= moment), None)
+
     def _serve(self) -> None:
         while self._wanted.wait() and not self._closed:
             self._wanted.clear()
-            if self._pulses and self._pulses[-1].sent >= self._wanted_since:
+            if self._first_since(self._wanted_since):
                 continue
             began = self._sent = time.monotonic()
             try:

@@ -13,6 +13,7 @@ from conformance.judge.seen import node_trouble
 from conformance.run.recorder import Recorder
 from conformance.run.tickets import Assignment, Pulse, Venue
 from conformance.run.watch import Watch
+from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered, render
 
@@ -48,6 +49,7 @@ class Stage:
     manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
     fault_steps: list[int] = field(default_factory=list)
     operator_down: bool = False
+    submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a pulse
     _hits: int = 0
     _polled: float = 0
 
@@ -93,6 +95,7 @@ class Stage:
         while True:
             remaining = deadline - time.monotonic()
             met = recorder.wait(lambda: done() or recorder.referee.decided, min(POLL_SECONDS, max(remaining, 0)))
+            self._witness()
             if time.monotonic() - self._polled >= POLL_SECONDS:
                 self.poll()
             with recorder.lock:
@@ -103,6 +106,13 @@ class Stage:
                 raise InfrastructureError(trouble[0])
             if met or remaining <= 0:
                 return met
+
+    def _witness(self) -> None:
+        with self.recorder.lock:
+            if self.submitted_at is None or not self.recorder.world.pods(MAIN):
+                return
+        self.desk.witness(self.assignment.number, Pulse(self.submitted_at, time.monotonic()))
+        self.submitted_at = None
 
     def require(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
         limit = seconds * self.venue.time_scale

@@ -81,6 +81,12 @@ class Plan(Model):
         return tuple(step.operator for step in self.steps if step.operator)
 
     @property
+    def has_timer(self) -> bool:
+        """Does a job start with a TTL or a deadline?"""
+        policies = [job.policy for job in self.case.jobs().values() if job]
+        return any(each.ttl_seconds_after_finished or each.active_deadline_seconds for each in policies)
+
+    @property
     def waiting_seconds(self) -> float:
         """A rough length, to start long cases first."""
         return sum(step.wait or step.for_ or step.within or 1 for step in self.steps)

@@ -1,0 +1,44 @@
+import pytest
+from scripts import UP, Script, plan_for
+
+from conformance.run.batches import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
+from conformance.run.recorder import Recorder
+from conformance.run.stage import REST_SECONDS, is_under_way
+from conformance.run.tickets import Ticket
+
+FAILS = {"eventually": {"job": "Failed"}}
+
+
+@pytest.mark.parametrize(
+    ("pod", "quiet_for", "under_way"),
+    [("Running", REST_SECONDS, True), ("Running", 0, False), ("Pending", 30, False), (None, 30, False)],
+)
+def test_a_long_first_step_frees_its_seat_once_the_job_is_answered_and_at_rest(tmp_path, pod, quiet_for, under_way):
+    script = Script(FAILS)
+    if pod:
+        script.pod(pod)
+        status = script.entries[-1]["object"]["status"]["containerStatuses"][0]
+        status["state"] = {"running": {}} if pod == "Running" else {"waiting": {"reason": "ContainerCreating"}}
+    recorder = Recorder(tmp_path / "timeline", script.plan, "ns")
+    recorder.now = lambda: 0
+    for entry in script.entries[1:]:
+        entry.get("object", {}).get("metadata", {})["resourceVersion"] = "1"
+        recorder.add(entry.pop("type"), **entry)
+    recorder.now = lambda: quiet_for
+    assert is_under_way(recorder) is under_way
+    recorder.close()
+
+
+@pytest.mark.parametrize("parallel", [1, 10, 96])
+def test_jobs_with_a_timer_wait_for_few_others_before_the_operator_is_stopped(parallel):
+    steps = [UP, {"operator": "kill"}, {"operator": "start"}, FAILS]
+    policies = [{"ttlSecondsAfterFinished": 20}, {"activeDeadlineSeconds": 20}, {}, {}, {}] * 15
+    jobs = [{"roles": {"leader": {}}, "policy": policy} for policy in policies]
+    tickets = [Ticket(plan_for(steps, job=job), str(number)) for number, job in enumerate(jobs)]
+    batches = in_batches(tickets, parallel)
+    assert sorted(int(each.evidence) for batch in batches for each in batch) == list(range(len(tickets)))
+    for batch in batches:
+        timed = [bool(policies[int(each.evidence)]) for each in batch]
+        assert timed == sorted(timed)
+        assert sum(timed) <= MOST_TIMERS_IN_LOCKSTEP
+        assert len(batch) <= min(parallel, MOST_IN_LOCKSTEP)
