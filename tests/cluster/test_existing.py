@@ -99,6 +99,7 @@ def test_a_run_leaves_without_waiting_and_cleanup_names_a_stuck_namespace(plane,
     with pytest.raises(InfrastructureError, match=r"namespace stuck: .*own\.test/hold"):
         cleanup(options, print)
     api.call("PATCH", f"{maps}/held", {"metadata": {"finalizers": None}}, content_type=MERGE_PATCH)
+    assert until(lambda: not namespaces(api, "visitor"), 120)  # the next test shares this cluster
 
 
 @pytest.mark.cluster
