@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from conformance.cluster.api import Api, ApiError, resource_path
-from conformance.cluster.credentials import CONTEXT, Credentials
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.node import NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
@@ -30,7 +29,9 @@ _planes: dict[str | None, "ControlPlane"] = {}  # by kubeconfig
 
 class ControlPlane:
     def __init__(self, programs: Path, private: Path, logs: Path) -> None:
-        self._logs = logs
+        from conformance.cluster.credentials import CONTEXT, Credentials  # slow, and other clusters need none
+
+        self._logs, self.context = logs, CONTEXT
         self._children: dict[str, Child] = {}
         api_port, etcd_url, peer_url = free_port(), *(f"https://{LOOPBACK}:{free_port()}" for _ in range(2))
         server = f"https://{LOOPBACK}:{api_port}"
@@ -185,7 +186,7 @@ def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Pat
         yield Cluster(
             "local",
             plane.kubeconfig,
-            CONTEXT,
+            plane.context,
             version,
             scripted_node=True,
             owned=True,

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import trustme
 import urllib3
 
 from conformance.cluster.process import free_port
@@ -22,6 +21,8 @@ class WebhookServer:
     def __init__(self, host: str, folder: Path) -> None:
         self.host = host
         self.port = free_port()
+        import trustme  # slow, and most runs need no webhook
+
         self._authority = trustme.CA()
         certificate = self._authority.issue_cert(host)
         folder.mkdir(parents=True)
