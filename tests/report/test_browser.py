@@ -97,6 +97,7 @@ def test_the_keyboard_is_enough(page, url):
     for key in ("Tab", "Tab", "Tab", "Tab", "ArrowDown", "ArrowUp", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("dialog")).to_contain_text("ttl/a on tfjob")
+    expect(page.get_by_role("button", name="Close")).to_be_focused()
     page.keyboard.press("Escape")
     expect(page.locator("#matrix a.pass")).to_be_focused()
     page.keyboard.press("Enter")
