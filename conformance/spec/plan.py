@@ -82,9 +82,16 @@ class Plan(Model):
 
     @property
     def has_timer(self) -> bool:
-        """Does a job start with a TTL or a deadline?"""
-        policies = [job.policy for job in self.case.jobs().values() if job]
-        return any(each.ttl_seconds_after_finished or each.active_deadline_seconds for each in policies)
+        """May a job get a TTL or a deadline? A manifest or an API's own fields can hold one under any name."""
+        owners = [*self.case.jobs().values(), *(step.patch for step in self.steps if step.patch)]
+        return any(
+            each is None
+            or each.policy.ttl_seconds_after_finished
+            or each.policy.active_deadline_seconds
+            or self.dialect.name in each.fields
+            or any("activeDeadlineSeconds" in role.pod for role in each.roles.values())
+            for each in owners
+        )
 
     @property
     def waiting_seconds(self) -> float:

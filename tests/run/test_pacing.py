@@ -42,3 +42,24 @@ def test_jobs_with_a_timer_wait_for_few_others_before_the_operator_is_stopped(pa
         assert timed == sorted(timed)
         assert sum(timed) <= MOST_TIMERS_IN_LOCKSTEP
         assert len(batch) <= min(parallel, MOST_IN_LOCKSTEP)
+
+
+@pytest.mark.parametrize(
+    ("job", "steps", "timed"),
+    [
+        ({}, [], False),
+        ({"policy": {"backoffLimit": 1}}, [], False),
+        ({"fields": {"pytorchjob": {"spec.runPolicy.activeDeadlineSeconds": 9}}}, [], True),
+        ({"fields": {"tfjob": {"spec.runPolicy.activeDeadlineSeconds": 9}}}, [], False),
+        ({"roles": {"leader": {"pod": {"activeDeadlineSeconds": 9}}}}, [], True),
+        ({}, [{"patch": {"policy": {"ttlSecondsAfterFinished": 9}}}], True),
+    ],
+)
+def test_a_timer_counts_however_the_case_sets_it(job, steps, timed):
+    assert plan_for([UP, *steps, FAILS], job={"roles": {"leader": {}}} | job).has_timer is timed
+
+
+def test_a_manifest_may_hold_a_timer():
+    plan = plan_for([UP, FAILS])
+    from_file = plan.case.model_copy(update={"job": None, "manifest": "job.yaml"})
+    assert plan.model_copy(update={"case": from_file}).has_timer
