@@ -28,7 +28,6 @@ class Model(BaseModel):
         extra="forbid",
         frozen=True,
         defer_build=True,
-        use_attribute_docstrings=True,
         coerce_numbers_to_str=True,
     )
 

@@ -1,8 +1,13 @@
 """JSON Schemas for editors, generated from the models."""
 
+import ast
+import inspect
+import itertools
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
 
 from conformance.report.baseline import Baseline
 from conformance.spec.case import Case
@@ -23,7 +28,23 @@ def schemas() -> dict[str, Json]:
 
 
 def _schema(model: type[BaseModel]) -> Json:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()}
+    schema = model.model_json_schema(schema_generator=_WithDocstrings)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+class _WithDocstrings(GenerateJsonSchema):
+    """pydantic's `use_attribute_docstrings` would read the models' source every time that a command starts."""
+
+    def model_schema(self, schema: ModelSchema) -> Json:
+        result, model = super().model_schema(schema), schema["cls"]
+        for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+            [definition] = ast.parse(inspect.getsource(owner)).body
+            assert isinstance(definition, ast.ClassDef)
+            for statements in itertools.pairwise(definition.body):
+                match statements:
+                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(value=ast.Constant(value=str(text))):
+                        result["properties"][model.model_fields[name].alias]["description"] = inspect.cleandoc(text)
+        return result
 
 
 def _dialect() -> Json:
