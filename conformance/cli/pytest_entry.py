@@ -30,6 +30,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     from conformance.cli.running import run_settings
     from conformance.errors import ConformanceError
     from conformance.plugin.conductor import Conductor
+    from conformance.plugin.hooks import Hooks
     from conformance.plugin.suite import prepare
 
     try:
@@ -38,11 +39,13 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     except Exception as error:  # Typer does not export its parser's errors
         raise pytest.UsageError(f"--conformance: {error}") from error
     try:
-        conductor = Conductor(prepare(settings), Console(), live=False)
+        suite = prepare(settings)
+        suite.everything()  # a broken file is refused now, and not when the results are in
+        conductor = Conductor(suite, Console(), live=False)
         with conductor.conduct() as controller:
-            config.pluginmanager.register(controller)
+            config.pluginmanager.register(hooks := Hooks(controller))
             status = yield
     except ConformanceError as error:
         Console(stderr=True).print(f"error: {error}", markup=False, highlight=False)
         return error.exit_code
-    return status if controller.only_collects or controller.others_failed else conductor.exit_code
+    return status if controller.only_collects or hooks.others_failed else conductor.exit_code

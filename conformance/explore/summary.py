@@ -36,7 +36,8 @@ def publish_findings(run: Run, grouped: Grouped, settings: Settings, dialects: l
     """Each confirming timeline is judged again by the file as written, so that the report points at its lines."""
     out, folder = settings.out, settings.out / findings.FOLDER
     files = {name: load_case(folder / f"{name}.yaml", name) for name in grouped}
-    suite = Suite(replace(settings, flags=_rerun_flags(settings)), folder, [*files.values()], files, dialects, None)
+    rerun = replace(settings, flags=_rerun_flags(settings))
+    suite = Suite(rerun, folder, lambda: [*files.values()], files, dialects, None)
     tickets, trials = suite.tickets(dialects), {}
     for name, group in grouped.items():
         for finding in group:

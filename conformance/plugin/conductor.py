@@ -34,10 +34,10 @@ class Conductor:
         self._run = Run(
             environment=Environment(operator=suite.settings.operator.operator or "unknown"),
             results=[],
-            selection=suite.selection(),
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             complete=False,
         )
+        self._filters: list[str] = []
         self._report: Path | None = None
         self.exit_code = ExitCode.UNJUDGED
 
@@ -79,15 +79,16 @@ class Conductor:
     def _conclude(self, session: Session, controller: Controller) -> None:
         suite, run = self._suite, self._run
         run.environment = session.environment
-        run.environment.catalogue_version = catalogue.digest(suite.everything)
+        run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.results = suite.results(controller.trials())
-        run.selection = suite.selection(controller.filters)
+        self._filters = controller.filters
         run.complete = session.desk.drained and not session.desk.cancelled
         run.problems = session.supervisor.problems + controller.trouble
         run.sources = {case: suite.selected[case].document.text for case, _ in controller.chosen or ()}
 
     def _publish(self) -> None:
         suite = self._suite
+        self._run.selection = suite.selection(self._filters)
         self._run.seconds = round(time.monotonic() - self._began, 1)
         try:
             self._gate = publish(self._run, suite.settings.out, suite.baseline, suite.settings.level)

@@ -6,28 +6,17 @@ An item waits for its own result while the pool works ahead, so two workers keep
 import math
 import signal
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from conformance.judge.results import Level, Result
-from conformance.plugin.link import Remote
+from conformance.judge.results import Result
+from conformance.plugin.link import Briefing, Remote
 from conformance.run.pool import Pool
-from conformance.run.tickets import Venue
 
 ADDRESS = "conformance_desk"
 _SEVERITY = {"core": "critical", "extended": "normal", "advisory": "minor"}
-
-
-@dataclass(frozen=True)
-class Briefing:
-    venue: Venue
-    parallel: int
-    cases: dict[Path, str]
-    dialects: list[str]
-    levels: dict[str, Level] = field(default_factory=dict)  # by case
 
 
 class UnexpectedVerdict(Exception):
@@ -114,8 +103,8 @@ class Items:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if not session.config.getoption("collectonly"):
             self.desk.begin([item.cell for item in session.items if isinstance(item, CaseItem)])
-            threads = math.ceil(self.briefing.parallel / self._processes)
-            self._pool = Pool(self.desk, self.briefing.venue, threads)  # type: ignore[arg-type]
+            if threads := math.ceil(self.briefing.parallel / self._processes):
+                self._pool = Pool(self.desk, self.briefing.venue, threads)  # type: ignore[arg-type]
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:

@@ -5,12 +5,25 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from multiprocessing.connection import Client, Connection, Listener
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from conformance.judge.results import Level
+from conformance.run.tickets import Assignment, Venue
 
 if TYPE_CHECKING:
     from conformance.run.desk import Desk
-    from conformance.run.tickets import Assignment
+
+
+@dataclass(frozen=True)
+class Briefing:
+    venue: Venue
+    parallel: int
+    cases: dict[Path, str]
+    dialects: list[str]
+    levels: dict[str, Level] = field(default_factory=dict)  # by case
 
 
 @contextmanager

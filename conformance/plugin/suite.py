@@ -2,8 +2,9 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 
 from conformance import bundled
@@ -25,7 +26,7 @@ from conformance.spec.plan import plans
 class Suite:
     settings: Settings
     root: Path
-    everything: list[CaseFile]
+    everything: Callable[[], list[CaseFile]]  # selected or not
     selected: dict[str, CaseFile]
     candidates: list[Dialect]
     baseline: Baseline | None
@@ -66,7 +67,7 @@ class Suite:
     def selection(self, filters: Iterable[str] = ()) -> Selection:
         named = [each.name for each in self.candidates] if self.settings.dialects else []
         return Selection(
-            catalogue=[*(file.id for file in self.everything), *INVARIANTS],
+            catalogue=[*(file.id for file in self.everything()), *INVARIANTS],
             cases=[*self.settings.patterns, *filters],
             dialects=named,
             shard=self.settings.shard,
@@ -88,8 +89,10 @@ def shown_path(path: Path) -> str:
 
 def prepare(settings: Settings) -> Suite:
     root = settings.cases or bundled.CASES
-    everything = catalogue.load_cases(root)
-    if not everything:
+    everything = cache(partial(catalogue.load_cases, root))
+    # A user's folder is checked whole before a cluster starts. The rest of our own can be read while trials wait.
+    loaded = (None if settings.cases else catalogue.load_matching(root, settings.patterns)) or everything()
+    if not loaded:
         raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
     absolute = Path(os.path.abspath(root))  # without `..`, as pytest has it
     if "[" in str(absolute) or "::" in str(absolute):
@@ -102,7 +105,7 @@ def prepare(settings: Settings) -> Suite:
         for name in INVARIANTS
         for each in settings.patterns
     )
-    selected = everything if wants_invariant else catalogue.select(everything, settings.patterns)
+    selected = everything() if wants_invariant else catalogue.select(loaded, settings.patterns)
     for file in selected:
         catalogue.check_names(file, known)
         catalogue.check_renders(file, known)

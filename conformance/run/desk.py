@@ -51,6 +51,7 @@ class Desk:
         self.paused = False
         self.cancelled: str | None = None
         self.closed = False  # no more tickets will come
+        self.needs_tending = threading.Event()  # wakes the supervisor before its next round
         self._claiming = threading.Lock()  # or every change would wake every idle thread
         self._numbers = itertools.count(1)
 
@@ -61,6 +62,7 @@ class Desk:
             if self.cancelled:
                 self.cancel(self.cancelled)
             self.changed.notify_all()
+        self.needs_tending.set()
 
     def cancel(self, reason: str) -> None:
         with self.changed:
@@ -126,6 +128,7 @@ class Desk:
             if self.operator.proxy:
                 self.operator.proxy.forget(seat.assignment.namespace)
             self.changed.notify_all()
+        self.needs_tending.set()
 
     def news(self, number: int, under_way: bool, pulse_since: float | None) -> News:
         with self.changed:

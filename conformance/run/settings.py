@@ -8,7 +8,7 @@ from conformance.judge.results import Level
 from conformance.operator.handle import OperatorOptions
 
 # Trials at a time. A real kubelet starts only a pod or two a second on two cores, unlike the scripted node.
-DEFAULT_PARALLEL = {"local": 96, "kind": 10, "existing": 10}
+DEFAULT_PARALLEL = {"local": 96, "kind": 16, "existing": 16}
 
 
 @dataclass(frozen=True)

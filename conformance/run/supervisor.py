@@ -29,6 +29,7 @@ class Supervisor:
 
     def stop(self) -> None:
         self._done.set()
+        self._desk.needs_tending.set()
         self._thread.join()
 
     @property
@@ -37,7 +38,7 @@ class Supervisor:
         return [*filter(None, [self._failure]), *crashes]
 
     def _supervise(self) -> None:
-        while not self._done.wait(_TICK_SECONDS):
+        while self._await_round():
             try:
                 if not self._desk.cancelled:
                     self._tend()
@@ -46,6 +47,11 @@ class Supervisor:
                 self._desk.paused = False
                 self._desk.cancel(self._failure)
             self._move_on()
+
+    def _await_round(self) -> bool:
+        self._desk.needs_tending.wait(_TICK_SECONDS)
+        self._desk.needs_tending.clear()
+        return not self._done.is_set()
 
     def _tend(self) -> None:
         desk = self._desk

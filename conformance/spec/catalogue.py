@@ -47,9 +47,20 @@ def case_id(path: Path, root: Path) -> str:
 
 def load_cases(root: Path) -> list[CaseFile]:
     """Every case under `root`, which may also hold manifests, dialects and operator files. Reports all errors."""
+    return _load(root, yaml_files(root))
+
+
+def load_matching(root: Path, patterns: Sequence[str]) -> list[CaseFile]:
+    """Reads only the files that the patterns name; none, if one of them names nothing."""
+    ids = {path: case_id(path, root) for path in yaml_files(root)} if patterns else {}
+    named = [{path for path, case in ids.items() if matches(case, pattern)} for pattern in patterns]
+    return _load(root, sorted(set().union(*named))) if all(named) else []
+
+
+def _load(root: Path, paths: Iterable[Path]) -> list[CaseFile]:
     cases: dict[str, CaseFile] = {}
     errors = []
-    for path in yaml_files(root):
+    for path in paths:
         try:
             if file_type(documents := read_documents(path)) == "case":
                 file = parse_case(only_document(path, documents), case_id(path, root))

@@ -15,6 +15,8 @@ from conformance.spec.steps import Step, Submit
 
 POD = Kind(apiVersion="v1", kind="Pod")
 CORE_KINDS = {name: Kind(apiVersion="v1", kind=name) for name in expressions.LISTS.values()}
+# A kubelet takes about this long to end a pod and report it.
+_USUAL_SECONDS = dict.fromkeys(("exit", "evict", "delete", "suspend"), 3)
 
 
 class Plan(Model):
@@ -96,7 +98,7 @@ class Plan(Model):
     @property
     def waiting_seconds(self) -> float:
         """A rough length, to start long cases first."""
-        return sum(step.wait or step.for_ or step.within or 1 for step in self.steps)
+        return sum(step.wait or step.for_ or step.within or _USUAL_SECONDS.get(step.verb, 1) for step in self.steps)
 
 
 def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1) -> Iterator[Plan]:
