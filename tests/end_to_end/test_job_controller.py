@@ -72,6 +72,16 @@ def test_a_users_own_cases(conformance):
     assert conformance(*rerun, "--out", done.out).verdicts == {"wrong": "fail"}
 
 
+def test_trials_that_start_before_pytest_give_the_same_report(conformance, another):
+    chosen = ("--case", "success/single-replica*", "--case", "logs/kept-after-backoff-limit")
+    early, collected_first = conformance.run(*chosen), another.run(*chosen, "--", "--strict-markers")
+    assert early.code == collected_first.code == 1, early.text + collected_first.text
+    assert early.verdicts == collected_first.verdicts
+    assert early.verdicts["logs/kept-after-backoff-limit"] == "fail"
+    assert early.report["selection"] == collected_first.report["selection"]
+    assert "ttl/deleted-after-success" in early.report["selection"]["catalogue"]
+
+
 def test_plain_pytest_runs_cases_under_xdist(conformance):
     junit, allure = conformance.folder / "pytest.xml", conformance.folder / "allure"
     options = ["-n2", "-k", "single-replica or leader-decides", f"--junitxml={junit}", f"--alluredir={allure}"]

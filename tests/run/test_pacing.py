@@ -29,6 +29,13 @@ def test_a_long_first_step_frees_its_seat_once_the_job_is_answered_and_at_rest(t
     recorder.close()
 
 
+def test_trials_that_wait_longest_for_a_clock_or_the_node_start_first():
+    ends = {"exit": {"pod": "leader", "code": 1}}
+    cases = {"looks": [UP, UP, FAILS], "ends a pod": [ends, FAILS], "waits": [{"wait": 9}, FAILS]}
+    [batch] = in_batches([Ticket(plan_for(steps), name) for name, steps in cases.items()], 4)
+    assert [each.evidence for each in batch] == ["waits", "ends a pod", "looks"]
+
+
 @pytest.mark.parametrize("parallel", [1, 10, 96])
 def test_jobs_with_a_timer_wait_for_few_others_before_the_operator_is_stopped(parallel):
     steps = [UP, {"operator": "kill"}, {"operator": "start"}, FAILS]

@@ -128,6 +128,17 @@ def test_two_files_with_one_id_are_refused(tmp_path):
         catalogue.load_cases(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("patterns", "read"),
+    [(["b", "a*"], ["a1", "a2", "b"]), (["a1", "a*"], ["a1", "a2"]), (["b", "misspelt"], []), ([], [])],
+)
+def test_only_the_files_that_every_pattern_names_are_read(tmp_path, patterns, read):
+    for name in ("a1", "a2", "b"):
+        load(tmp_path, CLEAN, f"{name}.yaml")
+    (tmp_path / "broken.yaml").write_text("title: [")
+    assert [file.id for file in catalogue.load_matching(tmp_path, patterns)] == read
+
+
 _VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "leader", "5s", "${x}", "é"]),
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["job", "pod", "min", 1]), inner),
