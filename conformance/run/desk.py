@@ -16,7 +16,7 @@ from conformance.spec.faults import Fault
 
 # Starting is what costs CPU. Letting only a few start at once slows the run to the pace that the cluster can keep.
 MOST_STARTING = 6
-FEWEST_STARTING = 4  # on a small real node, more would only hold up the longest cases, which go first
+FEWEST_STARTING = 3  # on a small real node, more would only hold up the longest cases, which go first
 STARTING_SECONDS = 20
 FEWEST_RUNNING = 8  # above this, nothing starts while the operator is behind
 COOLING_SECONDS = 0.5  # a crash this soon after a trial may still be its doing
@@ -108,7 +108,7 @@ class Desk:
     def _has_room(self) -> bool:
         running, now = self.running, time.monotonic()
         starting = sum(not seat.under_way and now - seat.since < STARTING_SECONDS for seat in running)
-        most_starting = min(MOST_STARTING, max(FEWEST_STARTING, self.parallel // 4))
+        most_starting = min(MOST_STARTING, max(FEWEST_STARTING, self.parallel // 5))
         if self.paused or len(running) >= self.parallel or starting >= most_starting:
             return False
         behind = (canary.is_behind(self.venue.time_scale) for canary in self.canaries.values())

@@ -1,7 +1,11 @@
+from collections import deque
+from types import SimpleNamespace
+
 import pytest
 from scripts import UP, Script, plan_for
 
 from conformance.run.batches import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
+from conformance.run.desk import Desk
 from conformance.run.recorder import Recorder
 from conformance.run.stage import REST_SECONDS, is_under_way
 from conformance.run.tickets import Ticket
@@ -27,6 +31,15 @@ def test_a_long_first_step_frees_its_seat_once_the_job_is_answered_and_at_rest(t
     recorder.now = lambda: quiet_for
     assert is_under_way(recorder) is under_way
     recorder.close()
+
+
+@pytest.mark.parametrize(("parallel", "starting"), [(1, 1), (16, 3), (24, 4), (96, 6)])
+def test_only_a_few_trials_start_at_once(parallel, starting):
+    desk = Desk(SimpleNamespace(run_id="r", time_scale=1), SimpleNamespace(proxy=None), {}, parallel)
+    desk.batch = deque(Ticket(plan_for([UP, FAILS]), str(number)) for number in range(10))
+    while desk.batch and desk._has_room():
+        desk.claim()
+    assert len(desk.running) == starting
 
 
 def test_trials_that_wait_longest_for_a_clock_or_the_node_start_first():
