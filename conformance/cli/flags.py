@@ -47,11 +47,15 @@ Image = Annotated[str | None, _flag(_O, "REF", "Install it with this image.")]
 Defect = Annotated[Texts, _flag(_O, "NAME", "Switch on a defect of the reference operator.")]
 UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case.")]
 UpgradeSource = Annotated[Texts, _flag(_O, "DIR", "The next version's checkout.")]
-AllowDisruption = Annotated[bool, _flag(_O, None, "Let cases stop it on a cluster not ours.", "--allow-disruption")]
+AllowDisruption = Annotated[
+    bool,
+    _flag(_O, None, "On a cluster not ours, let cases stop it or make cluster-wide objects.", "--allow-disruption"),
+]
 
 Dialects = Annotated[Texts, _flag(_S, "NAME|FILE", "A job API. Default: those that are served.")]
 Patterns = Annotated[Texts, _flag(_S, "GLOB", "Only the cases with these ids.")]
-Cases = Annotated[Path | None, _flag(_S, "DIR", "Your own cases, in place of the catalogue.")]
+Cases = Annotated[Texts, _flag(_S, "DIR", "Your own cases. Repeat it for more; `catalogue` is the shipped ones.")]
+Template = Annotated[Path | None, _flag(_S, "FILE", "Your own job file, as the starting point of every case.")]
 Shard = Annotated[str | None, _flag(_S, "I/N", "Only the I-th of N parts.")]
 Repeat = Annotated[int, _flag(_S, "N", "Run each case N times; disagreement is flaky.", min=1, max=1000)]
 Parallel = Annotated[int | None, _flag(_S, "N", "Cases at a time.", "-n", min=0, max=512)]
@@ -70,7 +74,7 @@ _ONLY_FOR = {
 }
 _IN_RERUN = (
     *("cluster", "context", *_ONLY_FOR, "workload_image", "operator", "source", "binary", "image", "defect"),
-    *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "time_scale"),
+    *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "template", "time_scale"),
 )
 
 
@@ -131,7 +135,8 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         operator=operator,
         dialects=texts("dialect"),
         patterns=texts("case"),
-        cases=_path(given.get("cases")),
+        cases=texts("cases"),
+        template=_path(given.get("template")),
         baseline=given.get("baseline"),
         level=given.get("level", "extended"),
         out=Path(given["out"]).expanduser(),

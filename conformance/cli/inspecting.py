@@ -18,7 +18,6 @@ def list_(
     cases: flags.Cases = None,
 ) -> None:
     """List the behaviours and the dialects."""
-    from conformance import bundled
     from conformance.judge.invariants import INVARIANTS
     from conformance.report.text import printable
     from conformance.spec import catalogue
@@ -27,7 +26,7 @@ def list_(
         {"dialect": each.name, "apiVersion": each.api_version, "kind": each.kind, "verifiedOn": each.verified_on}
         for each in catalogue.known_dialects()
     ]
-    files = [] if dialects else catalogue.select(catalogue.load_cases(cases or bundled.CASES), case or ())
+    files = [] if dialects else catalogue.select(catalogue.load_cases(*catalogue.roots(cases or ())), case or ())
     behaviours = [
         {"case": file.id, **file.case.model_dump(include={"level", "title", "basis", "reproduces"})} for file in files
     ]

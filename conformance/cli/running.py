@@ -42,6 +42,7 @@ def run(
     dialect: flags.Dialects = None,
     case: flags.Patterns = None,
     cases: flags.Cases = None,
+    template: flags.Template = None,
     shard: flags.Shard = None,
     repeat: flags.Repeat = 1,
     parallel: flags.Parallel = None,

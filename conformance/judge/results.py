@@ -50,6 +50,10 @@ class Trial(_Record):
     """The invariants that this timeline broke, with what was seen."""
     exercised: list[str] = []
     """The invariants that this timeline could have broken."""
+    changes: list[str] = []
+    """Every change that the harness made to the user's own job file."""
+    untestable: bool = False
+    """For `unsupported`: the API may well have the behaviour, but this set-up cannot test it."""
 
 
 class Result(_Record):
@@ -86,6 +90,8 @@ class Environment(_Record):
     harness_version: str = ""
     defects: list[str] = []
     time_scale: float = 1
+    template: str = ""
+    """The user's job file that every case started from."""
 
 
 class Selection(_Record):

@@ -36,8 +36,8 @@ def _run_pytest(suite: Suite, controller: Controller, options: Sequence[str]) ->
 
     from conformance.plugin.hooks import Hooks
 
-    root = suite.root if suite.root.is_dir() else suite.root.parent
-    arguments = [str(suite.root), f"--rootdir={root}", "-c", os.devnull, "--noconftest", "--capture=no"]
+    root = os.path.commonpath([each if each.is_dir() else each.parent for each in suite.roots])
+    arguments = [*map(str, suite.roots), f"--rootdir={root}", "-c", os.devnull, "--noconftest", "--capture=no"]
     arguments += ["-o", f"cache_dir={suite.settings.out.absolute() / '.pytest_cache'}"]
     arguments += ["-o", "python_files=", "-o", "norecursedirs=.*", "--assert=plain"]
     plugins = ["no:terminal", "no:faulthandler", "no:unraisableexception"]

@@ -25,7 +25,7 @@ from conformance.spec.plan import plans
 @dataclass(frozen=True)
 class Suite:
     settings: Settings
-    root: Path
+    roots: list[Path]
     everything: Callable[[], list[CaseFile]]  # selected or not
     selected: dict[str, CaseFile]
     candidates: list[Dialect]
@@ -88,15 +88,16 @@ def shown_path(path: Path) -> str:
 
 
 def prepare(settings: Settings) -> Suite:
-    root = settings.cases or bundled.CASES
-    everything = cache(partial(catalogue.load_cases, root))
+    roots = catalogue.roots(settings.cases)
+    everything = cache(partial(catalogue.load_cases, *roots))
     # A user's folder is checked whole before a cluster starts. The rest of our own can be read while trials wait.
-    loaded = (None if settings.cases else catalogue.load_matching(root, settings.patterns)) or everything()
-    if not loaded:
-        raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
-    absolute = Path(os.path.abspath(root))  # without `..`, as pytest has it
-    if "[" in str(absolute) or "::" in str(absolute):
-        raise InputError(f"{absolute}: pytest cannot take a path with '[' or '::' in it; rename the folder")
+    loaded = (None if settings.cases else catalogue.load_matching(bundled.CASES, settings.patterns)) or everything()
+    absolute = [Path(os.path.abspath(root)) for root in roots]  # without `..`, as pytest has it
+    for root, whole in zip(roots, absolute, strict=True):
+        if not any(file.path.is_relative_to(root) for file in loaded):
+            raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
+        if "[" in str(whole) or "::" in str(whole):
+            raise InputError(f"{whole}: pytest cannot take a path with '[' or '::' in it; rename the folder")
     candidates = candidate_dialects(settings)
     known = catalogue.known_dialects(candidates)
     # Invariants are checked on every timeline, so asking for one asks for every case.

@@ -17,7 +17,8 @@ class Settings:
     operator: OperatorOptions = field(default_factory=OperatorOptions)
     dialects: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
-    cases: Path | None = None
+    cases: tuple[str, ...] = ()
+    template: Path | None = None
     baseline: str | None = None
     level: Level = "extended"
     out: Path = Path("reports/latest")

@@ -74,7 +74,8 @@ class Stage:
         self.watches += [Watch(self.api, self.recorder, watch.kind, watch.namespace) for watch in custom]
 
     def render(self, alias: str) -> Rendered:
-        return render(self.assignment.ticket.plan, alias, self.venue.workload_image, self.assignment.number)
+        plan, venue = self.assignment.ticket.plan, self.venue
+        return render(plan, alias, venue.workload_image, self.assignment.number, venue.workload_user)
 
     def poll(self, pulse_since: float | None = None) -> Pulse | None:
         """Takes the desk's news onto the timeline, and asks for a sign of life from the operator."""

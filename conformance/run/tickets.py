@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from conformance.cluster.handle import Cluster
 from conformance.judge.results import Trial, Verdict
+from conformance.spec import workload
 from conformance.spec.plan import Plan
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Venue:
     out: Path
     workload_image: str
     time_scale: float
+    workload_user: int | None = workload.USER  # None where admission assigns the user itself
 
 
 @dataclass(frozen=True, eq=False)

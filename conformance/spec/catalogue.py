@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import render, support
 from conformance.spec.case import CaseFile, parse_case
@@ -16,6 +17,7 @@ from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.spec.yamlfile import Document, Location, only_document, read_documents
 
 SUFFIXES = (".yaml", ".yml")
+SHIPPED = "catalogue"
 
 
 def yaml_files(root: Path) -> list[Path]:
@@ -45,22 +47,29 @@ def case_id(path: Path, root: Path) -> str:
     return path.stem if path == root else path.relative_to(root).with_suffix("").as_posix()
 
 
-def load_cases(root: Path) -> list[CaseFile]:
-    """Every case under `root`, which may also hold manifests, dialects and operator files. Reports all errors."""
-    return _load(root, yaml_files(root))
+def roots(names: Sequence[str]) -> list[Path]:
+    """The folders and files that `--cases` names."""
+    given = (Path(name).expanduser() for name in names)
+    found = [bundled.CASES if str(path) == SHIPPED and not path.exists() else path for path in given]
+    return list({path.resolve(): path for path in found}.values()) or [bundled.CASES]
+
+
+def load_cases(*roots: Path) -> list[CaseFile]:
+    """Every case under the roots, which may also hold manifests, dialects and operator files. Reports all errors."""
+    return _load((path, root) for root in roots for path in yaml_files(root))
 
 
 def load_matching(root: Path, patterns: Sequence[str]) -> list[CaseFile]:
     """Reads only the files that the patterns name; none, if one of them names nothing."""
     ids = {path: case_id(path, root) for path in yaml_files(root)} if patterns else {}
     named = [{path for path, case in ids.items() if matches(case, pattern)} for pattern in patterns]
-    return _load(root, sorted(set().union(*named))) if all(named) else []
+    return _load((path, root) for path in sorted(set().union(*named))) if all(named) else []
 
 
-def _load(root: Path, paths: Iterable[Path]) -> list[CaseFile]:
+def _load(files: Iterable[tuple[Path, Path]]) -> list[CaseFile]:
     cases: dict[str, CaseFile] = {}
     errors = []
-    for path in paths:
+    for path, root in files:
         try:
             if file_type(documents := read_documents(path)) == "case":
                 file = parse_case(only_document(path, documents), case_id(path, root))

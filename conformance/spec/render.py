@@ -21,15 +21,15 @@ class Rendered:
     asked: Settings  # fields that the case chose; an API version that drops one cannot run it
 
 
-def render(plan: Plan, alias: str, image: str, serial: int = 0) -> Rendered:
+def render(plan: Plan, alias: str, image: str, serial: int = 0, user: int | None = workload.USER) -> Rendered:
     job = plan.case.jobs()[alias]
     if job and serial and "name" not in job.model_fields_set:
         # An operator that confuses jobs of one name in different namespaces must fail that case, not all of them.
         job = job.model_copy(update={"name": f"{job.name}-{serial}"})
-    return render_job(plan.dialect, job, image) if job else _from_manifest(plan, alias, image)
+    return render_job(plan.dialect, job, image, user) if job else _from_manifest(plan, alias, image, user)
 
 
-def render_job(dialect: Dialect, job: Job, image: str) -> Rendered:
+def render_job(dialect: Dialect, job: Job, image: str, user: int | None = workload.USER) -> Rendered:
     roles = dialect.roles_of(job)
     metadata = {"generateName" if job.generate_name else "name": job.name}
     documents = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": metadata}}
@@ -46,7 +46,7 @@ def render_job(dialect: Dialect, job: Job, image: str) -> Rendered:
     for name, role in sorted(roles.items()):
         layout = dialect.roles[name]
         write(dialect.for_role(name, layout.set))
-        write({dialect.for_role(name, layout.template): _template(dialect, name, role, image)})
+        write({dialect.for_role(name, layout.template): _template(dialect, name, role, image, user)})
         write(_replicas(dialect, name, role.replicas))
         if role.restart_policy:
             restart = dialect.restart_policies[role.restart_policy]
@@ -60,13 +60,13 @@ def render_job(dialect: Dialect, job: Job, image: str) -> Rendered:
     return Rendered(documents.pop(paths.JOB), list(documents.values()), asked)
 
 
-def _template(dialect: Dialect, name: RoleName, role: Role, image: str) -> Json:
+def _template(dialect: Dialect, name: RoleName, role: Role, image: str, user: int | None) -> Json:
     main = workload.container(dialect.container, image, [*role.script], role.on_term, role.print)
     main["env"].append({"name": workload.ROLE, "value": name})
     spec = {
         "containers": [main],
         "volumes": [workload.volume()],
-        "securityContext": workload.POD_SECURITY,
+        "securityContext": workload.pod_security(user),
         "terminationGracePeriodSeconds": role.grace_period,
     }
     if role.init:
@@ -74,7 +74,7 @@ def _template(dialect: Dialect, name: RoleName, role: Role, image: str) -> Json:
     return {"spec": spec}
 
 
-def _from_manifest(plan: Plan, alias: str, image: str) -> Rendered:
+def _from_manifest(plan: Plan, alias: str, image: str, user: int | None) -> Rendered:
     job, dialect = copy.deepcopy(plan.manifest_job), plan.dialect
     assert job is not None
     for name in plan.roles(alias):
@@ -92,7 +92,7 @@ def _from_manifest(plan: Plan, alias: str, image: str) -> Rendered:
                 main.pop(key, None)
             main.update(scripted)
             spec["volumes"] = [*(spec.get("volumes") or []), workload.volume()]
-            spec["securityContext"] = paths.merged(spec.get("securityContext"), workload.POD_SECURITY)
+            spec["securityContext"] = paths.merged(spec.get("securityContext"), workload.pod_security(user))
     return Rendered(job, [item for item in plan.manifest if item is not plan.manifest_job], {})
 
 

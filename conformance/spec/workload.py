@@ -20,7 +20,12 @@ INIT_CONTAINER = "conformance-init"
 
 _PROGRAM = Path(__file__).with_name("workload.sh").read_text(encoding="utf-8")
 
-POD_SECURITY: dict[str, Any] = {"runAsNonRoot": True, "runAsUser": 65534, "seccompProfile": {"type": "RuntimeDefault"}}
+USER = 65534  # busybox's image would run as root
+
+
+def pod_security(user: int | None = USER) -> dict[str, Any]:
+    context = {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}}
+    return context if user is None else {**context, "runAsUser": user}
 
 
 def literal(text: str) -> str:

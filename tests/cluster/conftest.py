@@ -45,7 +45,7 @@ class Stage:
         return workload.container(name, IMAGE, script, **options)
 
     def create(self, *containers, policy="Never", **spec):
-        defaults = {"restartPolicy": policy, "securityContext": workload.POD_SECURITY, "volumes": [workload.volume()]}
+        defaults = {"restartPolicy": policy, "securityContext": workload.pod_security(), "volumes": [workload.volume()]}
         manifest = {"metadata": {"name": "pod"}, "spec": defaults | {"containers": containers} | spec}
         self.history = [self.api.call("POST", self.pods, manifest)]
         query = {"watch": "true", "resourceVersion": self.history[0]["metadata"]["resourceVersion"]}
