@@ -11,7 +11,9 @@ from conformance.errors import InputError
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 64
-MAX_VALUES = 100_000  # counted with aliases expanded
+# Of a whole file, with its aliases expanded.
+MAX_VALUES = 100_000
+MAX_EXPANDED_BYTES = 2 * MAX_BYTES
 
 Location = tuple[str | int, ...]
 _TAG = "tag:yaml.org,2002:"
@@ -54,6 +56,22 @@ class Document:
         return InputError(f"{self.path}:{self.line(location)}: {message}")
 
 
+@dataclass
+class _Size:
+    values: int = 0
+    text_bytes: int = 0
+
+    def add(self, node: yaml.Node, where: str) -> None:
+        self.values += 1
+        keys = [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
+        self.text_bytes += sum(len(each.value.encode()) for each in (node, *keys) if isinstance(each, yaml.ScalarNode))
+        if self.values > MAX_VALUES:
+            raise InputError(f"{where}: more than the limit of {MAX_VALUES:,} values once aliases are expanded")
+        if self.text_bytes > MAX_EXPANDED_BYTES:
+            limit = MAX_EXPANDED_BYTES // 1024
+            raise InputError(f"{where}: larger than the limit of {limit} KiB once aliases are expanded")
+
+
 def read_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -72,14 +90,14 @@ def read_documents(path: Path) -> list[Document]:
     """Every non-empty document of a file."""
     text = read_text(path)
     loader = _Loader(text)
-    documents = []
+    documents, size = [], _Size()
     try:
         _check_nesting(path, text)
         while loader.check_node():
             node = loader.get_node()
             assert node is not None
             lines: dict[Location, int] = {(): node.start_mark.line + 1}
-            _index(path, node, (), lines, [0])
+            _index(path, node, (), lines, size)
             if (data := loader.construct_document(node)) is not None:
                 documents.append(Document(path, data, lines, text))
     except yaml.MarkedYAMLError as error:
@@ -111,11 +129,9 @@ def _check_nesting(path: Path, text: str) -> None:
             raise InputError(f"{path}:{event.start_mark.line + 1}: nested deeper than the limit of {MAX_DEPTH}")
 
 
-def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], seen: list[int]) -> None:
+def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], size: _Size) -> None:
     where = f"{path}:{node.start_mark.line + 1}"
-    seen[0] += 1
-    if seen[0] > MAX_VALUES:
-        raise InputError(f"{where}: more than the limit of {MAX_VALUES:,} values once aliases are expanded")
+    size.add(node, where)
     if len(location) > MAX_DEPTH:
         raise InputError(f"{where}: an alias refers to itself, or nests deeper than the limit of {MAX_DEPTH}")
     if node.tag.removeprefix(_TAG) not in ("map", "seq", "str", "int", "float", "bool", "null"):
@@ -123,7 +139,7 @@ def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location
     if isinstance(node, yaml.SequenceNode):
         for position, item in enumerate(node.value):
             lines[(*location, position)] = item.start_mark.line + 1
-            _index(path, item, (*location, position), lines, seen)
+            _index(path, item, (*location, position), lines, size)
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
             line = key.start_mark.line + 1
@@ -132,7 +148,7 @@ def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location
             if (first := lines.get((*location, key.value))) is not None:
                 raise InputError(f"{path}:{line}: duplicate key '{key.value}', first on line {first}; keep only one")
             lines[(*location, key.value)] = line
-            _index(path, value, (*location, key.value), lines, seen)
+            _index(path, value, (*location, key.value), lines, size)
 
 
 def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputError:
