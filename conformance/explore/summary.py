@@ -37,7 +37,7 @@ def publish_findings(run: Run, grouped: Grouped, settings: Settings, dialects: l
     out, folder = settings.out, settings.out / findings.FOLDER
     files = {name: load_case(folder / f"{name}.yaml", name) for name in grouped}
     rerun = replace(settings, flags=_rerun_flags(settings))
-    suite = Suite(rerun, folder, lambda: [*files.values()], files, dialects, None)
+    suite = Suite(rerun, [folder], lambda: [*files.values()], files, dialects, None)
     tickets, trials = suite.tickets(dialects), {}
     for name, group in grouped.items():
         for finding in group:
