@@ -45,7 +45,7 @@ Source = Annotated[Texts, _flag(_O, "DIR", "Its checkout, for CRDs and manifests
 Binary = Annotated[Texts, _flag(_O, "FILE", "Run this build of it on this machine.")]
 Image = Annotated[str | None, _flag(_O, "REF", "Install it with this image.")]
 Defect = Annotated[Texts, _flag(_O, "NAME", "Switch on a defect of the reference operator.")]
-UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case.")]
+UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case; `self` is this build.")]
 UpgradeSource = Annotated[Texts, _flag(_O, "DIR", "The next version's checkout.")]
 AllowDisruption = Annotated[
     bool,

@@ -75,7 +75,7 @@ def judge(
     from conformance.report.rejudge import rejudge
     from conformance.report.terminal import print_summary
 
-    judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)])
+    judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)], run)
     if as_json:
         typer.echo(judged.run.model_dump_json(indent=1))
     else:

@@ -16,7 +16,7 @@ def _over_repeats(trials: Sequence[Trial]) -> Verdict:
 
 def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
     """`result`, which names a case and a dialect, with the verdict that its trials give."""
-    ordered = sorted(trials, key=lambda trial: _WORST_FIRST.index(trial.verdict))
+    ordered = sorted(trials, key=lambda trial: (_WORST_FIRST.index(trial.verdict), not trial.untestable))
     variants: dict[str, list[Trial]] = defaultdict(list)
     for trial in ordered:
         variants[trial.variant].append(trial)
@@ -41,6 +41,7 @@ def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
         update={
             "verdict": verdict,
             "message": message,
+            "untestable": deciding.untestable,
             "seconds": max(trial.seconds for trial in ordered),
             "line": deciding.line,
             "step": " | ".join(sorted(steps)),

@@ -1,8 +1,8 @@
 """What a run concluded: the models of `results.json`."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 Level = Literal["core", "extended", "advisory"]
 Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
@@ -13,6 +13,30 @@ INVARIANT_PREFIX = "invariant/"
 
 class _Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
+
+
+# Files from before `untestable` was recorded tell it only by these words.
+_SET_UP_LIMITS = (
+    "the scripted node cannot run a manifest's own containers",
+    "API faults need an operator that is run as a binary",
+    "no next version was given with --upgrade-to",
+    "this run did not create the cluster, so stopping its operator needs --allow-disruption",
+    "it is built into the control plane",
+    "its Deployment is unknown: ",
+)
+
+
+class _Outcome(_Record):
+    verdict: Verdict
+    message: str
+    untestable: bool = False
+    """For `unsupported`: the API may well have the behaviour, but this set-up cannot test it."""
+
+    @model_validator(mode="after")
+    def _recognise_set_up_limit(self) -> Self:
+        if self.verdict == "unsupported" and "untestable" not in self.model_fields_set:
+            self.untestable = self.message.startswith(_SET_UP_LIMITS)
+        return self
 
 
 class StepResult(_Record):
@@ -28,11 +52,9 @@ class StepResult(_Record):
     """The seconds that an expectation was allowed."""
 
 
-class Trial(_Record):
+class Trial(_Outcome):
     """One execution of a case: one set of parameter values, one repeat."""
 
-    verdict: Verdict
-    message: str
     variant: str = ""
     """Parameter values, such as `code=137`."""
     repeat: int = 1
@@ -52,16 +74,15 @@ class Trial(_Record):
     """The invariants that this timeline could have broken."""
     changes: list[str] = []
     """Every change that the harness made to the user's own job file."""
-    untestable: bool = False
-    """For `unsupported`: the API may well have the behaviour, but this set-up cannot test it."""
 
 
-class Result(_Record):
+class _Subject(_Record):
     case: str
     dialect: str
     level: Level
-    verdict: Verdict
-    message: str
+
+
+class Result(_Outcome, _Subject):  # in this order, a result's JSON starts with its case
     seconds: float = 0
     title: str = ""
     basis: str = ""

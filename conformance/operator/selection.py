@@ -17,6 +17,8 @@ from conformance.operator.source import checkout_version, files_in, image_tag
 from conformance.spec.model import suggestion
 from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, operator_file
 
+ITSELF = "self"  # as `--upgrade-to`: the build under test stands in for the next version
+
 Way = Literal["built-in", "installed", "manifests", "binary"]
 
 
@@ -118,9 +120,9 @@ def _binary_builds(
         raise InputError(f"{spec.name} runs as {len(commands)} processes; add {' and '.join(missing)}")
     build = Build(commands, _sources(spec, "--source", options.sources, {}))
     if not options.upgrade_to:
-        return build, None if options.binaries else build  # what needs no binary upgrades to itself
+        return build, None
     return build, Build(
-        commands | _binaries(spec, "--upgrade-to", options.upgrade_to),
+        commands | _binaries(spec, "--upgrade-to", [each for each in options.upgrade_to if each != ITSELF]),
         _sources(spec, "--upgrade-source", options.upgrade_sources, build.sources),
     )
 
@@ -149,7 +151,7 @@ def _sources(spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict
         advice = f"{flag} DIR" if process.name == main else f"{flag} {process.name}=DIR"
         for pattern in _required_files(process):
             if source is None:
-                raise InputError(f"--binary needs {advice}, a checkout of {process.name} with its CRDs")
+                raise InputError(f"{process.name} reads {pattern} from its checkout; name that with {advice}")
             if not files_in(source, [pattern]):
                 raise InputError(f"{source} has no {pattern}; give {advice}, the top of a checkout of {process.name}")
     return sources
@@ -184,7 +186,8 @@ def _image_builds(spec: OperatorSpec, options: OperatorOptions, release: str | N
         raise InputError("--source, --upgrade-to and --upgrade-source can be repeated only with --binary")
     source = _checkout("--source", options.sources, spec.install.manifests)
     next_source = _checkout("--upgrade-source", options.upgrade_sources, spec.install.manifests)
-    next_build = Build(source=next_source, image=options.upgrade_to[0]) if options.upgrade_to else None
+    next_image = options.image if ITSELF in options.upgrade_to else next(iter(options.upgrade_to), None)
+    next_build = Build(source=next_source, image=next_image) if options.upgrade_to else None
     for image in filter(None, (options.image, *options.upgrade_to)):
         if not re.fullmatch(r"[a-zA-Z0-9][\w./:@-]*", image):
             raise InputError(f"'{image}' is not an image; without --binary, --image and --upgrade-to take one")

@@ -33,7 +33,7 @@ class Controller:
 
     @property
     def at_a_time(self) -> int:
-        runnable = sum(not self._session.unsupported(each.plan) for cell in self._tickets.values() for each in cell)
+        runnable = sum(not self._session.unsupported(each) for cell in self._tickets.values() for each in cell)
         return min(self.desk.parallel, runnable)
 
     def briefing(self) -> Briefing:
@@ -68,8 +68,8 @@ class Controller:
                 self.filters.append("a pytest filter")
             runnable = []
             for ticket in (ticket for cell in cells for ticket in self._tickets[cell]):
-                if reason := self._session.unsupported(ticket.plan):
-                    self.desk.settle(ticket, ticket.unrun("unsupported", reason))
+                if outcome := self._session.unsupported(ticket):
+                    self.desk.settle(ticket, outcome)
                 else:
                     runnable.append(ticket)
             self._live.start(len({ticket.cell for ticket in runnable}))
@@ -80,7 +80,8 @@ class Controller:
         """Waits for it. With it comes why the gate accepts it, if it does."""
         result = self._suite.result(cell, self.desk.outcomes_of([each.evidence for each in self._tickets[cell]]))
         standing = self._standing(result)
-        return result, None if standing.unexpected or result.verdict == "error" else str(standing)
+        unjudged = result.verdict == "error" and standing is not Standing.EXCLUDED
+        return result, None if standing.unexpected or unjudged else str(standing)
 
     def _standing(self, result: Result) -> Standing:
         run = Run(environment=self._session.environment, results=[result])

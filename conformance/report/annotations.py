@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from conformance.report.gate import Gate, Standing, label
+from conformance.report.gate import Gate, label
 from conformance.report.secrets import redact
 from conformance.report.text import printable
 from conformance.report.wording import explanation, heading
 
 
 def annotations(gate: Gate) -> Iterator[str]:
-    for result in gate.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR):
+    for result in gate.to_explain:
         title = f"{heading(gate, result).capitalize()}: {label(result)}"
         yield _command(title, explanation(gate, result), result.file, result.line)
     for stale in gate.stale:

@@ -1,26 +1,22 @@
 """The baseline file: the failures that are known, and what passed."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Literal
 
 import yaml
-from pydantic import PrivateAttr
+from pydantic import AfterValidator, PrivateAttr
 
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec.model import Model, suggestion, validate
-from conformance.spec.yamlfile import read_document, read_text
+from conformance.spec.yamlfile import Document, read_document
 
 
-class KnownFailure(Model):
+class Entry(Model):
     case: str
-    dialect: str
-    step: str | None = None
-    """The step that fails. A failure at another step fails the gate; without this key, any step is accepted."""
-    flaky: bool = False
-    """A race inside the operator: `pass`, `fail` and `flaky` are all accepted."""
-    reason: str | None = None
-    link: str | None = None
+    dialect: str | None = None
+    """For an exclusion, every dialect if there is none."""
 
     _lines: tuple[int, int] = PrivateAttr((0, 0))
 
@@ -29,14 +25,42 @@ class KnownFailure(Model):
         """The entry's first and last line in its file."""
         return self._lines
 
+    @property
+    def label(self) -> str:
+        return f"{self.case} [{self.dialect}]" if self.dialect else self.case
+
+
+class KnownFailure(Entry):
+    dialect: str
+    step: str | None = None
+    """The step that fails. A failure at another step fails the gate; without this key, any step is accepted."""
+    flaky: bool = False
+    """A race inside the operator: `pass`, `fail` and `flaky` are all accepted."""
+    reason: str | None = None
+    link: str | None = None
+
+
+def _not_blank(reason: str) -> str:
+    if not reason.strip():
+        raise ValueError("an exclusion needs a reason, which every report shows")
+    return reason
+
+
+class Exclusion(Entry):
+    """A case that still runs, and whose verdict, even `error`, does not count."""
+
+    reason: Annotated[str, AfterValidator(_not_blank)]
+    link: str | None = None
+
 
 class Baseline(Model):
     """Known failures of one operator. A baseline changes the exit code, never a verdict."""
 
     format: Literal[1]
     known: list[KnownFailure] | None = None
+    excluded: list[Exclusion] | None = None
     passing: dict[str, list[str]] | None = None
-    """The dialects on which each case passed. One of these that becomes `unsupported` fails the gate."""
+    """The dialects on which each case passed. One of these that the API comes to lack fails the gate."""
 
     _path: str = PrivateAttr("the baseline")
 
@@ -61,22 +85,31 @@ def load_baseline(name_or_path: str) -> Baseline:
         )
     baseline = validate(Baseline, document, document.data)
     baseline._path = str(path)
-    first_lines: dict[tuple[str, str], int] = {}
-    for index, entry in enumerate(baseline.known or []):
-        here = ("known", index)
-        if first := first_lines.get((entry.case, entry.dialect)):
-            raise document.error(here, f"{entry.case} on {entry.dialect} is already on line {first}; keep only one")
-        first_lines[entry.case, entry.dialect] = document.line(here)
-    for entry, last in zip(baseline.known or [], _last_lines(path), strict=False):
-        entry._lines = (first_lines[entry.case, entry.dialect], last)
+    _locate(document, "known", baseline.known or [])
+    _locate(document, "excluded", baseline.excluded or [])
     return baseline
 
 
-def _last_lines(path: Path) -> list[int]:
+def _locate(document: Document, section: str, entries: Sequence[Entry]) -> None:
+    """Gives each entry its lines, and refuses a repeated one."""
+    first_lines: dict[tuple[str, str | None], int] = {}
+    for index, entry in enumerate(entries):
+        here = (section, index)
+        if first := first_lines.get((entry.case, entry.dialect)):
+            what = f"{entry.case} on {entry.dialect or 'every dialect'}"
+            raise document.error(here, f"{what} is already on line {first}; keep only one")
+        first_lines[entry.case, entry.dialect] = document.line(here)
+    for entry, last in zip(entries, _last_lines(document, section), strict=False):
+        entry._lines = (first_lines[entry.case, entry.dialect], last)
+
+
+def _last_lines(document: Document, section: str) -> list[int]:
     """Where each entry ends, which for a value over several lines is after its last key."""
-    root: Any = yaml.compose(read_text(path), yaml.CBaseLoader)
+    # A stray `---` makes a further, empty document.
+    nodes = yaml.compose_all(document.text, yaml.CBaseLoader)
+    root = next(node for node in nodes if isinstance(node, yaml.MappingNode))
     entries = [
-        entry for key, value in root.value if key.value == "known" and value.id == "sequence" for entry in value.value
+        entry for key, value in root.value if key.value == section and value.id == "sequence" for entry in value.value
     ]
     ends = [(entry if entry.flow_style else entry.value[-1][1]).end_mark for entry in entries]
     return [end.line + (end.column > 0) for end in ends]

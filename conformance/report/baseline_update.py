@@ -41,7 +41,7 @@ def update_baseline(run: Run, path: Path) -> Changes:
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 4096
     yaml.indent(mapping=2, sequence=4, offset=2)
-    document = yaml.load(before)
+    document = next(filter(None, yaml.load_all(before)))  # a stray `---` makes a further, empty one
     changes = _update_known(judged, _section(document, "known", CommentedSeq()))
     _update_passing(judged, _section(document, "passing", CommentedMap()))
     for key in ("known", "passing"):
@@ -71,7 +71,7 @@ def _update_known(judged: Gate, known: CommentedSeq) -> Changes:
             del known[index]
         elif result and _amend(judged, entry, result):
             changes.updated.insert(0, label(result))
-    for result in judged.having(Standing.NEW_FAILURE):
+    for result in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN):
         known.append(_entry(result))
         changes.added.append(label(result))
     return changes
@@ -100,6 +100,8 @@ def _entry(result: Result) -> CommentedMap:
 def _update_passing(judged: Gate, passing: CommentedMap) -> None:
     wanted = {case: set(dialects) for case, dialects in passing.items() if judged.in_catalogue(case)}
     for result in judged.run.results:
+        if judged.standing(result) in (Standing.UNTESTABLE, Standing.EXCLUDED):
+            continue
         # An invariant is never `unsupported`, so a record of its passes would guard nothing.
         if result.verdict == "pass" and not result.case.startswith(INVARIANT_PREFIX):
             wanted.setdefault(result.case, set()).add(result.dialect)

@@ -35,7 +35,7 @@ def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: 
     sheets = []
     for number, (name, group) in enumerate(zip(names([group[0] for group in groups]), groups, strict=True), 1):
         folder = out / CARRIED / str(number)
-        sheets.append(Sheet(name, folder, gate(save(_gather(group, folder), folder), baseline, level)))
+        sheets.append(Sheet(name, folder, gate(save(_gather(group, folder), folder), baseline, level, folder)))
     (out / RESULTS).unlink(missing_ok=True)  # an earlier report's, which would pass for this one's
     render(sheets, out)
     return [sheet.gate for sheet in sheets]

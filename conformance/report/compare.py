@@ -8,7 +8,7 @@ from rich.console import Console
 
 from conformance.errors import ExitCode
 from conformance.judge.results import Result, Run
-from conformance.report.gate import gate, label
+from conformance.report.gate import Standing, gate, label, shown_verdict
 from conformance.report.markdown import escape, table
 from conformance.report.terminal import say
 from conformance.report.text import one_line
@@ -20,6 +20,7 @@ class Change(StrEnum):
     FIXED = "fixed"
     CHANGED_STEP = "changed step"
     NOT_JUDGED = "not judged"
+    NOT_CHECKED = "not checked"
     ADDED = "added"
     REMOVED = "removed"
     UNCHANGED = "unchanged"
@@ -43,13 +44,16 @@ class Pair:
 
     @property
     def verdicts(self) -> tuple[str, str]:
-        return self.base.verdict if self.base else "not run", self.head.verdict if self.head else "not run"
+        before, after = (shown_verdict(each) if each else "not run" for each in (self.base, self.head))
+        return before, after
 
     @property
     def change(self) -> Change:
         match self.verdicts:
             case ("error", _) | (_, "error"):
                 return Change.NOT_JUDGED
+            case (Standing.UNTESTABLE, "pass" | "fail" | "flaky") | ("pass" | "fail" | "flaky", Standing.UNTESTABLE):
+                return Change.NOT_CHECKED
             case ("pass", "fail" | "flaky" | "unsupported"):
                 return Change.BROKEN
             case ("fail" | "flaky", "pass"):

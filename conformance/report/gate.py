@@ -1,14 +1,17 @@
 """The gate: how each result stands against the baseline, and the exit code that follows."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 
+from conformance import bundled
 from conformance.errors import ExitCode
 from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Level, Result, Run, Trial
-from conformance.report.baseline import Baseline, KnownFailure
+from conformance.report.baseline import Baseline, Entry, Exclusion, KnownFailure
 from conformance.report.text import count
 
 FAILING = ("fail", "flaky")
@@ -17,30 +20,38 @@ JUDGED = ("pass", *FAILING)
 
 class Standing(StrEnum):
     NEW_FAILURE = "new failure"
+    UNSEEN = "not in the baseline"
+    """It fails, and the baseline records neither a pass nor a failure of it."""
     CHANGED_STEP = "changed step"
     LOST_SUPPORT = "lost support"
     FIXED = "fixed"
     ERROR = "error"
     KNOWN = "known"
     BELOW_LEVEL = "below level"
-    """It would be one of the first five, but the gate does not cover its level."""
+    """It would be one of the first six, but the gate does not cover its level."""
+    EXCLUDED = "excluded"
+    UNTESTABLE = "not checked"
+    """The API may have the behaviour, but this set-up cannot test it."""
     UNSUPPORTED = "unsupported"
     OK = "ok"
 
     @property
     def fails_gate(self) -> bool:
-        return self in (Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.FIXED)
+        return self in (*_BROKEN, Standing.FIXED)
 
     @property
     def unexpected(self) -> bool:
         return self.fails_gate or self is Standing.ERROR
 
 
+_BROKEN = (Standing.NEW_FAILURE, Standing.UNSEEN, Standing.CHANGED_STEP, Standing.LOST_SUPPORT)
+
+
 @dataclass(frozen=True)
 class Stale:
     """A baseline entry to delete."""
 
-    entry: KnownFailure
+    entry: Entry
     advice: str
 
 
@@ -49,9 +60,23 @@ class Gate:
     run: Run
     baseline: Baseline | None
     level: Level
+    folder: Path | None = None  # of the run
 
     def entry(self, result: Result) -> KnownFailure | None:
         return self._entries.get((result.case, result.dialect))
+
+    @property
+    def exclusions(self) -> list[Exclusion]:
+        return (self.baseline and self.baseline.excluded) or []
+
+    def exclusion(self, result: Result) -> Exclusion | None:
+        matching = (each for each in self.exclusions if each.case == result.case)
+        return next((each for each in matching if each.dialect in (None, result.dialect)), None)
+
+    def is_recorded(self, case: str, dialect: str) -> bool:
+        """Whether the baseline has it as passing or as failing."""
+        passing = (self.baseline and self.baseline.passing) or {}
+        return (case, dialect) in self._entries or dialect in passing.get(case, [])
 
     def standing(self, result: Result) -> Standing:
         standing = self.standing_at_any_level(result)
@@ -60,26 +85,37 @@ class Gate:
 
     def standing_at_any_level(self, result: Result) -> Standing:
         entry = self.entry(result)
+        if self.exclusion(result):
+            return Standing.EXCLUDED
         if result.verdict == "error":
             return Standing.ERROR
+        if result.untestable:
+            return Standing.UNTESTABLE
         if result.verdict == "unsupported":
-            passed_on = ((self.baseline and self.baseline.passing) or {}).get(result.case, [])
-            return Standing.LOST_SUPPORT if entry or result.dialect in passed_on else Standing.UNSUPPORTED
+            return Standing.LOST_SUPPORT if self.is_recorded(result.case, result.dialect) else Standing.UNSUPPORTED
         if result.verdict == "pass":
             return Standing.FIXED if entry and not entry.flaky and self.is_conclusive(result) else Standing.OK
         if entry is None:
-            return Standing.NEW_FAILURE
+            return Standing.UNSEEN if self._is_unseen(result) else Standing.NEW_FAILURE
         pinned = _steps(result.step if entry.flaky or entry.step is None else entry.step)
         if _unjudged(result) and _steps(result.step) <= pinned:
             return Standing.ERROR  # a new failure could hide in the trial that was not judged
-        return Standing.KNOWN if _steps(result.step) == pinned else Standing.CHANGED_STEP
+        return Standing.KNOWN if _steps(result.step) == pinned - _untested(result, pinned) else Standing.CHANGED_STEP
 
     def is_conclusive(self, result: Result) -> bool:
-        """An invariant that held proves little when the case that breaks it may not have run."""
+        """A pass proves little when the trial that used to fail may not have run."""
         if not result.case.startswith(INVARIANT_PREFIX):
-            return True
-        errors = (each for each in self.run.results if each.verdict == "error" or _unjudged(each))
-        return self._nothing_left_out and all(each.dialect != result.dialect for each in errors)
+            entry = self.entry(result)
+            if entry and entry.step:
+                return not _untested(result, _steps(entry.step))
+            return not any(trial.untestable for trial in result.trials)
+        return self._nothing_left_out and not any(
+            each.verdict == "error"
+            or _unjudged(each)
+            or (each.untestable and self.is_recorded(each.case, each.dialect))
+            for each in self.run.results
+            if each.dialect == result.dialect
+        )
 
     def in_catalogue(self, case: str) -> bool:
         if self.run.selection.catalogue:
@@ -92,11 +128,24 @@ class Gate:
         """The results with these standings, in the order that they are named."""
         return [result for standing in standings for result in self._by_standing.get(standing, [])]
 
+    @property
+    def to_explain(self) -> list[Result]:
+        """The unexpected results, but for those that merely make the baseline stale."""
+        return self.having(*_BROKEN, Standing.ERROR)
+
+    @property
+    def update_command(self) -> str:
+        """What writes this run into the baseline, or into a file of the user's own in place of a shipped one."""
+        assert self.baseline
+        shipped = Path(self.baseline.path).is_relative_to(bundled.BASELINES)
+        file = "baseline.yaml" if shipped else self.baseline.path
+        return shlex.join(["conformance", "baseline", str(self.folder or "RUN"), "--out", file])
+
     @cached_property
     def orphans(self) -> list[Stale]:
         return [
             Stale(entry, f"{entry.case} is not in the catalogue; {self._delete(entry)}")
-            for entry in self._entries.values()
+            for entry in self._all_entries
             if not self.in_catalogue(entry.case)
         ]
 
@@ -114,7 +163,7 @@ class Gate:
         if not self.run.complete:
             found.append("The run was interrupted, so its results are incomplete.")
         cases = [result for result in self.run.results if not result.case.startswith(INVARIANT_PREFIX)]
-        if not any(result.verdict in JUDGED for result in cases or self.run.results):
+        if not any(result.verdict in JUDGED for result in cases or self.run.results if not self.exclusion(result)):
             found.append("Nothing was judged: no case passed or failed.")
         return found
 
@@ -133,6 +182,11 @@ class Gate:
         """The reasons for the verdict, in a few words."""
         reasons = (
             (self.having(Standing.NEW_FAILURE), "new failure" if self.baseline else "failure", ""),
+            (
+                self.having(Standing.UNSEEN),
+                "failure that the baseline never saw",
+                "failures that the baseline never saw",
+            ),
             (self.having(Standing.CHANGED_STEP), "failure at another step", "failures at another step"),
             (self.having(Standing.LOST_SUPPORT), "behaviour no longer supported", "behaviours no longer supported"),
             (self.stale, "stale baseline entry", "stale baseline entries"),
@@ -143,8 +197,8 @@ class Gate:
 
     @property
     def totals(self) -> str:
-        verdicts = Counter[str](result.verdict for result in self.run.results)
-        order = ("pass", "fail", "flaky", "error", "unsupported")
+        verdicts = Counter(shown_verdict(result) for result in self.run.results)
+        order = ("pass", "fail", "flaky", "error", "unsupported", Standing.UNTESTABLE)
         return ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in order if verdict in verdicts) or "no results"
 
     def note(self, result: Result) -> str:
@@ -153,6 +207,16 @@ class Gate:
         match self.standing_at_any_level(result):
             case Standing.CHANGED_STEP if entry:
                 notes.append(f"Known to fail at “{entry.step}”, but now fails at “{result.step}”.")
+            case Standing.UNSEEN:
+                what = "the cases that broke this" if result.exposed_by else "this case"
+                notes.append(
+                    f"The baseline never saw {what} pass or fail on {result.dialect}, as happens with a newer "
+                    f"catalogue, so your change may not be the cause. To record it: {self.update_command}"
+                )
+            case Standing.EXCLUDED if exclusion := self.exclusion(result):
+                notes.append(f"Excluded from the gate: {exclusion.reason}")
+            case Standing.UNTESTABLE if self.is_recorded(result.case, result.dialect):
+                notes.append(f"The baseline has this {'failing' if entry else 'passing'}; this set-up cannot tell.")
             case Standing.FIXED if entry:
                 notes.append(f"This known failure now passes; {self._delete(entry)}.")
             case Standing.LOST_SUPPORT:
@@ -165,7 +229,18 @@ class Gate:
             notes.append(f"The gate's level is {self.level}, so this {result.level} result does not count.")
         return " ".join(notes)
 
-    def _delete(self, entry: KnownFailure) -> str:
+    def _is_unseen(self, result: Result) -> bool:
+        """Only a baseline that lists its passes can tell. It lists none of invariants, so their cases stand in."""
+        if not (self.baseline and self.baseline.passing):
+            return False
+        cases = result.exposed_by if result.case.startswith(INVARIANT_PREFIX) else [result.case]
+        return bool(cases) and not any(self.is_recorded(case, result.dialect) for case in cases)
+
+    @property
+    def _all_entries(self) -> list[Entry]:
+        return [*self._entries.values(), *self.exclusions]
+
+    def _delete(self, entry: Entry) -> str:
         assert self.baseline
         first, last = entry.lines
         return f"delete {f'line {first}' if first == last else f'lines {first}-{last}'} of {self.baseline.path}"
@@ -186,8 +261,8 @@ class Gate:
         return self.run.complete and not self.run.selection.cases and not self.run.selection.shard
 
 
-def gate(run: Run, baseline: Baseline | None, level: Level = "extended") -> Gate:
-    return Gate(run, baseline, level)
+def gate(run: Run, baseline: Baseline | None, level: Level = "extended", folder: Path | None = None) -> Gate:
+    return Gate(run, baseline, level, folder)
 
 
 def worst(gates: Iterable[Gate]) -> Gate:
@@ -198,9 +273,19 @@ def label(result: Result) -> str:
     return f"{result.case} [{result.dialect}]"
 
 
+def shown_verdict(result: Result) -> str:
+    return Standing.UNTESTABLE if result.untestable else result.verdict
+
+
 def _steps(text: str) -> set[str]:
     """A result's `step` has one part for each failing set of parameter values."""
     return {" ".join(part.split()) for part in text.split(" | ")}
+
+
+def _untested(result: Result, steps: set[str]) -> set[str]:
+    """Those of the steps that belong to parameter values which this set-up cannot test."""
+    variants = tuple(f"[{trial.variant}] " for trial in result.trials if trial.untestable)
+    return {step for step in steps if step.startswith(variants)}
 
 
 def _unjudged(result: Result) -> list[Trial]:

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from conformance.judge.results import INVARIANT_PREFIX, Result
 from conformance.report import wording
 from conformance.report.evidence import Sheet, telling_trials
-from conformance.report.gate import Standing, worst
+from conformance.report.gate import Standing, shown_verdict, worst
 from conformance.report.picture import picture
 from conformance.report.store import GENERATOR
 from conformance.report.text import is_web_link, printable, tail
@@ -27,6 +27,8 @@ ALL_LOG_CHARACTERS = 2_000_000  # shared between the results, so that a large ru
 
 _SYMBOLS = {"pass": "✓", "fail": "✕", "flaky": "≈", "error": "!", "unsupported": "·"}
 _BADGES = {
+    Standing.UNSEEN: "never seen",
+    Standing.EXCLUDED: "excluded",
     Standing.CHANGED_STEP: "other step",
     Standing.LOST_SUPPORT: "lost",
     Standing.FIXED: "fixed",
@@ -43,6 +45,14 @@ class Cell:
     @property
     def standing(self) -> Standing:
         return self.sheet.gate.standing(self.result)
+
+    @property
+    def verdict(self) -> str:
+        return shown_verdict(self.result)
+
+    @property
+    def accepted(self) -> bool:
+        return self.standing in (Standing.KNOWN, Standing.EXCLUDED)
 
     @property
     def symbol(self) -> str:

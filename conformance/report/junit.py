@@ -33,11 +33,11 @@ def outcome(gate: Gate, result: Result) -> str:
         return "failure"
     if standing is Standing.ERROR:
         return "error"
-    return "passed" if result.verdict == "pass" else "skipped"
+    return "passed" if result.verdict == "pass" and standing is not Standing.EXCLUDED else "skipped"
 
 
 def one_sentence(gate: Gate, result: Result) -> str:
-    detail = gate.note(result) if result.verdict == "pass" else result.message
+    detail = gate.note(result) if result.verdict == "pass" or gate.exclusion(result) else result.message
     return one_line(f"{heading(gate, result)}: {detail}")
 
 
@@ -61,5 +61,5 @@ def _suite(name: str, gate: Gate, prefix: str) -> Element:
 
 def run_findings(gate: Gate) -> list[tuple[str, str, str]]:
     """The name, outcome and text of what stops the gate without belonging to a result."""
-    found = [(f"baseline: {each.entry.case} [{each.entry.dialect}]", "failure", each.advice) for each in gate.orphans]
+    found = [(f"baseline: {each.entry.label}", "failure", each.advice) for each in gate.orphans]
     return found + ([("the run", "error", "\n".join(gate.obstacles))] if gate.obstacles else [])

@@ -7,7 +7,7 @@ from conformance.judge.results import Result
 from conformance.report.gate import Gate, Standing, label
 from conformance.report.secrets import redact
 from conformance.report.text import one_line, printable
-from conformance.report.wording import facts, heading, operator_name, setting
+from conformance.report.wording import facts, heading, left_out, operator_name, particulars, setting
 
 # GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
 MAX_ROWS = 100
@@ -36,11 +36,13 @@ def summary(gate: Gate) -> str:
     parts = [
         f"## {gate.verdict}: {gate.because}",
         f"**{escape(operator_name(environment))}** on {escape(setting(environment))}: {gate.totals}.",
+        *(f"**{name}:** {escape(text)}" for name, text in particulars(environment).items()),
         *(f"**Problem:** {escape(obstacle)}" for obstacle in gate.obstacles[:MAX_ROWS]),
         *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
     ]
-    unexpected = gate.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR)
+    unexpected = gate.to_explain
     parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]
+    parts += [f"**{standing.capitalize()}:** {escape(text)}" for standing, text in left_out(gate)[:MAX_ROWS]]
     for title, results in (
         ("More unexpected results", unexpected[MAX_EXPLAINED:]),
         ("Known failures", gate.having(Standing.KNOWN)),

@@ -18,7 +18,7 @@ PAGE, JUNIT, SUMMARY, ALLURE = "index.html", "junit.xml", "summary.md", "allure-
 
 
 def publish(run: Run, out: Path, baseline: Baseline | None, level: Level = "extended") -> Gate:
-    judged = gate(save(run, out), baseline, level)
+    judged = gate(save(run, out), baseline, level, out)
     render([Sheet(operator_name(run.environment), out, judged)], out)
     return judged
 

@@ -1,7 +1,6 @@
 """The summary that ends a run in the terminal."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
@@ -13,10 +12,18 @@ from conformance.report.annotations import annotations
 from conformance.report.gate import Gate, Standing, label
 from conformance.report.secrets import redact
 from conformance.report.text import count, printable
-from conformance.report.wording import facts, heading, operator_name, setting
+from conformance.report.wording import (
+    common_changes,
+    facts,
+    heading,
+    left_out,
+    operator_name,
+    particulars,
+    setting,
+    some_cases,
+)
 
 MAX_FACT_LINES = 12
-MAX_NAMED = 4
 
 # A word, a symbol for tables too wide for words, a style, and the legend's text.
 _CELLS = {
@@ -25,6 +32,9 @@ _CELLS = {
     "flaky": ("FLAKY", "~", "bold red", ""),
     "error": ("ERROR", "E", "bold magenta", ""),
     "unsupported": ("-", "-", "dim", "unsupported"),
+    Standing.UNTESTABLE: ("n/c", "?", "dim", "not checked: this set-up cannot"),
+    Standing.EXCLUDED: ("excl", "x", "yellow", "excluded from the gate"),
+    Standing.UNSEEN: ("FAIL+", "N", "bold red", "fails; the baseline never saw it"),
     Standing.KNOWN: ("known", "k", "yellow", "in the baseline"),
     Standing.CHANGED_STEP: ("STEP", "S", "bold red", "fails at another step"),
     Standing.FIXED: ("FIXED", "+", "bold cyan", "passes, but is in the baseline"),
@@ -48,15 +58,24 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
     """`gate` holds the run as it was published, without secrets, so the results are taken from there."""
     say(console)
     say(console, (operator_name(run.environment), "bold"), f" on {setting(run.environment)}")
+    for name, text in particulars(gate.run.environment).items():
+        say(console, (f"{name}: ", "dim"), text)
+    if changes := common_changes(gate.run):
+        say(console, ("Changed in the job file, for every case:", "dim"))
+        for change in changes:
+            say(console, f"  - {change}")
     _print_table(console, gate)
-    explained = (Standing.NEW_FAILURE, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.ERROR)
-    for result in gate.having(*explained):
+    for result in gate.to_explain:
         _print_result(console, gate, result)
     say(console)
     if known := gate.having(Standing.KNOWN):
-        say(console, (count(len(known), "known failure"), "yellow"), f": {_some(known)}")
+        say(console, (count(len(known), "known failure"), "yellow"), f": {some_cases(known)}")
     if uncounted := gate.having(Standing.BELOW_LEVEL):
-        say(console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {_some(uncounted)}")
+        say(
+            console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {some_cases(uncounted)}"
+        )
+    for standing, text in left_out(gate):
+        _print_fact(console, (f"{standing.capitalize()}: ", "yellow"), text)
     for stale in gate.stale:
         say(console, ("Stale baseline: ", "bold cyan"), stale.advice)
     for obstacle in gate.obstacles:
@@ -110,9 +129,3 @@ def _print_fact(console: Console, name: tuple[str, str], text: str) -> None:
         rest = [f"[{len(rest) - MAX_FACT_LINES} more lines are in the report]", *rest[-MAX_FACT_LINES:]]
     for line in rest:
         say(console, ("│ ".rjust(len(name[0])), "dim"), line)
-
-
-def _some(results: Sequence[Result]) -> str:
-    cases = list(dict.fromkeys(result.case for result in results))
-    more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""
-    return ", ".join(cases[:MAX_NAMED]) + more

@@ -1,10 +1,14 @@
 """The words that every rendering shares."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 
 from conformance.judge.history import History, Span
-from conformance.judge.results import Environment, Result, Trial
+from conformance.judge.results import Environment, Result, Run, Trial
 from conformance.report.gate import FAILING, Gate, Standing
+from conformance.report.text import count
+
+MAX_NAMED = 4
 
 
 def operator_name(environment: Environment) -> str:
@@ -15,6 +19,41 @@ def operator_name(environment: Environment) -> str:
 
 def setting(environment: Environment) -> str:
     return f"Kubernetes {environment.kubernetes_version}, {environment.cluster} cluster, {environment.node} node"
+
+
+def particulars(environment: Environment) -> dict[str, str]:
+    """What else a report's heading names, without the empty parts."""
+    found = {"Job file": environment.template}
+    return {name: text for name, text in found.items() if text}
+
+
+def common_changes(run: Run) -> list[str]:
+    """What the harness changed in the user's job file for every trial that changed it at all."""
+    lists = [trial.changes for result in run.results for trial in result.trials if trial.changes]
+    first = dict.fromkeys(lists[0] if lists and run.environment.template else [])
+    return [change for change in first if all(change in others for others in lists)]
+
+
+def left_out(gate: Gate) -> list[tuple[Standing, str]]:
+    """What the gate's verdict does not cover: one sentence for each exclusion, and for each limit of the set-up."""
+    found, excluded = [], gate.having(Standing.EXCLUDED)
+    for exclusion in gate.exclusions:
+        verdicts = sorted({each.verdict for each in excluded if gate.exclusion(each) is exclusion})
+        found.append((Standing.EXCLUDED, f"{exclusion.label} ({', '.join(verdicts) or 'not run'}): {exclusion.reason}"))
+    by_reason: dict[str, list[Result]] = {}
+    for result in gate.having(Standing.UNTESTABLE):
+        by_reason.setdefault(result.message, []).append(result)
+    for reason, results in by_reason.items():
+        recorded = sum(gate.is_recorded(each.case, each.dialect) for each in results)
+        amount = count(len(results), "result") + (f", {recorded} in the baseline" if recorded else "")
+        found.append((Standing.UNTESTABLE, f"{some_cases(results)} ({amount}): {reason}"))
+    return found
+
+
+def some_cases(results: Sequence[Result]) -> str:
+    cases = list(dict.fromkeys(result.case for result in results))
+    more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""
+    return ", ".join(cases[:MAX_NAMED]) + more
 
 
 def location(result: Result) -> str:
@@ -32,6 +71,8 @@ def heading(gate: Gate, result: Result) -> str:
             return "known failure"
         case Standing.BELOW_LEVEL:
             return f"{result.level} {result.verdict}"
+        case Standing.EXCLUDED:
+            return f"excluded {result.verdict}"
         case Standing.OK:
             return "pass"
     return str(standing)

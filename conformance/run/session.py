@@ -12,14 +12,14 @@ from importlib.metadata import version
 from conformance.cluster import provide as clusters
 from conformance.cluster.namespaces import create_namespace
 from conformance.errors import InfrastructureError
-from conformance.judge.results import Environment
+from conformance.judge.results import Environment, Trial
 from conformance.operator import provide as operators
 from conformance.operator.handle import Operator
 from conformance.run.desk import Desk
 from conformance.run.pulse import Canary
 from conformance.run.settings import Settings
 from conformance.run.supervisor import Supervisor
-from conformance.run.tickets import Venue
+from conformance.run.tickets import Ticket, Venue
 from conformance.spec import support
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.spec.plan import Plan
@@ -34,13 +34,23 @@ class Session:
     dialects: list[Dialect]  # those to run: the ones that were named, or else the ones that are served
     environment: Environment
 
-    def unsupported(self, plan: Plan) -> str | None:
-        """What the API, this cluster or this way of running the operator lacks for a plan."""
-        operator, dialect = self.desk.operator, plan.dialect
+    def unsupported(self, ticket: Ticket) -> Trial | None:
+        """The outcome of a trial that cannot run."""
+        if reason := self._api_lacks(ticket.plan):
+            return ticket.unrun("unsupported", reason)
+        if reason := self._set_up_lacks(ticket.plan):
+            return ticket.unrun("unsupported", reason, untestable=True)
+        return None
+
+    def _api_lacks(self, plan: Plan) -> str | None:
+        dialect = plan.dialect
         if dialect.name not in self.desk.canaries:
             return f"the cluster does not serve {dialect.kind} in {dialect.api_version}"
-        if reason := support.unsupported(plan):
-            return reason
+        return support.unsupported(plan)
+
+    def _set_up_lacks(self, plan: Plan) -> str | None:
+        """What this cluster, or this way of running the operator, cannot do."""
+        operator = self.desk.operator
         if not plan.case.scripted and self.desk.venue.cluster.scripted_node:
             return "the scripted node cannot run a manifest's own containers; use --cluster kind, or workload: scripted"
         if any(step.fault for step in plan.steps) and operator.proxy is None:

@@ -35,9 +35,16 @@ class Ticket:
     def cell(self) -> Cell:
         return self.plan.id, self.plan.dialect.name
 
-    def unrun(self, verdict: Verdict, message: str) -> Trial:
+    def unrun(self, verdict: Verdict, message: str, untestable: bool = False) -> Trial:
         """The outcome of a trial that left no timeline to judge."""
-        return Trial(verdict=verdict, message=message, seen=message, variant=self.plan.variant, repeat=self.repeat)
+        return Trial(
+            verdict=verdict,
+            message=message,
+            untestable=untestable,
+            seen=message,
+            variant=self.plan.variant,
+            repeat=self.repeat,
+        )
 
 
 @dataclass(frozen=True)

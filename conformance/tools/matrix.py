@@ -26,7 +26,7 @@ from conformance.tools.exits import exit_with
 
 MATRIX = bundled.CASES.parent / "reports" / "matrix"
 RED = ("fail", "flaky", "error")
-_KEPT = {"case", "dialect", "level", "verdict", "message", "seconds", "step", "exposed_by"}
+_KEPT = {"case", "dialect", "level", "verdict", "message", "seconds", "step", "exposed_by", "untestable"}
 
 
 class Cause(Model):

@@ -88,7 +88,7 @@ def run(out: Path, cases: Iterable[str], flags: Sequence[str]) -> Results:
     out.parent.mkdir(parents=True, exist_ok=True)
     (out / RESULTS).unlink(missing_ok=True)  # an earlier run's must not pass for this one's
     with log.open("wb") as output:
-        command = [sys.executable, "-m", "conformance", "run", *flags, *selection, f"--out={out}"]
+        command = [sys.executable, "-m", "conformance", "run", "--upgrade-to=self", *flags, *selection, f"--out={out}"]
         code = subprocess.run(command, stdout=output, stderr=output, check=False).returncode
     if not (out / RESULTS).exists() or not (outcome := read_run(out)).complete or outcome.problems:
         last = "\n".join(log.read_text(errors="replace").splitlines()[-5:])

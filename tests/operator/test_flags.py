@@ -33,7 +33,7 @@ def checkout(tmp_path, monkeypatch):
         ("local", "kubernetes-job@1.30", {}, "--kubernetes-version"),
         ("local", TO, {}, "needs --binary"),
         ("local", TO, {"image": "x", "sources": ("src",)}, "cannot run images"),
-        ("local", TO, {"binaries": ("bin",)}, "--binary needs --source"),
+        ("local", TO, {"binaries": ("bin",)}, "reads manifests/base/crds.* from its checkout; name that with --source"),
         ("local", TO, BINARY | {"binaries": ("absent",)}, "absent is not a file"),
         ("local", TO, BINARY | {"binaries": ("text",)}, "not executable"),
         ("local", TO, BINARY | {"binaries": ("bin", "bin")}, "given twice"),
@@ -77,9 +77,16 @@ def test_ways_and_versions(cluster, operator, flags, way, version):
     assert (selection.way, selection.version()) == (way, version)
 
 
-def test_what_needs_no_binary_upgrades_to_itself():
-    selection = select(OperatorOptions("reference"), "local", may_be_installed=False)
-    assert selection.next_build == selection.build
+@pytest.mark.parametrize(
+    ("operator", "flags"), [("reference", {}), (TO, BINARY), (TO, {"sources": ("src",), "image": "to:pr"})]
+)
+def test_a_build_upgrades_to_itself_only_when_asked(operator, flags):
+    assert select(OperatorOptions(operator, **flags), "kind", may_be_installed=False).next_build is None
+    selection = select(OperatorOptions(operator, upgrade_to=("self",), **flags), "kind", may_be_installed=False)
+    assert (selection.next_build.commands, selection.next_build.image) == (
+        selection.build.commands,
+        selection.build.image,
+    )
 
 
 def test_an_optional_flag_must_be_listed_whole():

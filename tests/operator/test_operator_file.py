@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 from conformance.errors import InputError
-from conformance.spec.operator import load_operator, presets
+from conformance.spec.model import load
+from conformance.spec.operator import OperatorSpec, load_operator, presets
+from conformance.spec.yamlfile import read_document
 
 HEAD = "name: mine\ndialects: [job, dialects/mine.yaml]\n"
 
@@ -47,3 +49,10 @@ def test_the_manuals_example_loads(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/operators.md").read_text()
     (tmp_path / "widgets.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
     assert load_operator(str(tmp_path / "widgets.yaml")).processes[0].webhooks.files
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("release-0.1.0").iterdir()), ids=lambda path: path.stem
+)
+def test_a_file_of_the_first_release_opens_whole(path):
+    assert load(OperatorSpec, path).to_json() == read_document(path).data

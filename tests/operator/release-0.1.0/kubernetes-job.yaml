@@ -1,0 +1,3 @@
+name: kubernetes-job
+dialects: [job]
+builtIn: true
