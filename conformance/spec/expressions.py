@@ -1,10 +1,10 @@
 """CEL expressions: compiled when a case is loaded, evaluated by the judge."""
 
 import json
-import sys
+import re
 from collections.abc import Mapping
 from functools import lru_cache
-from types import ModuleType
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from conformance.spec.model import suggestion
@@ -17,6 +17,12 @@ LISTS = {"services": "Service", "configMaps": "ConfigMap"}
 JOB_VARIABLES = ("job", "pods", "children", "now", *LISTS)
 POD_VARIABLES = ("pod", "env", "role", "index", *JOB_VARIABLES)
 _FUNCTIONS = {"json": json.loads, "split": lambda text, separator: text.split(separator)}
+# The library recurses in native code for each operator and bracket, and a full stack ends the whole process.
+MAX_LENGTH = 10_000
+MAX_OPERATORS = 1000
+MAX_DEPTH = 32
+_STRING = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1""")
+_OPERATOR = re.compile(r"&&|\|\||[<>=!]=|[-+*/%<>!?.(\[{]|\bin\b")
 
 
 class EvaluationError(Exception):
@@ -25,14 +31,20 @@ class EvaluationError(Exception):
 
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> "cel.Program":
-    # The package imports its interactive shell, which would be a third of `lint`'s time. A stand-in keeps that out.
-    shell = ModuleType("cel.cli")
-    sys.modules.setdefault(shell.__name__, shell)
-    import cel
+    _check_size(source)
+    import cel  # slow, and many cases have no expression
 
-    if sys.modules.get(shell.__name__) is shell:
-        del sys.modules[shell.__name__]
     return cel.compile(source)
+
+
+def _check_size(source: str) -> None:
+    if len(source) > MAX_LENGTH:
+        raise ValueError(f"longer than the limit of {MAX_LENGTH:,} characters; split it under allOf or anyOf")
+    code = _STRING.sub("", source)
+    if len(_OPERATOR.findall(code)) > MAX_OPERATORS:
+        raise ValueError(f"more than the limit of {MAX_OPERATORS:,} operators; split it under allOf or anyOf")
+    if max(accumulate((mark in "([{") - (mark in ")]}") for mark in code), default=0) > MAX_DEPTH:
+        raise ValueError(f"brackets nest deeper than the limit of {MAX_DEPTH}")
 
 
 def variables(source: str) -> set[str]:

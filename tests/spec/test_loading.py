@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 
 import pytest
 import yaml
@@ -162,9 +160,3 @@ def test_any_value_anywhere_loads_or_is_refused_with_a_line(tmp_path_factory, da
         assert load(tmp_path_factory.getbasetemp(), yaml.safe_dump(case, sort_keys=False)).case.steps
     except InputError as error:
         assert re.search(r"case\.yaml:\d+: \S", str(error))
-
-
-def test_an_expression_does_not_import_the_shell_of_the_cel_package():
-    program = "import sys; from conformance.spec.expressions import evaluate; assert evaluate('1 < 2', {})\n"
-    program += "assert 'prompt_toolkit' not in sys.modules; from cel.cli import app"
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
