@@ -1,20 +1,17 @@
 """The `conformance` command. Commands import what they need when they run, so that the light ones start at once."""
 
-import gc
 import sys
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # the default of 700 collects over and over while modules load
     from conformance.cli.app import app
+    from conformance.cli.output import outliving_its_reader
     from conformance.errors import ConformanceError
+    from conformance.report.text import inert
 
+    sys.stdout, sys.stderr = outliving_its_reader(sys.stdout), outliving_its_reader(sys.stderr)
     try:
         app(prog_name="conformance")
     except ConformanceError as error:
-        from conformance.report.text import printable
-
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        print("\n".join(map(inert, f"error: {error}".replace("\r\n", "\n").split("\n"))), file=sys.stderr)
         sys.exit(error.exit_code)
-    finally:
-        gc.freeze()  # spares the interpreter a last full collection

@@ -11,6 +11,11 @@ from conformance.cli.reporting import GateLevel
 from conformance.errors import InputError
 
 
+def _json_for_a_log(text: str) -> str:
+    """The same JSON. A CI runner acts on `##[` anywhere in a line."""
+    return text.replace("##[", r"##\u005b")
+
+
 def list_(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     dialects: Annotated[bool, typer.Option("--dialects", help="List the job APIs, not the behaviours.")] = False,
@@ -19,7 +24,7 @@ def list_(
 ) -> None:
     """List the behaviours and the dialects."""
     from conformance.judge.invariants import INVARIANTS
-    from conformance.report.text import printable
+    from conformance.report.text import inert
     from conformance.spec import catalogue
 
     apis = [
@@ -36,15 +41,15 @@ def list_(
             for each in INVARIANTS.values()
         ]
     if as_json:
-        return typer.echo(json.dumps(apis if dialects else behaviours, indent=2))
+        return typer.echo(_json_for_a_log(json.dumps(apis if dialects else behaviours, indent=2)))
     if not dialects:
         width = max((len(each["case"]) for each in behaviours), default=0)
         for each in behaviours:
-            typer.echo(printable(f"{each['case']:<{width}}  {each['level']:<8}  {each['title']}"))
+            typer.echo(inert(f"{each['case']:<{width}}  {each['level']:<8}  {each['title']}"))
         typer.echo(f"\n{len(behaviours)} behaviours, {len(apis)} dialects\n")
     for api in apis:
         proof = "run against " + ", ".join(api["verifiedOn"]) if api["verifiedOn"] else "NEVER RUN on a real controller"
-        typer.echo(f"{api['dialect']:<15} {api['kind']:<11} {api['apiVersion']:<30} {proof}")
+        typer.echo(inert(f"{api['dialect']:<15} {api['kind']:<11} {api['apiVersion']:<30} {proof}"))
 
 
 def lint(
@@ -77,7 +82,7 @@ def judge(
 
     judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)], run)
     if as_json:
-        typer.echo(judged.run.model_dump_json(indent=1))
+        typer.echo(_json_for_a_log(judged.run.model_dump_json(indent=1)))
     else:
         print_summary(Console(), judged.run, judged, None)
     raise typer.Exit(judged.exit_code)

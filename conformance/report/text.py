@@ -13,6 +13,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def inert(line: str) -> str:
+    """One printable line, which no CI runner takes for a command."""
+    line = printable(line).replace("\n", r"\n").replace("##[", r"##\[")
+    return "\\" + line if line.lstrip().startswith("::") else line
+
+
 def one_line(text: str, limit: int = 400) -> str:
     line = " ".join(printable(text).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
