@@ -1,6 +1,7 @@
 """A real control plane and the scripted node, as processes of this user on loopback."""
 
 import os
+import platform
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -151,7 +152,7 @@ class ControlPlane:
         env |= {"NO_PROXY": "*", "no_proxy": "*", "GOGC": "200"}
         if name != API_SERVER:  # none needs a whole core, and waking a second thread costs more than it gives
             env["GOMAXPROCS"] = "1"
-        if os.uname().machine == "aarch64":
+        if platform.machine() in ("aarch64", "arm64"):
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # etcd 3.4 insists
         self._children[name] = Child(name, self._commands[name], self._logs / f"{name}.log", env)
 

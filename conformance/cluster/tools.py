@@ -1,6 +1,7 @@
 """Programs from conda-forge, installed once into the user's cache."""
 
 import asyncio
+import platform
 import re
 import shutil
 import sys
@@ -18,6 +19,7 @@ CHANNEL = "conda-forge"
 DEFAULT_KUBERNETES = "1.34"
 CONTROL_PLANE = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _PACKAGES = {"kind": "kubernetes-kind", "kubectl": f"kubernetes-client {DEFAULT_KUBERNETES}.*"}
+_CONTROL_PLANE_MACHINE = "Linux x86_64"
 _DOWNLOAD_SECONDS = 900
 
 Say = Callable[[str], None]
@@ -33,7 +35,10 @@ def cache_folder() -> Path:
 
 def tool(name: Literal["kind", "kubectl"], say: Say = lambda _: None) -> Path:
     """The one on PATH, or else the one in the cache."""
-    return Path(shutil.which(name) or _installed(name, [_PACKAGES[name]], say) / name)
+    try:
+        return Path(shutil.which(name) or _installed(name, [_PACKAGES[name]], say) / name)
+    except NoSuchPackageError as error:
+        raise NoSuchPackageError(f"{CHANNEL} has no {name} for {_machine()}; install it, and put it on PATH") from error
 
 
 def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
@@ -47,6 +52,12 @@ def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
     version = (version or DEFAULT_KUBERNETES).removeprefix("v")
     if not re.fullmatch(r"1\.[0-9]+(\.[0-9]+)?", version):
         raise InputError(f"--kubernetes-version must look like 1.34 or 1.34.3, not {version!r}")
+    if _machine() != _CONTROL_PLANE_MACHINE:
+        raise InputError(
+            f"the local cluster is packaged only for {_CONTROL_PLANE_MACHINE}, and this is {_machine()}; "
+            "with Docker, run `conformance run --cluster kind` (`make conformance CLUSTER=kind`), "
+            f"or give --control-plane a folder with your own {', '.join(CONTROL_PLANE)}"
+        )
     try:
         return _installed(f"kubernetes-{version}", [f"kubernetes-server {version}.*", "etcd"], say)
     except NoSuchPackageError as error:
@@ -54,6 +65,10 @@ def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
             f"{CHANNEL} has no Kubernetes {version} for this machine; "
             "choose another --kubernetes-version, or give --control-plane a folder of your own"
         ) from error
+
+
+def _machine() -> str:
+    return f"{platform.system()} {platform.machine()}"
 
 
 def _installed(name: str, specs: Sequence[str], say: Say) -> Path:

@@ -23,7 +23,7 @@ def launch(suite: Suite, pytest_args: Sequence[str], console: Console) -> ExitCo
     os.environ.pop("PYTEST_ADDOPTS", None)
     with conductor.conduct() as controller:
         wanted = math.ceil(controller.at_a_time / TRIALS_PER_WORKER)
-        workers = min(wanted, len(os.sched_getaffinity(0)), MOST_WORKERS)
+        workers = min(wanted, os.cpu_count() or 1, MOST_WORKERS)
         # pytest's options may deselect cases, so with any of them no trial starts before it has collected.
         with nullcontext() if pytest_args or workers > 1 else controller.head_start():
             suite.everything()  # a broken file is refused now, and not when the results are in

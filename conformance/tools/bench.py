@@ -65,7 +65,7 @@ def play(round_: Round, rows: Sequence[str], outcome: Outcome) -> None:
 
 def save(outcome: Outcome, path: Path) -> None:
     document = {
-        "cores": len(os.sched_getaffinity(0)),
+        "cores": os.cpu_count(),
         "figures": [
             {"row": row, **asdict(figure), "met": figure.met, "rounds": values}
             for row, figure, values in outcome.medians()
