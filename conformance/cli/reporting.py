@@ -47,7 +47,8 @@ def baseline(
     from rich.console import Console
 
     from conformance.report.baseline_update import update_baseline
-    from conformance.report.store import read_run, without_secrets
+    from conformance.report.secrets import without_secrets
+    from conformance.report.store import read_run
     from conformance.report.terminal import say
 
     changes = update_baseline(without_secrets(read_run(run)), out)
@@ -68,7 +69,8 @@ def compare(
     from rich.console import Console
 
     from conformance.report.compare import Comparison
-    from conformance.report.store import read_run, without_secrets
+    from conformance.report.secrets import without_secrets
+    from conformance.report.store import read_run
 
     comparison = Comparison(without_secrets(read_run(base)), without_secrets(read_run(head)))
     if markdown:

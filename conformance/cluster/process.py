@@ -1,29 +1,38 @@
 """Child processes that cannot outlive this one."""
 
-import ctypes
 import errno
 import os
 import random
+import resource
 import signal
 import socket
 import subprocess
-import sys
 import threading
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
 
+from conformance import ownfiles
 from conformance.errors import InfrastructureError
+from conformance.redaction.stream import copy_redacted
 
 LOOPBACK = "127.0.0.1"
 # Below the ports of outgoing connections, one of which could otherwise take ours before its server starts.
 _PORTS = range(15000, 30000)
-_PR_SET_PDEATHSIG = 1
 _TAIL_BYTES = 64 * 1024
+_OPEN_FILES = 10_240  # the most that macOS grants
+# The guard's input is a pipe from this process, so it closes however this process ends.
+_GUARD = ("/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0"')
+_DRAIN_SECONDS = 2  # a process that left the group may hold the output open
 
-_prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
 _claims: list[socket.socket] = []
+
+
+def allow_open_files() -> None:
+    """Every watch holds a connection, and macOS starts a process with room for 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:  # no limit is -1 on Linux
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
 def free_port() -> int:
@@ -45,50 +54,47 @@ def free_port() -> int:
 
 
 class Child:
-    """Starts at once, in a session of its own so that Ctrl-C reaches only us. `env` replaces the environment."""
+    """Starts at once, in a session of its own so that Ctrl-C reaches only us.
+
+    `env` replaces the environment. Its output reaches `log` without credentials.
+    """
 
     def __init__(self, name: str, argv: Sequence[str], log: Path, env: Mapping[str, str] | None = None) -> None:
         self.name = name
         self.log = log
         self._ended = threading.Event()
-        started: Future[subprocess.Popen[bytes]] = Future()
-        # The kernel sends the death signal when the spawning *thread* ends, so that thread lives as long as the child.
-        threading.Thread(target=self._parent, args=(argv, env, started), name=name, daemon=True).start()
         try:
-            self._process = started.result()
-        except (OSError, ValueError) as error:
+            log.parent.mkdir(parents=True, exist_ok=True)
+            output = ownfiles.claim(log).open("ab", buffering=0)
+        except OSError as error:
             raise InfrastructureError(f"cannot start {name}: {error}") from error
-
-    def _parent(
-        self, argv: Sequence[str], env: Mapping[str, str] | None, started: Future[subprocess.Popen[bytes]]
-    ) -> None:
-        parent = os.getpid()
-
-        def die_with_parent() -> None:
-            if _prctl:
-                _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-            if os.getppid() != parent:
-                os._exit(1)
-
         try:
-            self.log.parent.mkdir(parents=True, exist_ok=True)
-            with self.log.open("ab") as output:
-                process = subprocess.Popen(
-                    argv,
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    env=env,
-                    start_new_session=True,
-                    preexec_fn=die_with_parent,
-                )
-        except Exception as error:
-            started.set_exception(error)
-            return
-        started.set_result(process)
-        process.wait()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # whatever it started goes with it
+            self._process = subprocess.Popen(
+                argv,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env=env,
+                start_new_session=True,
+            )
+            guard = subprocess.Popen(
+                [*_GUARD, str(self.pid)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            output.close()
+            raise InfrastructureError(f"cannot start {name}: {error}") from error
+        copier = threading.Thread(target=copy_redacted, args=(self._process.stdout, output), daemon=True)
+        copier.start()
+        threading.Thread(target=self._await_end, args=(guard, copier), name=name, daemon=True).start()
+
+    def _await_end(self, guard: subprocess.Popen[bytes], copier: threading.Thread) -> None:
+        self._process.wait()
+        guard.communicate()  # whatever it started goes with it
+        copier.join(_DRAIN_SECONDS)
         self._ended.set()
 
     @property
@@ -124,5 +130,5 @@ class Child:
 
     def _signal(self, number: signal.Signals) -> None:
         if self.running:
-            with suppress(ProcessLookupError):
+            with suppress(ProcessLookupError, PermissionError):  # macOS gives the second for a group that has ended
                 os.killpg(self.pid, number)

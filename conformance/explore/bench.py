@@ -1,13 +1,13 @@
 """Running scenarios at the desk, in a steady flow, and reading what each one broke."""
 
 import itertools
-import shutil
 import time
 from collections import Counter, deque
 from collections.abc import Collection, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
+from conformance import ownfiles
 from conformance.explore.casefile import Script, script
 from conformance.explore.crashes import Lineup
 from conformance.explore.rules import SURVIVES
@@ -132,7 +132,7 @@ class Bench:
             trial = ticket.unrun("error", _INTERRUPTED)
         broke = broken_rules(order.scenario, order.script, trial)
         if not (order.keep and broke):
-            shutil.rmtree(self.desk.venue.out / ticket.evidence, ignore_errors=True)
+            ownfiles.remove(self.desk.venue.out / ticket.evidence)
         if SURVIVES.name in broke and order.scenario.rule not in ("", SURVIVES.name):
             self.stray_crashes.append(broke[SURVIVES.name])
         order.future.set_result(Outcome(trial, broke))

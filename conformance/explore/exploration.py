@@ -8,6 +8,7 @@ from rich.console import Console
 
 from conformance import bundled
 from conformance.cluster.namespaces import ensure_home
+from conformance.cluster.process import allow_open_files
 from conformance.errors import ExitCode, InfrastructureError
 from conformance.explore import findings, summary
 from conformance.explore.bench import Bench
@@ -21,7 +22,8 @@ from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.survey import surveyed
 from conformance.explore.terrain import terrain_of
 from conformance.judge.results import Run
-from conformance.plugin import interrupts, outfolder
+from conformance.plugin import interrupts
+from conformance.report import outfolder
 from conformance.report.baseline import load_baseline
 from conformance.report.terminal import say
 from conformance.run.pool import Pool
@@ -40,6 +42,7 @@ def explore(settings: Settings, seed: int, budget: float, console: Console) -> E
         settings = replace(settings, parallel=min(settings.at_a_time, MOST_AT_A_TIME))
     candidates = candidate_dialects(settings)
     known = known_causes(load_baseline(settings.baseline), load_cases(bundled.CASES)) if settings.baseline else []
+    allow_open_files()
     with interrupts.handled() as signals, outfolder.take(settings.out):
         findings.clear(settings.out / findings.FOLDER)
         try:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rich.console import Console
 
+from conformance import ownfiles
 from conformance.explore import findings
 from conformance.explore.bench import SCRATCH
 from conformance.explore.causes import title
@@ -42,11 +43,15 @@ def publish_findings(run: Run, grouped: Grouped, settings: Settings, dialects: l
     for name, group in grouped.items():
         for finding in group:
             [ticket] = tickets[name, finding.scenario.dialect]
-            shutil.copytree(out / str(finding.trials[0].evidence), out / ticket.evidence)
+            scratch = out / str(finding.trials[0].evidence)
+            for path in ownfiles.own_under(scratch):
+                copy = ownfiles.claim(out / ticket.evidence / path.relative_to(scratch))
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
             entries = read_timeline(out / ticket.evidence / FILE_NAME)
             trial = judge(entries, ticket.plan, entries[0]["started"])
             trials[ticket.cell] = [trial.model_copy(update={"evidence": ticket.evidence})]
-    shutil.rmtree(out / SCRATCH, ignore_errors=True)
+    ownfiles.remove(out / SCRATCH)
     run.results, run.selection = suite.results(trials), suite.selection()
     run.sources = {name: read_text(file.path) for name, file in files.items()}
     publish(run, out, None)

@@ -2,7 +2,7 @@
 
 Every entry has `type` and `t`, the seconds since the trial began.
 
-header     format, plan (spec.plan.Plan), namespace, started (epoch seconds), timeScale
+header     format, plan (spec.plan.Plan), namespace, started (epoch seconds), redacted (as it was written)
 object     event (ADDED, MODIFIED or DELETED), object (with apiVersion and kind)
 log        uid, pod, and either text (with truncated) or error
 action     step, text: the harness starts an action
@@ -16,20 +16,22 @@ unsupported  reason: this version of the API dropped a field that the case needs
 fault      step, text: the API fault that this step set hit a request
 events     items: the namespace's Kubernetes events (reason, type, message, count, object, at)
 calls      counts: the operator's API requests in this namespace, by `VERB resource`
-end        the trial is over, and nothing is missing from the file
+end        the trial is over, and nothing is missing from the file; with trial (results.Trial) if the verdict
+           turned on a credential, which the file holds as [redacted]
 """
 
 import gzip
 import json
 from pathlib import Path
-from typing import Any
 
 from conformance.errors import InputError
 from conformance.spec.model import Json
 
 FILE_NAME = "timeline.jsonl"
+ATTEMPT = "attempt-"  # with a number: the folder, within a trial's, of an attempt that a crash interrupted
 FORMAT = 1
-MAX_ENTRIES = 5000
+MAX_ENTRIES = 5000  # changes to objects and logs
+MAX_BYTES = 64 * 1024 * 1024
 MAX_LOG_BYTES = 64 * 1024
 
 Entry = Json
@@ -51,14 +53,6 @@ def read_timeline(path: Path) -> list[Entry]:
     return entries
 
 
-def without_secret_data(value: Any) -> Any:
-    """A case may apply Secrets, and a timeline is made to be shared."""
-    if isinstance(value, list):
-        return [without_secret_data(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    hidden = ("data", "stringData") if value.get("kind") == "Secret" else ()
-    return {
-        key: dict.fromkeys(item or (), "[redacted]") if key in hidden else without_secret_data(item)
-        for key, item in value.items()
-    }
+def log_name(read: Entry) -> str:
+    """Where a `log` entry's text is saved, beside the timeline."""
+    return f"logs/{read['pod']}-{read['uid'][:5]}.log"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from conformance import ownfiles
 from conformance.cluster.api import MERGE_PATCH, Api, ApiError, resource_path
 from conformance.cluster.tools import Say
 from conformance.cluster.waiting import until
@@ -16,6 +17,7 @@ from conformance.operator.program import last_words
 from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout, await_webhooks
 from conformance.operator.selection import Selection
 from conformance.operator.source import image_tag
+from conformance.redaction.redactor import SHARED
 from conformance.spec.model import Json
 
 _LOOK_SECONDS = 1
@@ -115,8 +117,9 @@ class DeploymentOperator(Operator):
     def _save_log(self, pod: Json, previous: bool) -> str:
         title = f"{pod['metadata']['name']}, attempt {self._status(pod)['restartCount'] + 1 - previous}"
         if (text := read_log(self._api, pod, self._container, previous)) is not None:
-            self._logs = {**self._logs, title: text}
-            self._log.write_text("".join(f"==> {key} <==\n{log}" for key, log in self._logs.items()), encoding="utf-8")
+            self._logs = {**self._logs, title: (text := SHARED.text(text))}
+            whole = "".join(f"==> {key} <==\n{log}" for key, log in self._logs.items())
+            ownfiles.claim(self._log).write_text(whole, encoding="utf-8")
         return text or ""
 
     def _live_pods(self) -> list[Json]:

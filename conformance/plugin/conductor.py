@@ -9,12 +9,16 @@ from pathlib import Path
 
 from rich.console import Console
 
+from conformance.cluster.process import allow_open_files
 from conformance.errors import ExitCode, InfrastructureError, InputError
 from conformance.judge.results import Environment, Run
-from conformance.plugin import interrupts, link, outfolder
+from conformance.plugin import interrupts, link
 from conformance.plugin.controller import Controller
 from conformance.plugin.progress import Live
 from conformance.plugin.suite import Suite
+from conformance.redaction.places import credentials_in
+from conformance.redaction.redactor import SHARED
+from conformance.report import outfolder
 from conformance.report.gate import gate
 from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
@@ -44,6 +48,7 @@ class Conductor:
     @contextmanager
     def conduct(self) -> Iterator[Controller]:
         suite, live = self._suite, self._live
+        allow_open_files()
         with interrupts.handled() as signals, outfolder.take(suite.settings.out):
             try:
                 with ExitStack() as stack:
@@ -85,6 +90,8 @@ class Conductor:
         run.complete = session.desk.drained and not session.desk.cancelled
         run.problems = session.supervisor.problems + controller.trouble
         run.sources = {case: suite.selected[case].document.text for case, _ in controller.chosen or ()}
+        for file in map(suite.selected.__getitem__, run.sources):  # also of a case that had no trial
+            SHARED.learn(credentials_in([case.to_json() for case in file.variants.values()], in_text=True))
 
     def _publish(self) -> None:
         suite = self._suite

@@ -1,11 +1,11 @@
-"""SIGINT and SIGTERM: stop the work, but never the clean-up."""
+"""SIGINT, SIGTERM and SIGHUP: stop the work, but never the clean-up."""
 
 import _thread
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 class Interrupts:
@@ -34,7 +34,9 @@ class Interrupts:
 @contextmanager
 def handled() -> Iterator[Interrupts]:
     interrupts = Interrupts()
-    previous = {number: signal.signal(number, interrupts._handle) for number in _SIGNALS}
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    wanted = [number for number in SIGNALS if not (under_nohup and number == signal.SIGHUP)]
+    previous = {number: signal.signal(number, interrupts._handle) for number in wanted}
     try:
         yield interrupts
     finally:

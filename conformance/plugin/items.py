@@ -12,6 +12,7 @@ from typing import Any
 import pytest
 
 from conformance.judge.results import Result
+from conformance.plugin.interrupts import SIGNALS
 from conformance.plugin.link import Briefing, Remote
 from conformance.run.pool import Pool
 
@@ -117,6 +118,6 @@ def pytest_configure(config: pytest.Config) -> None:
     """In an xdist worker."""
     worker = getattr(config, "workerinput", {})
     if ADDRESS in worker and not config.pluginmanager.hasplugin(ADDRESS):
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # the controller winds the run down in order
         config.pluginmanager.register(Items(worker[ADDRESS], worker["workercount"]), ADDRESS)

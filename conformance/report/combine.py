@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.results import Level, Run
 from conformance.report.baseline import Baseline
 from conformance.report.evidence import Sheet, evidence_files
 from conformance.report.gate import Gate, gate
 from conformance.report.merge import Source, group_shards, merge, names
-from conformance.report.publish import check_out, publish, render, save
-from conformance.report.store import RESULTS, file_of, read_run, writing
-
-CARRIED = "runs"
+from conformance.report.outfolder import clear, hold
+from conformance.report.publish import publish, render, save
+from conformance.report.store import ALLURE, CARRIED, RESULTS, file_of, read_run, writing
 
 
 def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
@@ -29,14 +29,19 @@ def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: 
             raise InputError(f"{path} is named twice")
         if file == (out / RESULTS).resolve() or file.is_relative_to((out / CARRIED).resolve()):
             raise InputError(f"a report in {out} would overwrite {path}; choose another --out")
-    check_out(out, CARRIED)
+    with hold(out, CARRIED, ALLURE):
+        sources = [source for group in groups for source in group]
+        clear(out, keep=[file for each in sources for file in evidence_files(each.run, file_of(each.path).parent)])
+        return _publish_groups(groups, out, baseline, level)
+
+
+def _publish_groups(groups: list[list[Source]], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
     if len(groups) == 1:
         return [publish(_gather(groups[0], out), out, baseline, level)]
     sheets = []
     for number, (name, group) in enumerate(zip(names([group[0] for group in groups]), groups, strict=True), 1):
         folder = out / CARRIED / str(number)
         sheets.append(Sheet(name, folder, gate(save(_gather(group, folder), folder), baseline, level, folder)))
-    (out / RESULTS).unlink(missing_ok=True)  # an earlier report's, which would pass for this one's
     render(sheets, out)
     return [sheet.gate for sheet in sheets]
 
@@ -49,7 +54,7 @@ def _gather(shards: Sequence[Source], out: Path) -> Run:
         for file in evidence_files(shard.run, folder):
             with writing(copy := out / prefix / file.relative_to(folder)):
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, copy)
+                shutil.copyfile(file, ownfiles.claim(copy))
         run = shard.run.model_copy(deep=True)
         for trial in (trial for result in run.results for trial in result.trials if trial.evidence):
             trial.evidence = f"{prefix}/{trial.evidence}"

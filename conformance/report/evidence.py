@@ -1,19 +1,17 @@
 """A run folder's timelines, logs and manifests, as reports need them."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.history import History, history
 from conformance.judge.results import INVARIANT_PREFIX, Result, Run, Trial
-from conformance.judge.timeline import read_timeline
+from conformance.judge.timeline import ATTEMPT, read_timeline
 from conformance.report.gate import Gate
-from conformance.report.secrets import redact, redact_json, secrets_in, secrets_in_yaml
-from conformance.report.store import write_file
 
 TIMELINE = "timeline.jsonl"
 
@@ -45,7 +43,7 @@ class Sheet:
         if not relative or (timeline := self.folder / relative / TIMELINE) not in self._files:
             return Evidence(trouble="No timeline was saved.")
         job = timeline.with_name("job.yaml")
-        manifest = _read(job) if job in self._files else ""
+        manifest = read_text(job) if job in self._files else ""
         try:
             past = history(read_timeline(timeline))
         except (InputError, LookupError, TypeError, ValueError) as error:
@@ -65,7 +63,7 @@ class Sheet:
     def _operator_lines(self) -> list[str]:
         evidence = {self.folder / trial.evidence for trial in _trials(self.gate.run) if trial.evidence}
         logs = [path for path in self._files if path.match("operator*.log") and path.parent.parent not in evidence]
-        return [line for path in sorted(logs) for line in _read(path).split("\n")]
+        return [line for path in sorted(logs) for line in read_text(path).split("\n")]
 
 
 def telling_trials(result: Result) -> list[Trial]:
@@ -77,54 +75,27 @@ def telling_trials(result: Result) -> list[Trial]:
     return first + sorted(others, key=lambda trial: (trial.variant != first[0].variant, trial.verdict == "error"))[:1]
 
 
+def evidence_folders(run: Run, folder: Path) -> set[Path]:
+    named = {Path(trial.evidence) for trial in _trials(run) if trial.evidence}
+    folders = {folder / path for path in named if not path.is_absolute() and ".." not in path.parts}
+    return folders | {attempt for each in folders for attempt in each.glob(f"{ATTEMPT}*")}
+
+
 def evidence_files(run: Run, folder: Path) -> list[Path]:
     """The files that belong to a run. A results file or a link cannot point them outside its folder."""
-    evidence = {Path(trial.evidence) for trial in _trials(run) if trial.evidence}
-    evidence = {path for path in evidence if not path.is_absolute() and ".." not in path.parts}
+    evidence = {path.relative_to(folder) for path in evidence_folders(run, folder)}
     found = [folder / path / name for path in evidence for name in (TIMELINE, "job.yaml")]
     # A merged run keeps each shard's logs beside that shard's evidence.
     for parent in evidence | {parent for path in evidence for parent in path.parents} | {Path()}:
         found += (folder / parent / "logs").glob("*.log")
     root = folder.resolve()
+    found = ownfiles.listed(folder, found)
     return sorted(path for path in found if path.is_file() and path.resolve().is_relative_to(root))
-
-
-def scrub(run: Run, folder: Path) -> frozenset[str]:
-    """Redact a run's files in place, since the whole folder gets uploaded. Returns the Secrets' values."""
-    files = evidence_files(run, folder)
-    secrets = frozenset().union(*map(secrets_in_yaml, run.sources.values()), *map(_secrets_of, files))
-    for path in files:
-        text = _read(path)
-        if (clean := redact(text, secrets)) == text:
-            continue
-        if path.name == TIMELINE:
-            clean = "\n".join(_scrub_entry(line, secrets) for line in text.split("\n"))
-        if clean != text:
-            write_file(path, clean)
-    return secrets
-
-
-def _scrub_entry(line: str, secrets: frozenset[str]) -> str:
-    try:
-        entry = json.loads(line)
-    except ValueError:
-        return redact(line, secrets)
-    return line if (clean := redact_json(entry, secrets)) == entry else json.dumps(clean)
-
-
-def _secrets_of(path: Path) -> set[str]:
-    if path.suffix == ".yaml":
-        return secrets_in_yaml(_read(path))
-    lines = _read(path).split("\n")[:-1] if path.name == TIMELINE else []
-    try:
-        return secrets_in([json.loads(line) for line in lines if '"Secret"' in line])
-    except ValueError:
-        return set()
 
 
 def _trials(run: Run) -> Iterator[Trial]:
     return (trial for result in run.results for trial in result.trials)
 
 
-def _read(path: Path) -> str:
+def read_text(path: Path) -> str:
     return path.read_bytes().decode(errors="replace")

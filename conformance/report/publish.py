@@ -1,36 +1,41 @@
 """Writing every rendering of a run into its folder."""
 
-import contextlib
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from conformance.errors import InputError
+from conformance import ownfiles
+from conformance.cluster.workspace import workspace
 from conformance.judge.results import Level, Run
+from conformance.redaction.redactor import SHARED
 from conformance.report.baseline import Baseline
-from conformance.report.evidence import Sheet, scrub
+from conformance.report.evidence import Sheet
 from conformance.report.gate import Gate, gate
 from conformance.report.junit import junit
 from conformance.report.markdown import summary
-from conformance.report.store import GENERATOR, RESULTS, read_run, without_secrets, write_file, write_run, writing
+from conformance.report.outfolder import hold
+from conformance.report.scrub import scrub
+from conformance.report.secrets import without_secrets
+from conformance.report.store import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, write_file, write_run, writing
 from conformance.report.wording import operator_name
-
-PAGE, JUNIT, SUMMARY, ALLURE = "index.html", "junit.xml", "summary.md", "allure-results"
 
 
 def publish(run: Run, out: Path, baseline: Baseline | None, level: Level = "extended") -> Gate:
-    judged = gate(save(run, out), baseline, level, out)
-    render([Sheet(operator_name(run.environment), out, judged)], out)
+    with hold(out):
+        judged = gate(save(run, out), baseline, level, out)
+        render([Sheet(operator_name(run.environment), out, judged)], out)
     return judged
 
 
 def save(run: Run, out: Path) -> Run:
     """Write `results.json`, take secrets out of the folder, and return the run as it was saved."""
-    write_run(run, out)
+    run = without_secrets(run, SHARED.values)
     with writing(out):
-        secrets = scrub(run, out)
-    run = without_secrets(run, secrets)
-    if secrets:
+        ownfiles.claim(out / RESULTS)
         write_run(run, out)
+        secrets = scrub(run, out)
+    if secrets:
+        write_run(run := without_secrets(run, secrets), out)
     return run
 
 
@@ -45,19 +50,13 @@ def render(sheets: Sequence[Sheet], out: Path) -> None:
     from conformance.report.allure import write_allure
     from conformance.report.html import page
 
-    write_file(out / JUNIT, junit({sheet.name: sheet.gate for sheet in sheets}))
-    write_file(out / SUMMARY, "\n".join(summary(sheet.gate) for sheet in sheets))
-    write_file(out / PAGE, page(sheets, out))
-    with writing(out / ALLURE):
-        write_allure(sheets, out / ALLURE)
-
-
-def check_out(out: Path, *also: str) -> None:
-    """Refuse a folder in which a report, or the names in `also`, would replace something other than a report."""
-    with contextlib.suppress(InputError):
-        read_run(out / RESULTS)
-        return
-    ours = (out / PAGE).is_file() and GENERATOR.encode() in (out / PAGE).read_bytes()[:1024]
-    for name in () if ours else (RESULTS, PAGE, JUNIT, SUMMARY, ALLURE, *also):
-        if (out / name).exists():
-            raise InputError(f"{out / name} is not part of a conformance report; move it, or choose another --out")
+    with writing(out):
+        write_file(ownfiles.claim(out / JUNIT), junit({sheet.name: sheet.gate for sheet in sheets}))
+        write_file(ownfiles.claim(out / SUMMARY), "\n".join(summary(sheet.gate) for sheet in sheets))
+        write_file(ownfiles.claim(out / PAGE), page(sheets, out))
+    with writing(out / ALLURE), workspace("report") as space:  # Allure names its files as it writes them
+        write_allure(sheets, space.path / ALLURE)
+        ownfiles.remove(out / ALLURE)
+        (out / ALLURE).mkdir(exist_ok=True)
+        for file in (space.path / ALLURE).iterdir():
+            shutil.move(file, ownfiles.claim(out / ALLURE / file.name))

@@ -11,9 +11,11 @@ from pydantic import ValidationError
 
 from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Run
-from conformance.report.secrets import redact_json, secrets_in_yaml
+from conformance.report.secrets import without_secrets
 
 RESULTS = "results.json"
+PAGE, JUNIT, SUMMARY, ALLURE = "index.html", "junit.xml", "summary.md", "allure-results"
+CARRIED = "runs"  # the evidence of the runs that a report was made from
 GENERATOR = "training-conformance"  # marks a page as ours
 
 
@@ -44,11 +46,6 @@ def read_run(path: Path) -> Run:
         if times > 1:
             raise InputError(f"{file}: has {times} results for {case} on {dialect}")
     return run
-
-
-def without_secrets(run: Run, secrets: frozenset[str] = frozenset()) -> Run:
-    secrets = secrets.union(*map(secrets_in_yaml, run.sources.values()))
-    return Run.model_validate(redact_json(run.model_dump(), secrets))
 
 
 def write_run(run: Run, out: Path) -> None:

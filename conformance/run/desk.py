@@ -7,8 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from conformance.judge.attempts import with_earlier
 from conformance.judge.results import Trial
 from conformance.operator.handle import Operator
+from conformance.redaction.redactor import SHARED
 from conformance.run.batches import Batch, in_batches
 from conformance.run.pulse import Canary
 from conformance.run.tickets import Assignment, News, Pulse, Ticket, Venue
@@ -46,6 +48,8 @@ class Desk:
         self.seats: dict[int, Seat] = {}
         self.outcomes: dict[str, Trial] = {}  # by evidence folder
         self.suspects: set[str] = set()
+        self.interrupted: dict[str, list[Trial]] = {}  # by evidence folder: the attempts that a crash cut short
+        self.fault: str | None = None  # of `on_outcome`; the supervisor ends the run for it
         self.last_crash = ""  # the end of the operator's log
         self.on_outcome: Callable[[Ticket, Trial], None] = lambda *_: None
         self.paused = False
@@ -76,8 +80,12 @@ class Desk:
 
     def settle(self, ticket: Ticket, outcome: Trial) -> None:
         with self.changed:
+            outcome = with_earlier(outcome, self.interrupted.pop(ticket.evidence, []))
             self.outcomes[ticket.evidence] = outcome
-            self.on_outcome(ticket, outcome)
+            try:
+                self.on_outcome(ticket, outcome)
+            except (Exception, SystemExit) as error:  # it would end the thread that every trial waits for
+                self.fault = self.fault or f"a fault in the harness, on taking in a result: {error!r}"
             self.changed.notify_all()
 
     @property
@@ -139,6 +147,10 @@ class Desk:
         canary, proxy = self.canaries[seat.assignment.ticket.plan.dialect.name], self.operator.proxy
         pulse = None if pulse_since is None else canary.since(pulse_since)
         return News(seat.abort, seat.crash, pulse, proxy.hits(seat.assignment.namespace) if proxy else [])
+
+    def conceal(self, credentials: list[str]) -> None:
+        """Keeps what a trial found out of the logs that all share."""
+        SHARED.learn(credentials)
 
     def witness(self, number: int, pulse: Pulse) -> None:
         self.canaries[self.seats[number].assignment.ticket.plan.dialect.name].witness(pulse)

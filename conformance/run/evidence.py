@@ -2,12 +2,14 @@
 
 import time
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 import yaml
 
+from conformance import ownfiles
 from conformance.cluster.api import ApiError, resource_path
-from conformance.judge.timeline import MAX_LOG_BYTES, without_secret_data
+from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES, log_name
 from conformance.judge.world import Pod
 from conformance.run.stage import Stage
 from conformance.spec.model import Json
@@ -78,11 +80,23 @@ def _brief(event: Json) -> Json:
 
 
 def save(stage: Stage, folder: Path) -> None:
-    rendered = map(stage.render, stage.manifests)
-    manifests = without_secret_data([item for each in rendered for item in (*each.supporting, each.job)])
-    (folder / "job.yaml").write_text(yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False), "utf-8")
-    for uid, read in stage.recorder.world.logs.items():
+    rendered, redactor = map(stage.render, stage.manifests), stage.recorder.redactor
+    manifests = redactor.json([item for each in rendered for item in (*each.supporting, each.job)])
+    files = {"job.yaml": yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False)}
+    for read in stage.recorder.world.logs.values():
         if "text" in read:
-            (folder / "logs").mkdir(exist_ok=True)
-            text = read["text"] + ("\n[truncated]\n" if read["truncated"] else "")
-            (folder / "logs" / f"{read['pod']}-{uid[:5]}.log").write_text(text, "utf-8")
+            files[log_name(read)] = redactor.text(read["text"]) + ("\n[truncated]\n" if read["truncated"] else "")
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        ownfiles.claim(folder / name).write_text(text, "utf-8")
+
+
+def set_aside(folder: Path) -> None:
+    """Keeps the files of an attempt that a crash interrupted, in a folder within the trial's."""
+    files = ownfiles.own_under(folder)
+    if files := [path for path in files if path.parent in (folder, folder / "logs")]:
+        attempt = next(each for number in count(1) if not (each := folder / f"{ATTEMPT}{number}").exists())
+        for path in files:
+            moved = ownfiles.claim(attempt / path.relative_to(folder))
+            moved.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(moved)

@@ -1,21 +1,34 @@
-"""Appending to a timeline, with the referee reading along."""
+"""Appending to a timeline, with the referee reading along.
+
+The referee is given every entry as it is, and the file gets it without credentials.
+"""
 
 import json
+import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 from conformance.judge import timeline
+from conformance.judge.redacted import reconcile
 from conformance.judge.referee import Referee
+from conformance.judge.results import Trial
+from conformance.judge.timeline import Entry
+from conformance.redaction.places import credentials_in
+from conformance.redaction.redactor import Redactor
 from conformance.spec.plan import Plan
+
+_BULKY = ("object", "log", "events")
 
 
 class Recorder:
     """Hold `lock` to look at the referee or its world from another thread."""
 
-    def __init__(self, path: Path, plan: Plan, namespace: str) -> None:
+    def __init__(
+        self, path: Path, plan: Plan, namespace: str, on_credentials: Callable[[list[str]], None] = lambda _: None
+    ) -> None:
         started = time.time()
         self.referee = Referee(plan, started)
         self.world = self.referee.world
@@ -24,9 +37,13 @@ class Recorder:
         self.changed_at = 0.0  # when an object last did
         self._zero = time.monotonic()
         self.changes = 0
-        self._file = path.open("wb", buffering=0)
+        self._log_changes = self._bytes = 0
+        self._truncated = self._redacted = False
+        self.redactor, self._on_credentials = Redactor(), on_credentials
+        self._path, self._file = path, path.open("wb", buffering=0)
         self.write_error: OSError | None = None
-        self.add("header", format=timeline.FORMAT, plan=plan.to_json(), namespace=namespace, started=started)
+        header = {"plan": plan.to_json(), "namespace": namespace, "started": started, "redacted": True}
+        self.add("header", format=timeline.FORMAT, **header)
 
     def now(self) -> float:
         return time.monotonic() - self._zero
@@ -39,28 +56,22 @@ class Recorder:
             if self._file.closed:
                 return
             self.changes += kind == "object"
-            if kind == "object" and self.changes > timeline.MAX_ENTRIES:
-                if self.changes > timeline.MAX_ENTRIES + 1:
+            if kind == "log":
+                self._log_changes += fields.get("text") != self.world.logs.get(fields["uid"], {}).get("text")
+            if kind in _BULKY and (limit := self._limit_reached()):
+                if self._truncated:
                     return
-                kind, fields = "gap", {"reason": f"truncated at the limit of {timeline.MAX_ENTRIES:,} changes"}
+                kind, fields, self._truncated = "gap", {"reason": f"truncated at the limit of {limit}"}, True
             if kind == "object":
                 self.changed_at = self.now()
                 metadata = fields["object"]["metadata"]
                 metadata.pop("managedFields", None)
                 self.versions.add((metadata["uid"], metadata["resourceVersion"]))
-            elif kind in ("header", "submitted"):
-                fields = timeline.without_secret_data(fields)
             entry = {"type": kind, "t": round(self.now(), 3), **fields}
             self.referee.feed(entry)
-            self._write(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+            self._learn(credentials_in(entry, in_text=kind in ("header", "submitted")))
+            self._write(self._without_credentials(entry))
             self.lock.notify_all()
-
-    def _write(self, line: bytes) -> None:
-        try:
-            while line and not self.write_error:
-                line = line[self._file.write(line) :]
-        except OSError as error:
-            self.write_error = error
 
     def wait(self, done: Callable[[], object], seconds: float) -> bool:
         with self.lock:
@@ -68,5 +79,62 @@ class Recorder:
 
     def close(self) -> None:
         with self.lock:
-            self.add("end")
+            if self._file.closed:
+                return
+            end: Entry = {"type": "end", "t": round(self.now(), 3)}
+            self.referee.feed(end)
+            self._trial = self.referee.trial()
+            if self._redacted and (written := self._written()):
+                self._trial = reconcile(self._trial, [*written, end], self.redactor)
+            self._write(end)
             self._file.close()
+
+    def trial(self) -> Trial:
+        """Once closed: the verdict, with no credential in it. `conformance judge` gives the same."""
+        return self._trial
+
+    def _limit_reached(self) -> str | None:
+        if self.changes + self._log_changes > timeline.MAX_ENTRIES:
+            return f"{timeline.MAX_ENTRIES:,} changes"
+        return f"{timeline.MAX_BYTES // 2**20} MiB" if self._bytes > timeline.MAX_BYTES else None
+
+    def _learn(self, values: Iterable[str]) -> None:
+        if not (new := self.redactor.learn(values)):
+            return
+        self._on_credentials(sorted(new))
+        # A Secret that the operator made may arrive after a pod that holds its value.
+        entries = self._written() if self._bytes else []
+        if (clean := self.redactor.json(entries)) != entries:
+            self._file.seek(0)
+            self._file.truncate()
+            self._bytes, self._redacted = 0, True
+            for entry in clean:
+                self._write(entry)
+
+    def _without_credentials(self, entry: Entry) -> Entry:
+        clean: Entry = self.redactor.json(entry)
+        if entry["type"] == "header" and self.referee.plan.variant:
+            clean["plan"]["variant"] = self._variant(self.referee.plan.variant)
+        self._redacted |= clean != entry
+        return clean
+
+    def _variant(self, variant: str) -> str:
+        """Variants that differ only in a credential must not pass for repeats of one."""
+        clean, number = self.redactor.text(variant), re.search(r"_variant(\d+)", self._path.parent.name)
+        return f"{clean} #{number[1]}" if number and clean != variant else clean
+
+    def _written(self) -> list[Entry]:
+        try:
+            return [json.loads(line) for line in self._path.read_bytes().split(b"\n")[:-1]]
+        except OSError as error:
+            self.write_error = error
+            return []
+
+    def _write(self, entry: Entry) -> None:
+        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
+        self._bytes += len(line)
+        try:
+            while line and not self.write_error:
+                line = line[self._file.write(line) :]
+        except OSError as error:
+            self.write_error = error

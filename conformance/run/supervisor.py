@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 from conformance.cluster.provide import health
+from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError
 from conformance.run.batches import after_crash
 from conformance.run.desk import COOLING_SECONDS, Desk, Seat
@@ -23,26 +24,28 @@ class Supervisor:
         self._crashes = 0
         self._unexplained: dict[str, set[str]] = {}  # each crash's log, and its suspects
         self._failure: str | None = None
+        self._readiness = Readiness(desk.venue.cluster.connect(), desk.venue.time_scale)
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._supervise, daemon=True, name="supervisor")
         self._thread.start()
 
     def stop(self) -> None:
         self._done.set()
+        self._readiness.close()
         self._desk.needs_tending.set()
         self._thread.join()
 
     @property
     def problems(self) -> list[str]:
         crashes = [f"the operator died, and no case made it die again alone: {log}" for log in self._unexplained]
-        return [*filter(None, [self._failure]), *crashes]
+        return [*filter(None, [self._failure or self._desk.fault]), *crashes]
 
     def _supervise(self) -> None:
         while self._await_round():
             try:
                 if not self._desk.cancelled:
                     self._tend()
-            except Exception as error:  # whatever it is, the trials must hear of it or they would wait for ever
+            except BaseException as error:  # whatever it is, the trials must hear of it or would wait for ever
                 self._failure = str(error) if isinstance(error, ConformanceError) else repr(error)
                 self._desk.paused = False
                 self._desk.cancel(self._failure)
@@ -55,9 +58,11 @@ class Supervisor:
 
     def _tend(self) -> None:
         desk = self._desk
-        if trouble := health(desk.venue.cluster):
+        if trouble := desk.fault or health(desk.venue.cluster) or self._readiness.trouble:
             raise ConformanceError(trouble)
         if not self._down and (log := self._operator.death()):
+            if trouble := self._readiness.await_answer():  # an operator exits when it cannot renew its lease
+                raise ConformanceError(trouble)
             self._recover(log)
         for dialect, canary in desk.canaries.items():
             if canary.unanswered >= _MOST_UNANSWERED:
@@ -139,11 +144,14 @@ class Supervisor:
         desk.paused = False
 
     def _requeue(self, seats: list[Seat], log: str) -> None:
-        # A failure that was already in stands: a retry never turns one green.
-        suspects = [seat.assignment for seat in seats if seat.outcome and seat.outcome.verdict != "fail"]
+        # A retry never turns anything green: a failure that was already in stands, and so does a broken invariant.
+        finished = [(seat.assignment, seat.outcome) for seat in seats if seat.outcome]
+        attempts = [(assignment, outcome) for assignment, outcome in finished if outcome.verdict != "fail"]
+        suspects = [assignment for assignment, _ in attempts]
         if suspects and not self._desk.cancelled:
             self._say(f"Restarting it; {len(suspects)} interrupted trial(s) will run again, apart, to find the cause.")
-            for each in suspects:
+            for each, outcome in attempts:
                 del self._desk.seats[each.number]
                 self._desk.suspects.add(each.ticket.evidence)
+                self._desk.interrupted.setdefault(each.ticket.evidence, []).append(outcome)
             self._desk.later += after_crash(suspects, log)

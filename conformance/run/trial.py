@@ -1,14 +1,14 @@
 """Running one trial: the steps in order, then the evidence, then the clean-up."""
 
-import shutil
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from conformance import ownfiles
 from conformance.cluster.api import Api, ApiError
 from conformance.cluster.namespaces import delete_namespace
 from conformance.cluster.waiting import until
-from conformance.errors import ConformanceError
+from conformance.errors import ConformanceError, InputError
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
 from conformance.run import evidence
@@ -30,9 +30,10 @@ def run_trial(api: Api, desk: "Desk", venue: Venue, assignment: Assignment) -> T
     ticket = assignment.ticket
     folder = venue.out / ticket.evidence
     try:
-        shutil.rmtree(folder, ignore_errors=True)  # left by an attempt that a crash cut short
-        folder.mkdir(parents=True)
-        recorder = Recorder(folder / FILE_NAME, ticket.plan, assignment.namespace)
+        if folder.exists():
+            evidence.set_aside(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        recorder = Recorder(ownfiles.claim(folder / FILE_NAME), ticket.plan, assignment.namespace, desk.conceal)
         stage = Stage(api, desk, venue, assignment, recorder)
         try:
             _play(stage)
@@ -43,7 +44,9 @@ def run_trial(api: Api, desk: "Desk", venue: Venue, assignment: Assignment) -> T
             raise recorder.write_error
     except OSError as error:
         return ticket.unrun("error", f"cannot write the evidence in {folder}: {error.strerror or error}")
-    return recorder.referee.trial().model_copy(update={"repeat": ticket.repeat, "evidence": ticket.evidence})
+    except InputError as error:
+        return ticket.unrun("error", f"cannot write the evidence: {error}")
+    return recorder.trial().model_copy(update={"repeat": ticket.repeat, "evidence": ticket.evidence})
 
 
 def _play(stage: Stage) -> None:

@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from conformance.errors import ExitCode
-from conformance.report.publish import PAGE
+from conformance.report.store import PAGE
 from conformance.tools.exits import exit_with
 from conformance.tools.mutants import load_mutants, run
 

@@ -3,6 +3,8 @@ import os
 import re
 import signal
 import subprocess
+import tempfile
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,9 +17,15 @@ QUICK = "steps: [{eventually: {pod: leader}}]"
 LONG = "steps: [{given: {pod: leader, phase: Running}}, {never: {job: Finished}, for: 10m}]"
 
 
-def start(conformance, *more):
+@pytest.fixture
+def scratch():
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own are too long for a socket
+        yield Path(folder)
+
+
+def start(conformance, *more, env=None):
     conformance.case("quick", QUICK)
-    conformance.start("run", "--cases", conformance.case("long", LONG), "--out", conformance.out, *more)
+    conformance.start("run", "--cases", conformance.case("long", LONG), "--out", conformance.out, *more, env=env)
     conformance.await_timeline('"type":"end"', "quick")
     conformance.await_timeline('"phase":"Running","', "long")
     return conformance.children()
@@ -28,7 +36,7 @@ def survivors(processes):
     return [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_a_partial_report_and_no_process(conformance, number):
     children = start(conformance, "--", "-n2")
     os.killpg(conformance.process.pid, number)  # as a terminal, `timeout` or a CI runner sends it
@@ -39,8 +47,9 @@ def test_a_signal_leaves_a_partial_report_and_no_process(conformance, number):
     assert survivors(children) == []
 
 
-def test_after_sigkill_nothing_runs_and_finished_results_survive(conformance, another):
-    children = start(conformance, "--", "-n2")
+def test_after_sigkill_nothing_runs_and_finished_results_survive(conformance, another, scratch):
+    temporary = {"TMPDIR": str(scratch)}
+    children = start(conformance, "--", "-n2", env=temporary)
     assert "another run is writing" in another("run", "--out", conformance.out).text
     conformance.process.kill()
     conformance.finish(60)
@@ -49,6 +58,9 @@ def test_after_sigkill_nothing_runs_and_finished_results_survive(conformance, an
     assert judged.code == 3
     verdicts = {each["case"]: each["verdict"] for each in json.loads(judged.text)["results"]}
     assert verdicts.items() >= {"quick": "pass", "long": "error"}.items()
+    assert any(scratch.iterdir())
+    assert conformance("cleanup", env=temporary).code == 0
+    assert list(scratch.glob("*conformance*")) == []
 
 
 def test_a_dead_xdist_worker_is_named_and_the_run_ends(conformance):
