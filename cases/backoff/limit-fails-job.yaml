@@ -9,3 +9,5 @@ steps:
   - given: {pod: leader, attempts: {min: 2}}
   - eventually: {job: Failed}
     within: 18s  # long enough for a second restart, should the API count past the limit
+  - always: {pod: leader, attempts: {max: 3}}
+    for: 1s

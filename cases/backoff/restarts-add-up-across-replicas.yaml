@@ -5,7 +5,8 @@ needs: [worker-failure-fails-job]
 job:
   policy: {backoffLimit: 2}
   roles:
-    worker: {replicas: 3, restartPolicy: OnFailure, script: [1, wait]}
+    worker: {replicas: 3, restartPolicy: OnFailure}
 steps:
-  - given: {pod: worker, attempts: {min: 5}}
+  - given: {pod: worker, phase: Running}
+  - exit: {pod: worker, code: 1}
   - eventually: {job: Failed}

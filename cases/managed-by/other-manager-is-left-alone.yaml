@@ -10,5 +10,7 @@ steps:
   - always:
       pod: all
       created: 0
-      cel: size(children) == 0 && (!has(job.status.conditions) || size(job.status.conditions) == 0)
+      cel: size(children) == 0 && size(conditions) == 0 && size(states) == 0
     for: 4s
+    pinnedAs: >-
+      always: the job has created 0 pod(s) and `size(children) == 0 && (!has(job.status.conditions) || size(job.status.conditions) == 0)` holds

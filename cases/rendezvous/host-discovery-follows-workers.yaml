@@ -11,3 +11,5 @@ steps:
       cel: configMaps.exists(c, 'discover_hosts.sh' in c.data && c.data['discover_hosts.sh'].contains('worker-1'))
   - scale: {role: worker, replicas: 1}
   - eventually: {not: *both}
+  - eventually:
+      cel: configMaps.exists(c, 'discover_hosts.sh' in c.data && c.data['discover_hosts.sh'].contains('worker-0'))

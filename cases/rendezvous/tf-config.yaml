@@ -12,7 +12,10 @@ steps:
       pod: all
       where: >-
         'TF_CONFIG' in env && [json(env.TF_CONFIG)].all(config,
-          size(config.cluster.chief) == 1 && size(config.cluster.worker) == 2
-          && config.task.type == (role == 'leader' ? 'chief' : 'worker') && config.task.index == index
+          ['chief', 'master'].exists(k, k in config.cluster && size(config.cluster[k]) == 1)
+          && size(config.cluster.worker) == 2
+          && group.matches('^(?i)' + config.task.type + '$') && config.task.index == index
           && config.cluster[config.task.type][index].startsWith(pod.metadata.name + '.'))
     for: 1s
+    pinnedAs: >-
+      always: every replica satisfies `'TF_CONFIG' in env && [json(env.TF_CONFIG)].all(config, size(config.cluster.chief) == 1 && size(config.cluster.worker) == 2 && config.task.type == (role == 'leader' ? 'chief' : 'worker') && config.task.index == index && config.cluster[config.task.type][index].startsWith(pod.metadata.name + '.'))`

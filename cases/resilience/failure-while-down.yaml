@@ -10,3 +10,5 @@ steps:
   - exit: {pod: leader, code: 1}
   - operator: start
   - eventually: {job: Failed, pod: leader, created: 1}
+  - never: {pod: leader, attempts: {min: 2}}
+    for: 2s

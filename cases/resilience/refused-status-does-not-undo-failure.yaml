@@ -1,6 +1,7 @@
 title: A job that has hit its backoff limit is not run again because writing Failed was refused
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L212
+needs: [restarts-in-place]
 job:
   policy: {backoffLimit: 1, cleanPodPolicy: Running}
   roles:

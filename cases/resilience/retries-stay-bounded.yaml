@@ -4,11 +4,17 @@ basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/
 job:
   policy: {backoffLimit: 2}
   roles:
-    leader: {restartPolicy: OnFailure, script: [1, wait]}
+    leader: {restartPolicy: OnFailure}
 steps:
-  - given: {pod: leader, attempts: 2}
+  - given: {pod: leader, phase: Running}
+  - exit: {pod: leader, code: 1}
+  - given: {pod: leader, phase: Running, attempts: 2}
   - operator: kill
   - exit: {pod: leader, code: 1}
   - operator: start
-  - given: {pod: leader, attempts: 3}
+  - given: {anyOf: [{job: Failed}, {pod: leader, attempts: 3}]}
+  # Some APIs fail the job as its third attempt starts, and others when that has failed.
+  - exit: {pod: leader, code: 1, unlessFinished: true}
   - eventually: {job: Failed}
+  - always: {pod: leader, attempts: {max: 3}}
+    for: 1s

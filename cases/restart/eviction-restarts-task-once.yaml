@@ -3,6 +3,7 @@ level: extended
 basis: https://github.com/volcano-sh/volcano/pull/4815
 reproduces: [https://github.com/volcano-sh/volcano/issues/4814]
 dialects: [volcano-job]
+exactJob: true
 job:
   roles:
     worker: {replicas: 2}
@@ -14,5 +15,11 @@ steps:
   - delete: {pod: worker-0}
   - eventually: {job: Running, pod: all, phase: Running, created: {min: 3, max: 5}}
     within: 15s
-  - always: {job: Unfinished, pod: all, created: {max: 5}, cel: job.status.retryCount == 1}
+  - always:
+      job: Unfinished
+      pod: all
+      created: {max: 5}
+      cel: has(job.status.retryCount) && job.status.retryCount == 1
     for: 4s
+    pinnedAs: >-
+      always: the job is Unfinished and the job has created at most 5 pod(s) and `job.status.retryCount == 1` holds

@@ -1,6 +1,7 @@
 title: Under OnFailure, a failed container runs again in the same pod, and the job can still succeed
 level: core
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#handling-pod-and-container-failures
+needs: [restarts-in-place]
 job:
   roles:
     leader: {restartPolicy: OnFailure}

@@ -8,3 +8,5 @@ steps:
   - given: {pod: all, phase: Running}
   - scale: {role: worker, replicas: 3}
   - eventually: {pod: worker, phase: Running, created: 3}
+  - always: {pod: worker, phase: Running, attempts: 3}
+    for: 2s

@@ -12,6 +12,9 @@ steps:
   - always:
       has: completionTime
       cel: >-
-        !has(job.status.completionTime) || job.status.conditions.exists(c, c.type in ['Succeeded', 'Complete']
-          && timestamp(job.status.completionTime) <= timestamp(c.lastTransitionTime) + duration('2s'))
+        completionTime != null && timestamp(completionTime) <= timestamp(firstCompletionTime) + duration('2s')
+        && conditions.all(c, !has(c.type) || !(c.type in ['Succeeded', 'Complete'])
+          || timestamp(completionTime) <= timestamp(c.lastTransitionTime) + duration('2s'))
     for: 2s
+    pinnedAs: >-
+      always: the job has a completionTime and `!has(job.status.completionTime) || job.status.conditions.exists(c, c.type in ['Succeeded', 'Complete'] && timestamp(job.status.completionTime) <= timestamp(c.lastTransitionTime) + duration('2s'))` holds

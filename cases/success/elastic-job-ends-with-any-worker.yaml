@@ -3,6 +3,7 @@ level: extended
 basis: https://github.com/kubeflow/trainer/issues/1751
 reproduces: [https://github.com/kubeflow/trainer/issues/1751]
 dialects: [pytorchjob]
+needs: [workers-alone]
 job:
   roles:
     worker: {replicas: 2}

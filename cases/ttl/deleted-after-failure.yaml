@@ -14,3 +14,4 @@ steps:
   - given: {job: Failed}
   - eventually: {job: Deleted}
     within: 11s
+    notBefore: 4s  # completionTime is cut to whole seconds

@@ -10,3 +10,4 @@ steps:
   - exit: {pod: leader, code: 1}
   - eventually: {was: Failed}
   - eventually: {job: Deleted}
+    notBefore: 2s

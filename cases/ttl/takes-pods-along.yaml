@@ -9,3 +9,4 @@ steps:
   - given: {pod: leader, phase: Running}
   - exit: {pod: leader, code: 0}
   - eventually: {pod: leader, phase: Gone}
+  - eventually: {job: Deleted}

@@ -3,6 +3,7 @@ level: extended
 basis: https://github.com/kubeflow/trainer/issues/2278
 reproduces: [https://github.com/kubeflow/trainer/issues/2278]
 dialects: [pytorchjob]
+exactJob: true
 job:
   roles:
     leader: {script: 0}

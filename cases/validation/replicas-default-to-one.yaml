@@ -10,3 +10,5 @@ job:
     leader: {replicas: null}
 steps:
   - eventually: {not: {job: Rejected}, pod: leader, phase: Running}
+  - always: {pod: leader, created: 1}
+    for: 1s

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from conformance import bundled
 from conformance.errors import InputError
-from conformance.spec import catalogue
+from conformance.spec import catalogue, checks
 from conformance.spec.case import parse_case
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.spec.manifest import read_manifest
-from conformance.spec.yamlfile import only_document, read_documents
+from conformance.spec.yamlfile import only_document
 
 
 def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int, list[str]]:
@@ -20,7 +21,7 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
     errors, cases = [], []
     for path, root in files:
         try:
-            if (kind := catalogue.file_type(documents := read_documents(path))) == "case":
+            if (kind := catalogue.file_type(documents := catalogue.read_any(path))) == "case":
                 cases.append(parse_case(only_document(path, documents), catalogue.case_id(path, root)))
             else:
                 dialects += _check_other(path, kind, named=path == root)
@@ -29,8 +30,7 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
     known = catalogue.known_dialects(dialects)
     for file in cases:
         try:
-            catalogue.check_names(file, known)
-            catalogue.check_renders(file, known)
+            checks.check_case(file, known, portable=file.path.resolve().is_relative_to(bundled.CASES))
         except InputError as error:
             errors.append(str(error))
     return len(files), errors

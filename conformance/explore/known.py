@@ -9,6 +9,7 @@ from conformance.explore.scenario import TTL, Group, Move, Scenario
 from conformance.report.baseline import Baseline, KnownFailure
 from conformance.spec.case import Case, CaseFile
 from conformance.spec.describe import step_identity
+from conformance.spec.job import LEADER, WORKER, Role, RoleName
 from conformance.spec.steps import Step
 
 _PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "print"}
@@ -61,7 +62,12 @@ def _job_of(case: Case, dialect: str) -> Scenario | None:
         for role in job.roles.values()
     ):
         return None
-    groups = tuple(Group(name, role.replicas or 1, role.restart_policy or "Never") for name, role in job.roles.items())
+    roles: dict[RoleName, Role] = {
+        key: role for name, role in job.roles.items() for key in (LEADER, WORKER) if key == name
+    }
+    if len(roles) < len(job.roles):
+        return None
+    groups = tuple(Group(name, role.replicas or 1, role.restart_policy or "Never") for name, role in roles.items())
     policy = tuple((name, value) for name, value in job.policy.to_json().items() if value != "None")
     return Scenario(dialect, groups, (Move("submit"),), policy)
 

@@ -1,16 +1,19 @@
 """Whether a condition holds in a world: yes, no, or not known."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from typing import TypeVar
 
+from conformance.judge.seen import stray_facts
 from conformance.judge.world import Pod, World
 from conformance.spec import expressions, paths
-from conformance.spec.conditions import MAIN, POD_FILTERS, TERMINAL, Condition
+from conformance.spec.conditions import MAIN, POD_FILTERS, Condition
 from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 
 Truth = bool | None
+T = TypeVar("T")
 
 
 def all_of(truths: Iterable[Truth]) -> Truth:
@@ -26,16 +29,41 @@ def negated(truth: Truth) -> Truth:
     return None if truth is None else not truth
 
 
+def _agreed(outcomes: set[bool]) -> Truth:
+    return outcomes.pop() if len(outcomes) == 1 else None
+
+
+def _sure_and_possible(truths: list[tuple[T, Truth]]) -> tuple[list[T], list[T]]:
+    return [each for each, truth in truths if truth], [each for each, truth in truths if truth is not False]
+
+
 @dataclass
 class Evaluation:
     world: World
     since: float  # an older log read says nothing of now
     doubts: list[str] = field(default_factory=list)  # why something is not known
+    unknowable: list[str] = field(default_factory=list)  # those of the doubts that a later look cannot clear up
 
-    def holds(self, condition: Condition, alias: str = MAIN) -> Truth:
-        return all_of(self._parts(condition, condition.of or alias))
+    def is_met(self, condition: Condition, denied: bool = False) -> Truth:
+        """Does the condition hold, or if it is `denied`, not hold? What belongs to no job never helps a claim."""
+        world, sign = self.world, negated if denied else lambda truth: truth
+        truth: Truth = sign(self.holds(condition, denied=denied))
+        aliases = dict.fromkeys(alias for alias, _ in condition.walk())
+        if not (strays := [each for alias in aliases for each in world.strays(alias)]):
+            return truth
+        adopting = world.fork()
+        adopting.adopts_strays = True
+        if (other := sign(replace(self, world=adopting).holds(condition, denied=denied))) == truth:
+            return truth
+        if len(world.uids) == 1 and not any(each.owners for each in strays):
+            return all_of((truth, other))
+        return self._doubt("; ".join(stray_facts(strays)), unknowable=True)
 
-    def _parts(self, condition: Condition, alias: str) -> Iterator[Truth]:
+    def holds(self, condition: Condition, alias: str = MAIN, denied: bool = False) -> Truth:
+        """Under a denial, a role means any of its replicas, and not each."""
+        return all_of(self._parts(condition, condition.of or alias, denied))
+
+    def _parts(self, condition: Condition, alias: str, denied: bool) -> Iterator[Truth]:
         world, dialect = self.world, self.world.plan.dialect
         job = world.job(alias)
         if condition.job:
@@ -46,26 +74,24 @@ class Evaluation:
             yield job is not None and dialect.time_of(job.raw, condition.has) is not None
         for role, counters in condition.counters.items():
             for name, wanted in counters.items():
-                path = dialect.for_role(role, dialect.roles[role].counters[name])
-                yield job is not None and (paths.read(job.raw, path) or 0) in wanted
+                yield job is not None and world.counter(alias, role, name) in wanted
         if condition.pod:
-            yield from self._pod_parts(condition, condition.pod, alias)
+            yield from self._pod_parts(condition, condition.pod, alias, denied)
         if condition.object:
-            found = sum(each.present and each.raw["kind"] == condition.object for each in world.owned(alias))
-            yield found in condition.count if condition.count else found > 0
+            yield self._objects_match(condition, alias)
         if condition.fault:
             yield bool(world.faults) and all(world.faults.values())
         if condition.patch:
             yield world.patch_rejected
-        yield from (self.holds(inner, alias) for inner in condition.all_of)
+        yield from (self.holds(inner, alias, denied) for inner in condition.all_of)
         if condition.any_of:
-            yield negated(all_of(negated(self.holds(inner, alias)) for inner in condition.any_of))
+            yield negated(all_of(negated(self.holds(inner, alias, denied)) for inner in condition.any_of))
         if condition.not_:
-            yield negated(self.holds(condition.not_, alias))
+            yield negated(self.holds(condition.not_, alias, not denied))
         if condition.cel:
             yield self._expression(condition.cel, self._variables(alias))
 
-    def _pod_parts(self, condition: Condition, selector: str, alias: str) -> Iterator[Truth]:
+    def _pod_parts(self, condition: Condition, selector: str, alias: str, denied: bool) -> Iterator[Truth]:
         pods = self.world.pods(alias, selector)
         if condition.created:
             yield len(pods) in condition.created
@@ -73,16 +99,32 @@ class Evaluation:
             yield sum(1 + pod.restarts for pod in pods) in condition.attempts
         filtered = any(getattr(condition, name) for name in POD_FILTERS)
         if condition.phase == ["Gone"]:
-            yield all(pod.deleted for pod in pods)
+            yield self._are_gone(pods, selector, denied)
         elif filtered or condition.count or not (condition.created or condition.attempts):
             truths = [(pod, all_of(self._filters(condition, pod, alias))) for pod in pods if not pod.deleted]
-            sure = [pod for pod, truth in truths if truth]
-            possible = [pod for pod, truth in truths if truth is not False]
+            sure, possible = _sure_and_possible(truths)
             if condition.count:
-                outcomes = {number in condition.count for number in range(len(sure), len(possible) + 1)}
+                yield _agreed({number in condition.count for number in range(len(sure), len(possible) + 1)})
             else:
-                outcomes = {self.world.covers(alias, selector, each) for each in (sure, possible)}
-            yield outcomes.pop() if len(outcomes) == 1 else None
+                yield _agreed(
+                    {bool(each) if denied else self.world.covers(alias, selector, each) for each in (sure, possible)}
+                )
+
+    def _are_gone(self, pods: list[Pod], selector: str, denied: bool) -> Truth:
+        if not pods:
+            return self._doubt(f"'{selector}' has had no pod that could be Gone; for no pods at all, write count: 0")
+        left = {pod.label for pod in pods if not pod.deleted}
+        return any(pod.label not in left for pod in pods) if denied else not left
+
+    def _objects_match(self, condition: Condition, alias: str) -> Truth:
+        def matches(raw: Json) -> Truth:
+            return not condition.where or self._expression(condition.where, self._variables(alias) | {"object": raw})
+
+        sure, possible = _sure_and_possible(
+            [(each, matches(each.raw)) for each in self.world.named_by(alias, condition)]
+        )
+        numbers = range(len(sure), len(possible) + 1)
+        return _agreed({number in condition.count if condition.count else number > 0 for number in numbers})
 
     def _filters(self, condition: Condition, pod: Pod, alias: str) -> Iterator[Truth]:
         phases = {"Terminating"} if pod.terminating else {pod.phase, "Active"} if pod.live else {pod.phase}
@@ -94,8 +136,9 @@ class Evaluation:
         yield not condition.env or condition.env.items() <= pod.env.items()
         yield condition.restart_policy in (None, pod.raw["spec"].get("restartPolicy"))
         if condition.where:
+            group = self.world.groups[alias].get(pod.role)
             own = {"pod": pod.raw, "env": pod.env, "role": pod.role, "index": pod.index or 0}
-            yield self._expression(condition.where, self._variables(alias) | own)
+            yield self._expression(condition.where, self._variables(alias) | own | {"group": group and group.name})
         if condition.log:
             yield self._log_has(pod, condition.log)
 
@@ -110,42 +153,30 @@ class Evaluation:
         return text in read["text"]
 
     def _variables(self, alias: str) -> Json:
-        world = self.world
+        world, dialect = self.world, self.world.plan.dialect
         job = world.job(alias)
         owned = [each.raw for each in world.owned(alias) if not each.deleted]
-        between = {kind.kind for kind in world.plan.dialect.owners}
-        return {
+        between = {kind.kind for kind in dialect.owners}
+        variables = {
             "job": {"status": {}, **job.raw} if job else None,
+            "states": sorted(dialect.states_of(job.raw)) if job else [],
+            "conditions": (job and paths.read(job.raw, dialect.conditions)) or [],
             "pods": [each for each in owned if each["kind"] == "Pod"],
             "children": [each for each in owned if each["kind"] in between],
             "now": datetime.fromtimestamp(world.started + world.now, UTC),
         } | {name: [each for each in owned if each["kind"] == kind] for name, kind in expressions.LISTS.items()}
+        for name in dialect.times:
+            variables[name] = job and dialect.time_of(job.raw, name)
+            variables[f"first{name[0].upper()}{name[1:]}"] = job and job.first_times.get(name)
+        return variables
 
     def _expression(self, source: str, variables: Json) -> Truth:
         try:
-            return expressions.evaluate(source, variables)
+            return expressions.evaluate(source, self.world.as_written(variables))
         except expressions.EvaluationError as error:
-            return self._doubt(f"the CEL expression has no value: {error}")
+            return self._doubt(f"the CEL expression has no value: {error}", unknowable=True)
 
-    def _doubt(self, reason: str) -> Truth:
+    def _doubt(self, reason: str, unknowable: bool = False) -> Truth:
         self.doubts.append(reason)
+        self.unknowable += [reason] if unknowable else []
         return None
-
-
-def ruled_out(condition: Condition, world: World, alias: str = MAIN) -> bool:
-    """Has a state from which there is no way back made the condition impossible?"""
-    alias = condition.of or alias
-    states = world.states(alias)
-    if "Rejected" in states and condition.pod and not condition.count and condition.phase != ["Gone"]:
-        return True
-    if condition.job and states & {*TERMINAL, "Deleted", "Rejected"}:
-        reachable = states | {"Deleted"} if states & TERMINAL else states
-        if reachable.isdisjoint(condition.job):
-            return True
-    for wanted, restarts in ((condition.created, False), (condition.attempts, True)):
-        pods = world.pods(alias, condition.pod) if wanted and condition.pod else []
-        if wanted and wanted.max is not None and sum(1 + restarts * pod.restarts for pod in pods) > wanted.max:
-            return True
-    if any(ruled_out(inner, world, alias) for inner in condition.all_of):
-        return True
-    return bool(condition.any_of) and all(ruled_out(inner, world, alias) for inner in condition.any_of)

@@ -6,12 +6,11 @@ from datetime import datetime
 
 from conformance.judge.results import INVARIANT_PREFIX, Level
 from conformance.judge.timeline import Entry
+from conformance.judge.window import SETTLE_SECONDS
 from conformance.judge.world import Pod, Tracked, World
 from conformance.spec import workload
 from conformance.spec.conditions import TERMINAL
 
-# Watches of two kinds are not ordered, a controller's cache trails its own writes, and timestamps are whole seconds.
-SETTLE_SECONDS = 2
 # On 839 timelines of training-operator v1.9.4 and the Job controller, the most was 3 writes and no needless pod.
 IDLE_WRITES = 20
 NEEDLESS_PODS = 5
@@ -93,7 +92,8 @@ class Invariants:
     def _pods_changed(self, alias: str) -> None:
         replicas: dict[str, list[Pod]] = defaultdict(list)
         for pod in self._world.pods(alias):
-            if pod.role and (pod.index is not None or self._world.replicas[alias].get(pod.role) == 1):
+            group = self._world.groups[alias].get(pod.role)
+            if group and (pod.index is not None or group.replicas == 1):
                 replicas[pod.label].append(pod)
         for label, pods in replicas.items():
             live = [pod.name for pod in pods if pod.live]

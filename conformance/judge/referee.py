@@ -1,21 +1,27 @@
 """The verdict on one trial: a fold over its timeline, the same live and afterwards."""
 
+import math
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from conformance.errors import InputError
-from conformance.judge.evaluate import Evaluation, Truth, ruled_out
+from conformance.judge.evaluate import Evaluation
 from conformance.judge.invariants import Invariants
+from conformance.judge.outlook import is_a_finding, ruled_out
 from conformance.judge.results import StepResult, Trial, Verdict
-from conformance.judge.seen import seen
+from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
+from conformance.judge.window import Breach, Window
 from conformance.judge.world import World
-from conformance.spec.conditions import Condition
+from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
 from conformance.spec.plan import Plan
-from conformance.spec.steps import Step
+from conformance.spec.steps import EXPECTATIONS, Step
+
+_MALFORMED = re.compile("must be of type|cannot unmarshal|Unsupported value|unknown field")
 
 
 class Referee:
@@ -32,7 +38,14 @@ class Referee:
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
         self._calls: dict[str, int] = {}
-        self._ended = False
+        self._ended = self._untestable = self._past_expectations = False
+        self._window: Window | None = None
+        self._changes: list[str] = []
+        self._warnings: list[str] = []
+        self._timely_faults: set[int] = set()
+        self._last_expectation = max(
+            at for at, step in enumerate(plan.steps) if step.verb in EXPECTATIONS or step.expect
+        )
 
     @property
     def decided(self) -> bool:
@@ -42,17 +55,27 @@ class Referee:
     def step(self) -> Step:
         return self.plan.steps[min(self.position, len(self.plan.steps) - 1)]
 
+    @property
+    def unsettled(self) -> bool:
+        """A claim looks false, unless a slower watch explains it. A `synced` entry settles that."""
+        return bool(self._window and self._window.unsettled)
+
     def feed(self, entry: Entry) -> None:
         self.world.apply(entry)
         self._invariants.observe(entry)
-        kind = entry["type"]
-        self._ended |= kind == "end"
-        self._calls = entry["counts"] if kind == "calls" else self._calls
-        self._crash = entry["log"] if kind == "crash" else self._crash
+        self._note(entry)
         if self.decided:
             return
-        current = entry.get("step") == self.position
+        kind, current = entry["type"], entry.get("step") == self.position
+        closing = kind == "close" and current and self.world.now - self.step_start >= self.step.window
+        if self._window and kind != "gap":
+            # Nothing more will come to explain a breach once the trial is over.
+            over = closing or kind in ("abort", "end")
+            self._watch(entry, self.world.now if over else entry["until"] if kind == "synced" else -1)
+        if self.decided:
+            return
         if kind in ("abort", "unsupported"):
+            self._untestable = entry.get("untestable", False)
             self._decide("error" if kind == "abort" else "unsupported", entry["reason"])
         elif kind == "gap":
             self._decide("error", f"a gap in the watch: {entry['reason']}")
@@ -60,10 +83,31 @@ class Referee:
             self._action_start = self.step_start = entry["t"]
         elif kind == "landed" and current:
             self._landed(entry.get("rejected"))
-        closing = kind == "close" and current
-        while not self.decided and self.step.condition and self._check(self.step.condition, closing):
+        while not self.decided and self.step.condition and self._check(self.step.condition, entry, closing):
             self._advance()
             closing = False
+
+    def _note(self, entry: Entry) -> None:
+        match entry["type"]:
+            case "end":
+                self._ended = True
+            case "calls":
+                self._calls = entry["counts"]
+            case "crash":
+                self._crash = entry["log"]
+            case "submitted":
+                self._changes += entry.get("changes", [])
+            case "events":
+                self._warnings += [each["message"] for each in entry["items"] if each.get("type") == "Warning"]
+            case "action" if entry["step"] > self._last_expectation:
+                self._past_expectations = True
+            case "fault":
+                # The hit may be noticed a moment after it happened; a timeline of format 1 may not say when.
+                end = (
+                    self._passed[self._last_expectation][1] if len(self._passed) > self._last_expectation else math.inf
+                )
+                if entry["at"] <= end if "at" in entry else not self._past_expectations:
+                    self._timely_faults.add(entry["step"])
 
     def _landed(self, rejection: str | None) -> None:
         step = self.step
@@ -74,67 +118,99 @@ class Referee:
         if step.expect and not rejection:
             self._decide("fail", "the API server accepted it")
         elif rejection and not (step.expect or foreseen):
-            self._decide("error", f"the API server rejected it: {rejection}")
+            # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
+            by_operator = step.changes_job and not _MALFORMED.search(rejection)
+            self._decide("fail" if by_operator else "error", f"the API server rejected it: {rejection}")
         else:
             self._advance()
 
-    def _check(self, condition: Condition, closing: bool) -> bool:
+    def _check(self, condition: Condition, entry: Entry, closing: bool) -> bool:
         """True once the step is met; decides the trial if it cannot be."""
         step, now = self.step, self.world.now
+        if step.for_ and self._window is None:
+            self._window = Window(self.world, self._breach, entry)
+            self._watch(None, -1)
+        if step.for_ and (self.decided or not closing):
+            return False
         evaluation = Evaluation(self.world, self.step_start)
-        truth = evaluation.holds(condition)
-        overdue = now - self.step_start >= step.window
-        closing = closing and overdue
-        broken: Verdict = "error" if step.given else "fail"
-        if step.for_ and truth is bool(step.never):
-            what = f"after {span(now - self.step_start)}, {seen(self.world, condition)}"
-            # A window stays open for a slow operator, but what is wrong within it may be right after it.
-            self._decide(*(("error", f"too slow to tell; {what}") if overdue else (broken, what)))
-        elif not step.for_ and truth:
-            if not step.not_before or now - self._action_start >= step.not_before:
-                return True
+        truth = evaluation.is_met(condition, denied=bool(step.never))
+        if self._window and self._window.doubt:
+            self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
+        elif truth and step.not_before and now - self._action_start < step.not_before:
             self._decide("fail", f"after only {span(now - self._action_start)}, {seen(self.world, condition)}")
-        elif not step.for_ and ruled_out(condition, self.world):
-            self._decide(broken, seen(self.world, condition))
+        elif truth:
+            return True
+        elif not step.for_ and (ruled_out(condition, self.world) or (closing and truth is False)):
+            blamed = not step.given or is_a_finding(condition, self.world, self.plan.steps[: self.position])
+            self._decide("fail" if blamed else "error", seen(self.world, condition))
         elif closing:
-            return self._close(condition, truth, evaluation.doubts, broken)
+            self._decide("error", (evaluation.doubts or [seen(self.world, condition)])[-1])
         return False
 
-    def _close(self, condition: Condition, truth: Truth, doubts: list[str], broken: Verdict) -> bool:
-        if truth is None:
-            self._decide("error", doubts[-1])
-        elif not self.step.for_:
-            self._decide(broken, seen(self.world, condition))
-        return not self.decided
+    def _breach(self, world: World) -> Breach | None:
+        condition, evaluation = self.step.condition, Evaluation(world, self.step_start)
+        assert condition
+        truth = evaluation.is_met(condition, denied=bool(self.step.never))
+        if truth is False:
+            return Breach(world.now, seen(world, condition), certain=True)
+        return Breach(world.now, evaluation.unknowable[-1], False) if truth is None and evaluation.unknowable else None
+
+    def _watch(self, entry: Entry | None, complete_until: float) -> None:
+        assert self._window
+        breach = self._window.breach(self.world.now, -1)  # first, as this entry may be too late to explain it
+        if entry and not breach:
+            self._window.feed(entry)
+        if breach := breach or self._window.breach(self.world.now, complete_until):
+            what = f"after {span(breach.t - self.step_start)}, {breach.seen}"
+            if breach.t - self.step_start >= self.step.window:
+                # A window stays open for a slow operator, but what is wrong within it may be right after it.
+                self._decide("error", f"too slow to tell; {what}", breach.t)
+            else:
+                self._decide("error" if self.step.given else "fail", what, breach.t)
 
     def _advance(self) -> None:
         self._passed.append((self.step_start, self.world.now))
         self.position += 1
-        self.step_start = self.world.now
+        self.step_start, self._window = self.world.now, None
         if self.position == len(self.plan.steps):
             self._decide("pass", "")
 
-    def _decide(self, verdict: Verdict, detail: str) -> None:
-        self._decision = (verdict, detail, self.world.now)
+    def _decide(self, verdict: Verdict, detail: str, at: float | None = None) -> None:
+        self._decision, self._window = (verdict, detail, self.world.now if at is None else at), None
 
     def trial(self) -> Trial:
-        verdict, detail, end = self._decision or ("error", "the timeline ends here", self.world.now)
+        world = self.world
+        verdict, detail, end = self._decision or ("error", "the timeline ends here", world.now)
         step, position = self.step, self.position
-        missed = [index for index, landed in self.world.faults.items() if not landed]
+        missed = [index for index in world.faults if index not in self._timely_faults]
         if self._crash is not None:
             verdict, detail = "fail", f"the operator crashed: {self._crash}"
         elif verdict in ("pass", "fail") and not self._ended:
             verdict, detail = "error", "the timeline was cut off"
         elif verdict in ("pass", "fail") and missed:
             position = missed[0]
-            verdict, detail, step = "error", "the fault never landed", self.plan.steps[position]
+            late = "the fault landed only after the last expectation"
+            verdict, detail, step = (
+                "error",
+                late if world.faults[position] else "the fault never landed",
+                self.plan.steps[position],
+            )
+        elif (
+            verdict in ("fail", "error") and self._warnings and world.uids and not (world.pods(MAIN) or world.obstacle)
+        ):
+            detail += f"; the last warning event: {self._warnings[-1]}"
+        notes = list(role_names(world))
+        if verdict == "pass":
+            notes += dict.fromkeys(fact for alias in world.uids for fact in stray_facts(world.strays(alias)))
         trial = Trial(
             verdict=verdict,
             message=detail or "every expectation held",
             variant=self.plan.variant,
-            seconds=round(self.world.now, 2),
+            seconds=round(world.now, 2),
             steps=self._step_results(verdict, position, end),
             api_calls=self._calls,
+            changes=list(dict.fromkeys(self._changes)),
+            untestable=verdict == "unsupported" and self._untestable,
         )
         if verdict in ("fail", "error"):
             crashed = self._crash is not None
@@ -144,6 +220,9 @@ class Referee:
             trial.message = (
                 f"expected {trial.expected}; saw: {detail}" if verdict == "fail" else f"{trial.step}: {detail}"
             )
+        if notes and verdict != "unsupported":
+            trial.message += f" ({'; '.join(notes)})"
+            trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
         trial.broken, trial.exercised = self._invariants.conclude()
         return trial
 

@@ -1,18 +1,14 @@
 """What was there instead: a world in words, with the details that a condition asked about."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from conformance.judge.world import Pod, World
-from conformance.spec import paths
-from conformance.spec.conditions import TERMINAL, Condition
+from conformance.judge.world import Pod, Tracked, World
+from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import job_name
-from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 
 _MOST_PODS = 8
-_NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}
-_CANNOT_START = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
 
 
 def seen(world: World, condition: Condition) -> str:
@@ -21,7 +17,25 @@ def seen(world: World, condition: Condition) -> str:
     for alias in dict.fromkeys(alias for alias, _ in parts):
         facts += _job_facts(world, alias)
         facts += [fact for of, each in parts if of == alias for fact in _asked_facts(world, alias, each)]
-    return "; ".join(dict.fromkeys(facts))
+        facts += stray_facts(world.strays(alias))
+    return "; ".join(dict.fromkeys([*facts, *filter(None, [world.obstacle])]))
+
+
+def stray_facts(strays: Iterable[Tracked]) -> Iterator[str]:
+    for each in list(strays)[:_MOST_PODS]:
+        owners = [
+            f"{owner.get('kind')} {owner.get('name')}" for owner in each.raw["metadata"].get("ownerReferences", [])
+        ]
+        why = f"its owner, {owners[0]}, leads to none through the dialect's `owners`" if owners else "it has no owner"
+        yield f"{each.kind} {each.name} belongs to no job: {why}"
+
+
+def role_names(world: World) -> Iterator[str]:
+    """Which roles of a user's job the case's `leader`, `worker` and `all` are."""
+    roles = world.groups[MAIN].values() if world.plan.users_job else ()
+    if len(roles) > 1 or any(each.key != each.name for each in roles):
+        yield from (f"{each.key} is {each.name}" for each in roles if each.key != each.name)
+        yield "all is " + ", ".join(f"{each.replicas} {each.name}" for each in roles if not each.preparatory)
 
 
 def _job_facts(world: World, alias: str) -> Iterator[str]:
@@ -37,6 +51,9 @@ def _job_facts(world: World, alias: str) -> Iterator[str]:
     for label, pod in sorted(latest.items())[:_MOST_PODS]:
         state = "was deleted" if pod.deleted else "is being deleted" if pod.terminating else f"is {pod.summary}"
         yield f"{label} {state}" + (f" (pod {created[label]} of this replica)" if created[label] > 1 else "")
+    for pod in sorted((pod for pod in pods if pod.held_by), key=lambda pod: pod.label)[:_MOST_PODS]:
+        sidecars = " and ".join(f"'{each}'" for each in pod.held_by)
+        yield f"the sidecar {sidecars} keeps {pod.label} alive after its main container '{pod.container}' has exited"
     if not pods:
         yield "it has had no pod"
 
@@ -50,10 +67,11 @@ def _asked_facts(world: World, alias: str, condition: Condition) -> Iterator[str
     if condition.has:
         yield f"its {condition.has} is {dialect.time_of(job.raw, condition.has) or 'not set'}"
     for role, counters in condition.counters.items():
-        values = {name: dialect.for_role(role, dialect.roles[role].counters[name]) for name in counters}
-        yield f"it counts {role} pods as " + ", ".join(f"{paths.read(job.raw, p) or 0} {n}" for n, p in values.items())
+        yield f"it counts {role} pods as " + ", ".join(
+            f"{world.counter(alias, role, name)} {name}" for name in counters
+        )
     if condition.object:
-        names = [each.name for each in world.owned(alias) if each.present and each.raw["kind"] == condition.object]
+        names = [each.name for each in world.named_by(alias, condition)]
         yield f"its {condition.object} objects: {', '.join(names) or 'none'}"
     labels = list(condition.labels)
     if condition.selected_by:
@@ -71,29 +89,3 @@ def _pod_facts(world: World, pod: Pod, condition: Condition, labels: list[str]) 
         yield f"{pod.label} has restartPolicy {pod.raw['spec'].get('restartPolicy')}"
     if condition.log and "text" in (read := world.logs.get(pod.uid, {})):
         yield f"the log of {pod.label} ends {read['text'].strip()[-80:]!r}"
-
-
-def node_trouble(world: World) -> tuple[str, bool] | None:
-    """A pod that waits for the cluster, not the operator; and whether waiting longer is hopeless."""
-    trouble = None
-    for pod in world.objects.values():
-        if not isinstance(pod, Pod) or pod.deleted:
-            continue
-        states = [each.get("state", {}) for each in pod.statuses.values()]
-        for waiting in (state["waiting"] for state in states if "waiting" in state):
-            if waiting.get("reason") in _CANNOT_START:
-                return f"the image of {pod.label} cannot be pulled: {waiting.get('message', waiting['reason'])}", True
-        if pod.terminating and pod.phase not in TERMINAL:
-            trouble = f"the node has not yet stopped {pod.label}", False
-        elif pod.live and "terminated" in pod.statuses.get(pod.container, {}).get("state", {}):
-            trouble = f"the node has not yet restarted or ended {pod.label}", False
-        elif pod.live and not pod.raw["spec"].get("nodeName") and not pod.raw["spec"].get("schedulingGates"):
-            why = paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
-            trouble = f"{pod.label} cannot be scheduled: {why}", False
-        elif pod.live and pod.phase == "Pending" and not pod.restarts and all(map(_awaits_node, states)):
-            trouble = f"the node has not started {pod.label}", False
-    return trouble
-
-
-def _awaits_node(state: Json) -> bool:
-    return state.get("waiting", {}).get("reason") in _NODE_IS_BUSY or "terminated" in state

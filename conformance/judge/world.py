@@ -1,100 +1,18 @@
 """The state of a trial's namespaces after some prefix of its timeline."""
 
-import re
-from dataclasses import dataclass, field
+import copy
+from dataclasses import replace
+from typing import Any, Self
 
 from conformance.judge.timeline import Entry
-from conformance.spec import workload
-from conformance.spec.conditions import TERMINAL, split_pods
-from conformance.spec.dialect import Dialect
+from conformance.judge.tracked import Pod, Tracked
+from conformance.spec import expressions, groups, manifest, paths
+from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName
+from conformance.spec.job import ALL
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 
-
-@dataclass
-class Tracked:
-    """One object, by UID: its last version, kept after deletion."""
-
-    raw: Json
-    first_seen: float
-    deleted: bool = False
-    owners: set[str] = field(default_factory=set)  # every owner that it ever had, so that orphans can be found
-    past_states: set[str] = field(default_factory=set)
-
-    @property
-    def uid(self) -> str:
-        return str(self.raw["metadata"]["uid"])
-
-    @property
-    def name(self) -> str:
-        return str(self.raw["metadata"]["name"])
-
-    @property
-    def terminating(self) -> bool:
-        return "deletionTimestamp" in self.raw["metadata"]
-
-    @property
-    def present(self) -> bool:
-        return not (self.deleted or self.terminating)
-
-
-@dataclass
-class Pod(Tracked):
-    role: str = ""
-    index: int | None = None
-    container: str = ""  # the main one
-    restarts: int = 0
-
-    @property
-    def label(self) -> str:
-        return f"worker-{self.index}" if self.role == "worker" and self.index is not None else self.role or self.name
-
-    @property
-    def status(self) -> Json:
-        return self.raw.get("status") or {}
-
-    @property
-    def phase(self) -> str:
-        return str(self.status.get("phase", "Pending"))
-
-    @property
-    def live(self) -> bool:
-        return self.present and self.phase not in TERMINAL
-
-    @property
-    def statuses(self) -> dict[str, Json]:
-        found = self.status.get("initContainerStatuses", []) + self.status.get("containerStatuses", [])
-        return {each["name"]: each for each in found}
-
-    @property
-    def env(self) -> dict[str, str]:
-        main = next(each for each in self.raw["spec"]["containers"] if each["name"] == self.container)
-        return {each["name"]: each.get("value", "").replace("$$", "$") for each in main.get("env", [])}
-
-    @property
-    def summary(self) -> str:
-        """Such as `Failed (Evicted, exit 137)`."""
-        main = self.statuses.get(self.container, {}).get("state", {})
-        details = [self.status.get("reason"), main.get("waiting", {}).get("reason")]
-        if "terminated" in main:
-            details.append(f"exit {main['terminated'].get('exitCode')}")
-        if self.restarts:
-            details.append(f"{self.restarts} restart(s)")
-        detail = ", ".join(filter(None, details))
-        return self.phase + (f" ({detail})" if detail else "")
-
-    def identify(self, dialect: Dialect) -> None:
-        containers, metadata = self.raw["spec"]["containers"], self.raw["metadata"]
-        self.container = containers[0]["name"]
-        for container in containers:
-            for variable in container.get("env", []):
-                if variable["name"] == workload.ROLE:
-                    self.role, self.container = variable["value"], container["name"]
-        keyed = metadata.get("annotations", {}) | metadata.get("labels", {})
-        candidates = [keyed.get(key, "") for key in dialect.index.keys]
-        if dialect.index.from_name:
-            candidates += re.findall(r"-(\d+)$", self.name)
-        self.index = next((int(text) for text in candidates if text.isdecimal()), None)
+__all__ = ["Pod", "Tracked", "World"]
 
 
 class World:
@@ -108,10 +26,18 @@ class World:
         self.patch_rejected = False
         self.logs: dict[str, Entry] = {}  # the last read of each pod
         self.faults: dict[int, bool] = {}  # by step: has it landed?
-        self.replicas: dict[str, dict[str, int]] = {
-            alias: {name: 1 if role.replicas is None else role.replicas for name, role in plan.roles(alias).items()}
-            for alias in plan.case.jobs()
-        }
+        self.groups = {alias: plan.groups(alias) for alias in plan.case.jobs()}  # at their current sizes
+        self.renamed: dict[str, str] = {}  # the case's name for each cluster-wide object, by its name in this run
+        self.obstacle: str | None = None  # why a pod can never run
+        self.adopts_strays = False
+
+    def fork(self) -> Self:
+        """A copy to which entries can be applied without changing this one."""
+        other = copy.copy(self)
+        other.objects = {uid: copy.copy(each) for uid, each in self.objects.items()}
+        for name in ("uids", "rejections", "logs", "faults", "groups", "renamed"):
+            setattr(other, name, dict(getattr(self, name)))
+        return other
 
     def apply(self, entry: Entry) -> None:
         self.now = entry["t"]
@@ -126,29 +52,44 @@ class World:
                 self.rejections[entry["job"]] = entry["rejected"]
             case "fault":
                 self.faults[entry["step"]] = True
+            case "renamed":
+                self.renamed |= entry["names"]
+            case "obstacle":
+                self.obstacle = entry["reason"]
             case "landed":
-                step = self.plan.steps[entry["step"]]
-                if step.updates:
-                    self.patch_rejected = "rejected" in entry
-                if step.fault:
-                    self.faults.setdefault(entry["step"], False)
-                if step.scale and "rejected" not in entry:
-                    self.replicas[step.scale.of][step.scale.role] = step.scale.replicas
+                self._landed(entry["step"], "rejected" in entry)
+
+    def _landed(self, position: int, rejected: bool) -> None:
+        step = self.plan.steps[position]
+        if step.updates:
+            self.patch_rejected = rejected
+        if step.fault:
+            self.faults.setdefault(position, False)
+        if step.scale and not rejected:
+            roles, count = self.groups[step.scale.of], step.scale.replicas
+            scaled = groups.select(roles, step.scale.role)[0]
+            self.groups[step.scale.of] = roles | {
+                each.key: replace(each, width=count, indexes=count) for each in scaled
+            }
 
     def _track(self, raw: Json, deleted: bool) -> None:
         metadata, dialect = raw["metadata"], self.plan.dialect
         tracked = self.objects.get(metadata["uid"]) or (Pod if raw["kind"] == "Pod" else Tracked)(raw, self.now)
         self.objects[metadata["uid"]] = tracked
         tracked.raw, tracked.deleted = raw, deleted
-        tracked.owners.update(owner["uid"] for owner in metadata.get("ownerReferences", []))
+        # An Event belongs to what it is about.
+        owners = [*metadata.get("ownerReferences", []), raw.get("involvedObject", {})]
+        tracked.owners |= {owner["uid"] for owner in owners if "uid" in owner}
         if isinstance(tracked, Pod):
-            tracked.identify(dialect)
-            tracked.restarts = max(tracked.restarts, sum(s.get("restartCount", 0) for s in tracked.statuses.values()))
+            tracked.refresh()
+            tracked.place(dialect.index, self.groups[MAIN].get(tracked.role))
         elif self.is_job(raw):
             tracked.past_states |= dialect.states_of(raw)
+            times: dict[str, str] = {name: time for name in dialect.times if (time := dialect.time_of(raw, name))}
+            tracked.first_times = times | tracked.first_times
 
     def is_job(self, raw: Json) -> bool:
-        return (raw["apiVersion"], raw["kind"]) == (self.plan.dialect.api_version, self.plan.dialect.kind)
+        return self.plan.dialect.is_kind_of(raw)
 
     def job(self, alias: str) -> Tracked | None:
         return self.objects.get(self.uids.get(alias, ""))
@@ -165,27 +106,85 @@ class World:
 
     def owned(self, alias: str) -> list[Tracked]:
         """All whose owner chain reaches the job, deleted or not, oldest first."""
-        family = {self.uids.get(alias, "")}
+        found = self._descendants({self.uids.get(alias, "")})
+        return found + self.strays(alias) if self.adopts_strays else found
+
+    def _descendants(self, family: set[str]) -> list[Tracked]:
         while more := {uid for uid, each in self.objects.items() if each.owners & family} - family:
-            family |= more
+            family = family | more
         return [each for each in self.objects.values() if each.owners & family]
 
-    def pods(self, alias: str, selector: str = "all") -> list[Pod]:
-        role, index = split_pods(selector)
+    def applied(self) -> list[Tracked]:
+        """What the case applied, or the user's file holds beside its job."""
+        named = {(each["kind"], manifest.name_of(each)) for each in (*self.plan.applied, *self.plan.users_objects)}
+        found = (each for each in self.objects.values() if each.uid not in self.uids.values())
+        return [each for each in found if (each.kind, self.as_written(each.name)) in named] if named else []
+
+    def strays(self, alias: str) -> list[Tracked]:
+        """Pods and objects that were plainly made for the job, and yet whose owner chain reaches no job."""
+        if (job := self.job(alias)) is None:
+            return []
+        roots = {*self.uids.values(), *(each.uid for each in self.applied())}
+        known = roots | {each.uid for each in self._descendants(roots)}
         return [
             each
-            for each in self.owned(alias)
-            if isinstance(each, Pod) and role in ("all", each.role) and index in (None, each.index or 0)
+            for each in self.objects.values()
+            if each.uid not in known and each.kind != "Event" and not self.is_job(each.raw) and _is_made_for(each, job)
         ]
+
+    def of_kind(self, alias: str, kind: str, name: str | None = None, applied: bool = True) -> list[Tracked]:
+        """Those that exist and are the job's or the case's; with a name, whoever's it is."""
+        if name:
+            found = [each for each in self.objects.values() if self.as_written(each.name) == name]
+        else:
+            ours = self.applied() if applied else []
+            found = [*self.owned(alias), *ours, *self._descendants({each.uid for each in ours})]
+        return list({each.uid: each for each in found if each.present and each.kind == kind}.values())
+
+    def named_by(self, alias: str, condition: Condition) -> list[Tracked]:
+        """The objects that a condition speaks of. A bare `object: Service` asks for the job's own, not the case's."""
+        jobs_own = {*expressions.LISTS.values(), *(each.kind for each in self.plan.dialect.owners)}
+        applied = bool(condition.where) or condition.object not in jobs_own
+        found = self.of_kind(alias, condition.object or "", condition.name, applied)
+        return [each for each in found if condition.api_version in (None, each.raw["apiVersion"])]
+
+    def counter(self, alias: str, role: str, name: CounterName) -> int:
+        job, ([group], _) = self.job(alias), groups.select(self.groups[alias], role)
+        return (job and paths.read(job.raw, group.fill(group.layout.counters[name]))) or 0
+
+    def as_written(self, data: Any) -> Any:
+        """With the case's own names for cluster-wide objects."""
+        if not self.renamed or not isinstance(data, dict | list | str):
+            return data
+        if isinstance(data, dict):
+            return {key: self.as_written(value) for key, value in data.items()}
+        return [self.as_written(item) for item in data] if isinstance(data, list) else self.renamed.get(data, data)
+
+    def pods(self, alias: str, selector: str = ALL) -> list[Pod]:
+        roles = self.groups[alias]
+        chosen, index = groups.select(roles, selector)
+        keys = {each.key for each in chosen}
+        pods = [each for each in self.owned(alias) if isinstance(each, Pod) and (selector == ALL or each.role in keys)]
+        for pod in pods if len(self.groups) > 1 else ():  # which job it is of was not known when it came
+            pod.place(self.plan.dialect.index, roles.get(pod.role))
+        return [pod for pod in pods if index in (None, pod.index or 0)]
 
     def covers(self, alias: str, selector: str, pods: list[Pod]) -> bool:
         """Is there one of `pods` for every replica that the selector names?"""
-        role, index = split_pods(selector)
-        if index is not None:
-            return bool(pods)
-        for name, count in self.replicas[alias].items():
-            mine = [pod for pod in pods if pod.role == name and (pod.index or 0) < max(count, 1)]
+        chosen, index = groups.select(self.groups[alias], selector)
+        for group in chosen if index is None else ():
+            mine = [
+                pod for pod in pods if pod.role == group.key and (pod.index or 0) < max(group.indexes * group.copies, 1)
+            ]
             found = {pod.uid if pod.index is None else pod.index for pod in mine}
-            if role in ("all", name) and len(found) < count:
+            if len(found) < group.replicas and not (group.preparatory and selector == ALL):
                 return False
         return bool(pods)
+
+
+def _is_made_for(item: Tracked, job: Tracked) -> bool:
+    metadata = item.raw["metadata"]
+    if metadata.get("namespace") != job.raw["metadata"].get("namespace"):
+        return False
+    is_named = item.name == job.name or item.name.startswith(f"{job.name}-")
+    return isinstance(item, Pod) or is_named or job.name in metadata.get("labels", {}).values()

@@ -16,9 +16,11 @@ from conformance.report.baseline import Baseline, load_baseline
 from conformance.run.session import candidate_dialects
 from conformance.run.settings import Settings
 from conformance.run.tickets import Cell, Ticket
-from conformance.spec import catalogue
+from conformance.spec import catalogue, checks
 from conformance.spec.case import CaseFile
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
+from conformance.spec.manifest import Template, read_manifest
+from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import plans
 
 
@@ -30,12 +32,13 @@ class Suite:
     selected: dict[str, CaseFile]
     candidates: list[Dialect]
     baseline: Baseline | None
+    template: Template | None = None
 
     def tickets(self, dialects: Iterable[Dialect]) -> dict[Cell, list[Ticket]]:
         cells: dict[Cell, list[Ticket]] = {}
         for dialect in dialects:
             for file in self.selected.values():
-                for position, plan in enumerate(plans(file, dialect, self.settings.time_scale), 1):
+                for position, plan in enumerate(plans(file, dialect, self.settings.time_scale, self.template), 1):
                     for repeat in range(1, self.settings.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
@@ -65,7 +68,7 @@ class Suite:
         return results + invariant_results(results)
 
     def selection(self, filters: Iterable[str] = ()) -> Selection:
-        named = [each.name for each in self.candidates] if self.settings.dialects else []
+        named = [each.name for each in self.candidates] if self.settings.dialects or self.template else []
         return Selection(
             catalogue=[*(file.id for file in self.everything()), *INVARIANTS],
             cases=[*self.settings.patterns, *filters],
@@ -87,6 +90,18 @@ def shown_path(path: Path) -> str:
     return str(path) if relative.startswith("..") else relative
 
 
+def _dialect_of(template: Template, candidates: list[Dialect], known: list[Dialect]) -> Dialect:
+    dialect = checks.check_template(template, [*candidates, *known])
+    if dialect not in candidates:
+        serving = [name for name in presets() if dialect.name in load_operator(name).dialects and name != "reference"]
+        raise InputError(
+            f"{template.name} is a {dialect.kind} ({dialect.name}), and this run is on "
+            f"{', '.join(each.name for each in candidates)}; name a cluster that serves it with --context, "
+            f"or its operator with --operator {' or '.join(serving) or 'FILE'}"
+        )
+    return dialect
+
+
 def prepare(settings: Settings) -> Suite:
     roots = catalogue.roots(settings.cases)
     everything = cache(partial(catalogue.load_cases, *roots))
@@ -100,6 +115,9 @@ def prepare(settings: Settings) -> Suite:
             raise InputError(f"{whole}: pytest cannot take a path with '[' or '::' in it; rename the folder")
     candidates = candidate_dialects(settings)
     known = catalogue.known_dialects(candidates)
+    template = Template(str(settings.template), read_manifest(settings.template)) if settings.template else None
+    if template:
+        candidates = [_dialect_of(template, candidates, known)]
     # Invariants are checked on every timeline, so asking for one asks for every case.
     wants_invariant = any(
         each.startswith("invariant") and catalogue.matches(name, each)
@@ -108,8 +126,7 @@ def prepare(settings: Settings) -> Suite:
     )
     selected = everything() if wants_invariant else catalogue.select(loaded, settings.patterns)
     for file in selected:
-        catalogue.check_names(file, known)
-        catalogue.check_renders(file, known)
+        checks.check_case(file, known)
     if settings.shard:
         index, count = settings.shard
         # Dealt longest first, so that the shards take about as long as each other.
@@ -117,4 +134,4 @@ def prepare(settings: Settings) -> Suite:
         if not (selected := by_length[index - 1 :: count]):
             raise InputError(f"shard {index}/{count} is empty: only {len(by_length)} case(s) are selected")
     baseline = load_baseline(settings.baseline) if settings.baseline else None
-    return Suite(settings, absolute, everything, {file.id: file for file in selected}, candidates, baseline)
+    return Suite(settings, absolute, everything, {file.id: file for file in selected}, candidates, baseline, template)

@@ -3,9 +3,9 @@
 from contextlib import nullcontext
 
 from conformance.cluster.api import ApiError
-from conformance.run import job_actions, pod_actions
+from conformance.run import job_actions, object_actions, pod_actions
 from conformance.run.stage import Stage
-from conformance.run.submit import is_refusal
+from conformance.run.submit import UnknownFieldError, is_refusal
 from conformance.spec.describe import step_text
 from conformance.spec.faults import Fault
 from conformance.spec.plan import POD
@@ -16,6 +16,8 @@ def act(stage: Stage, position: int, step: Step) -> None:
     stage.recorder.add("action", step=position, text=step_text(step))
     try:
         _perform(stage, position, step)
+    except UnknownFieldError as error:
+        stage.give_up(str(error))
     except ApiError as error:
         if not is_refusal(error):
             raise
@@ -32,13 +34,15 @@ def _perform(stage: Stage, position: int, step: Step) -> None:
     elif step.evict:
         pod_actions.evict(stage, step.evict)
     elif step.delete:
-        (pod_actions if step.delete.pod else job_actions).delete(stage, step.delete)
+        (pod_actions if step.delete.pod else object_actions).delete(stage, step.delete)
+    elif step.patch and step.patch.object:
+        object_actions.patch(stage, step.patch)
     elif step.touch:
         job_actions.touch(stage, step.touch)
     elif step.reapply:
         job_actions.reapply(stage, step.reapply)
     elif step.apply:
-        job_actions.apply(stage, step.apply)
+        object_actions.apply(stage, step.apply)
     elif step.wait:
         stage.pause(lambda: False, step.wait)
     elif step.operator:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
@@ -51,8 +51,8 @@ class Session:
     def _set_up_lacks(self, plan: Plan) -> str | None:
         """What this cluster, or this way of running the operator, cannot do."""
         operator = self.desk.operator
-        if not plan.case.scripted and self.desk.venue.cluster.scripted_node:
-            return "the scripted node cannot run a manifest's own containers; use --cluster kind, or workload: scripted"
+        if reason := support.untestable(plan, self.desk.venue.cluster.scripted_node):
+            return reason
         if any(step.fault for step in plan.steps) and operator.proxy is None:
             return "API faults need an operator that is run as a binary"
         if "upgrade" in plan.operator_actions:
@@ -75,6 +75,7 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
         cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
         operator = stack.enter_context(operators.provide(settings.operator, cluster, run_id, logs, say))
         venue = Venue(cluster, run_id, settings.out.absolute(), settings.cluster.workload_image, settings.time_scale)
+        venue = replace(venue, may_disrupt=cluster.owned or settings.operator.allow_disruption)
         api = cluster.connect()
         served = [each for each in candidates if api.resource(each.api_version, each.kind)]
         if not served:
@@ -107,6 +108,7 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             harness_version=version("training-conformance"),
             defects=list(settings.operator.defects),
             time_scale=settings.time_scale,
+            template=str(settings.template or ""),
         )
         yield Session(desk, supervisor, list(candidates if settings.dialects else served), environment)
 

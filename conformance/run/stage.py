@@ -3,17 +3,21 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NoReturn
 
 from conformance.cluster.api import Api
-from conformance.cluster.namespaces import create_namespace
+from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.errors import InfrastructureError
-from conformance.judge.seen import node_trouble
+from conformance.run.clusterwide import TRIAL_LABEL, ClusterWide
+from conformance.run.kinds import served_as
+from conformance.run.obstacles import Obstacle, Obstacles, delay
 from conformance.run.recorder import Recorder
 from conformance.run.tickets import Assignment, Pulse, Venue
 from conformance.run.watch import Watch
 from conformance.spec.conditions import MAIN
+from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered, render
 
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 
 POLL_SECONDS = 0.25
 REST_SECONDS = 1.0
+WATCH_SECONDS = 15
 
 
 class DecidedError(Exception):
@@ -34,7 +39,7 @@ def is_under_way(recorder: Recorder) -> bool:
         if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
             return True
         at_rest = recorder.now() - recorder.changed_at >= REST_SECONDS
-        return recorder.changes > 1 and at_rest and not node_trouble(recorder.world)
+        return recorder.changes > 1 and at_rest and not delay(recorder.world)
 
 
 @dataclass
@@ -48,10 +53,25 @@ class Stage:
     watches: list[Watch] = field(default_factory=list)
     manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
     fault_steps: list[int] = field(default_factory=list)
+    stuck: list[Obstacle] = field(default_factory=list)
     operator_down: bool = False
     submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a pulse
     _hits: int = 0
     _polled: float = 0
+
+    @cached_property
+    def cluster_wide(self) -> ClusterWide:
+        plan = self.assignment.ticket.plan
+        others = self._rendered(MAIN).supporting if plan.users_job else []
+        return ClusterWide(self.api, [*plan.applied, *others], self.venue.run_id, self.assignment.namespace)
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        return Obstacles(self.api, self.recorder.world, self.venue.time_scale, self.venue.cluster.owned)
+
+    def give_up(self, reason: str, untestable: bool = False) -> NoReturn:
+        self.recorder.add("unsupported", reason=reason, **({"untestable": True} if untestable else {}))
+        raise DecidedError
 
     def enter(self, namespace: str) -> None:
         """Creates a namespace, and watches it from before anything is in it."""
@@ -60,8 +80,44 @@ class Stage:
         self.namespaces.append(namespace)
         # Operators inject init containers that `restricted` would refuse, so the cluster's own default applies.
         create_namespace(self.api, self.venue.run_id, namespace, restricted=False)
-        for kind in self.assignment.ticket.plan.watched_kinds():
-            self.watches.append(Watch(self.api, self.recorder, kind, namespace))
+        if first := len(self.namespaces) == 1:
+            self._name_cluster_wide(namespace)
+        for kind in self._kinds():
+            if (self.api.resource(kind.api_version, kind.kind) or {}).get("namespaced", True):
+                self.watches.append(Watch(self.api, self.recorder, kind, namespace))
+            elif first:
+                by_name = any(
+                    each.object == kind.kind and each.name for _, each in self.recorder.world.plan.case.conditions()
+                )
+                self.watches.append(
+                    Watch(self.api, self.recorder, kind, None, "" if by_name else f"{TRIAL_LABEL}={namespace}")
+                )
+
+    def _name_cluster_wide(self, namespace: str) -> None:
+        for kind, name in self.cluster_wide.names:
+            if kind == "CustomResourceDefinition":
+                self.give_up(
+                    f"{kind} {name} cannot be named for one trial; install it with the operator", untestable=True
+                )
+            if not self.venue.may_disrupt:
+                reason = f"{kind} {name} is cluster-wide, and this run did not create the cluster"
+                self.give_up(f"{reason}, so it needs --allow-disruption", untestable=True)
+        if self.cluster_wide.names:
+            self.cluster_wide.belong_to(self.api.get(f"{NAMESPACES}/{namespace}"))
+            self.recorder.add("renamed", names={actual: name for (_, name), actual in self.cluster_wide.names.items()})
+
+    def _kinds(self) -> list[Kind]:
+        plan = self.assignment.ticket.plan
+        kinds, known = plan.watched_kinds(), plan.known_kinds()
+        for name in sorted(plan.named_kinds()):
+            if not (
+                self.api.resource(known[name].api_version, name)
+                if name in known
+                else (found := served_as(self.api, name))
+            ):
+                self.give_up(f"the cluster serves no kind {name}", untestable=True)
+            kinds += [] if name in known else [each for each in found if each not in kinds]
+        return kinds
 
     @contextmanager
     def custom_watches_renewed(self) -> Iterator[None]:
@@ -71,9 +127,19 @@ class Stage:
             watch.stop()
             self.watches.remove(watch)
         yield
-        self.watches += [Watch(self.api, self.recorder, watch.kind, watch.namespace) for watch in custom]
+        self.watches += [
+            Watch(self.api, self.recorder, watch.kind, watch.namespace, watch.selector) for watch in custom
+        ]
 
     def render(self, alias: str) -> Rendered:
+        rendered, wide = self._rendered(alias), self.cluster_wide
+        notes = [
+            f"renamed {kind} {name} to {actual}" for (kind, name), actual in wide.names.items() if rendered.changes
+        ]
+        supporting = [wide.named(each) for each in rendered.supporting]
+        return replace(rendered, job=wide.named(rendered.job), supporting=supporting, changes=rendered.changes + notes)
+
+    def _rendered(self, alias: str) -> Rendered:
         plan, venue = self.assignment.ticket.plan, self.venue
         return render(plan, alias, venue.workload_image, self.assignment.number, venue.workload_user)
 
@@ -82,7 +148,8 @@ class Stage:
         self._polled = time.monotonic()
         news = self.desk.news(self.assignment.number, is_under_way(self.recorder), pulse_since)
         for hit in news.hits[self._hits :]:
-            self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text)
+            at = round(hit.at - self.recorder.world.started, 3)
+            self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text, at=at)
         self._hits = len(news.hits)
         if news.crash:
             self.recorder.add("crash", log=news.crash)
@@ -90,8 +157,8 @@ class Stage:
             self.recorder.add("abort", reason=reason)
         return news.pulse
 
-    def pause(self, done: Callable[[], object], seconds: float) -> bool:
-        """Waits for `done`, for at most `seconds`, unless the trial is decided first."""
+    def pause(self, done: Callable[[], object], seconds: float, needs_pods: bool = False) -> bool:
+        """Waits for `done`, for at most `seconds`, unless the trial is decided or a pod that it needs cannot run."""
         recorder, deadline = self.recorder, time.monotonic() + seconds
         while True:
             remaining = deadline - time.monotonic()
@@ -99,14 +166,26 @@ class Stage:
             self._witness()
             if time.monotonic() - self._polled >= POLL_SECONDS:
                 self.poll()
-            with recorder.lock:
-                trouble = node_trouble(recorder.world)
             if recorder.referee.decided:
                 raise DecidedError
-            if trouble and trouble[1]:
-                raise InfrastructureError(trouble[0])
+            self._look_for_obstacles(needs_pods and not met)
             if met or remaining <= 0:
                 return met
+
+    def _look_for_obstacles(self, needs_pods: bool) -> None:
+        self.obstacles.read_events(self.assignment.namespace)
+        with self.recorder.lock:
+            self.stuck = self.obstacles.lasting()
+        reason = self.stuck[0].reason if self.stuck else None
+        if reason != self.recorder.world.obstacle:
+            self.recorder.add("obstacle", reason=reason)
+        for each in self.stuck:
+            if needs_pods or not self.obstacles.is_asked_for(each):
+                raise InfrastructureError(each.reason)
+
+    def node_delay(self) -> str | None:
+        with self.recorder.lock:
+            return delay(self.recorder.world, frozenset(each.pod for each in self.stuck))
 
     def _witness(self) -> None:
         with self.recorder.lock:
@@ -115,9 +194,14 @@ class Stage:
         self.desk.witness(self.assignment.number, Pulse(self.submitted_at, time.monotonic()))
         self.submitted_at = None
 
-    def require(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
+    def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
         limit = seconds * self.venue.time_scale
-        if not self.pause(done, limit):
-            with self.recorder.lock:
-                trouble = node_trouble(self.recorder.world)
-            raise InfrastructureError(f"{complaint} within {limit:g}s" + (f": {trouble[0]}" if trouble else ""))
+        if not self.pause(done, limit, needs_pods):
+            raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {limit:g}s", self.node_delay()))))
+
+    def await_version(self, stored: Json) -> None:
+        version = (stored["metadata"]["uid"], stored["metadata"]["resourceVersion"])
+        what = "the job" if self.recorder.world.is_job(stored) else stored["kind"]
+        self.require(
+            lambda: version in self.recorder.versions, WATCH_SECONDS, f"the watch of {what} has stalled: no news"
+        )

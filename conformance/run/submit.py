@@ -1,14 +1,25 @@
 """Creating jobs and their supporting objects, and telling a refusal from a failure."""
 
+import re
 import time
+from collections.abc import Callable
 
 from conformance.cluster.api import Api, ApiError
-from conformance.errors import InfrastructureError
+from conformance.spec import render
+from conformance.spec.dialect import Settings
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered
 
 # An admission webhook reads supporting objects from a cache, and refuses the job until that has them.
 _CACHE_SECONDS = 3
+_UNKNOWN_FIELD = re.compile(r'unknown field \\?"([\w.\[\]-]+)\\?"')
+
+
+class UnknownFieldError(Exception):
+    """This version of the API would drop a field that was asked for."""
+
+    def __init__(self, kind: str, field: str) -> None:
+        super().__init__(f"this version's schema for {kind} has no {field}")
 
 
 def is_refusal(error: ApiError) -> bool:
@@ -16,11 +27,22 @@ def is_refusal(error: ApiError) -> bool:
     return error.status in (400, 422) or "denied the request" in error.detail or "denied request" in error.detail
 
 
+def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Json:
+    """`send` takes the request's query. Only the API server can tell a pruned 0 from one that was left out."""
+    try:
+        stored = send({"fieldValidation": "Strict"})
+    except ApiError as error:
+        if "strict decoding error" not in error.detail:
+            raise
+        for field in render.asked_among(_UNKNOWN_FIELD.findall(error.detail), asked, item):
+            raise UnknownFieldError(item["kind"], field) from error
+        stored = send({})
+    return stored
+
+
 def apply_within(api: Api, namespace: str, manifest: Json) -> Json:
-    resource = api.resource(manifest["apiVersion"], manifest["kind"])
-    if resource and not resource["namespaced"]:
-        raise InfrastructureError(f"{manifest['kind']} is cluster-wide, and a case may touch only its own namespace")
-    return api.apply({**manifest, "metadata": {**manifest["metadata"], "namespace": namespace}})
+    metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
+    return api.apply({**manifest, "metadata": metadata}, namespace)
 
 
 def create_job(api: Api, namespace: str, rendered: Rendered) -> Json:
@@ -30,7 +52,7 @@ def create_job(api: Api, namespace: str, rendered: Rendered) -> Json:
     deadline = time.monotonic() + _CACHE_SECONDS
     while True:
         try:
-            return api.call("POST", path, rendered.job)
+            return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
         except ApiError as error:
             by_webhook = "admission webhook" in error.detail
             if not (rendered.supporting and by_webhook) or time.monotonic() > deadline:
@@ -39,4 +61,4 @@ def create_job(api: Api, namespace: str, rendered: Rendered) -> Json:
 
 
 def path_to(api: Api, item: Json) -> str:
-    return api.path_of(item["apiVersion"], item["kind"], item["metadata"]["namespace"], item["metadata"]["name"])
+    return api.path_of(item["apiVersion"], item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"])

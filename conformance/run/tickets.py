@@ -23,6 +23,7 @@ class Venue:
     workload_image: str
     time_scale: float
     workload_user: int | None = workload.USER  # None where admission assigns the user itself
+    may_disrupt: bool = False  # cases may make cluster-wide objects
 
 
 @dataclass(frozen=True, eq=False)

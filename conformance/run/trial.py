@@ -88,6 +88,8 @@ def _clear(stage: Stage) -> None:
         # Deleting a namespace costs the API server more than the whole case did. In a cluster that goes with
         # the run, an empty one can stay.
         leaves_more = any(step.apply or (step.delete and step.delete.job) for step in world.plan.steps)
+        if world.renamed:
+            stage.cluster_wide.remove()
         for namespace in stage.namespaces if leaves_more or not stage.venue.cluster.owned else ():
             delete_namespace(stage.api, namespace)
         if not stage.venue.cluster.owned:

@@ -45,11 +45,13 @@ def hang_up(response: urllib3.BaseHTTPResponse) -> None:
 
 
 class Watch:
-    def __init__(self, api: Api, recorder: Recorder, kind: Kind, namespace: str) -> None:
+    def __init__(self, api: Api, recorder: Recorder, kind: Kind, namespace: str | None, selector: str = "") -> None:
         self._api, self._recorder, self.kind, self.namespace = api, recorder, kind, namespace
+        self.selector = selector
+        self._query = {"labelSelector": selector} if selector else {}
         self._path = api.path_of(kind.api_version, kind.kind, namespace)
         self._stopped = False
-        listing = api.get(self._path)
+        listing = api.get(self._path, **self._query)
         listed = {item["metadata"]["uid"] for item in listing["items"]}
         for each in self._known():  # from an earlier watch; a list tells of no deletion
             if not each.deleted and each.uid not in listed:
@@ -67,7 +69,7 @@ class Watch:
     def confirm(self, seconds: float) -> None:
         """A stalled watch looks like a quiet one, so compare it with a fresh list."""
         recorder, known = self._recorder, self._known()
-        items = self._api.get(self._path)["items"]
+        items = self._api.get(self._path, **self._query)["items"]
         listed = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in items}
 
         def caught_up() -> bool:
@@ -83,13 +85,13 @@ class Watch:
                 for each in self._recorder.world.objects.values()
                 if each.raw["kind"] == self.kind.kind
                 and each.raw["apiVersion"] == self.kind.api_version
-                and each.raw["metadata"]["namespace"] == self.namespace
+                and each.raw["metadata"].get("namespace") == self.namespace
             ]
 
     def _open(self) -> urllib3.BaseHTTPResponse:
         # Without bookmarks, a quiet watch would resume from a version that has expired.
         query = {"resourceVersion": self._version, "timeoutSeconds": _SERVER_SECONDS, "allowWatchBookmarks": "true"}
-        return open_watch(self._api, self._path, query, _SERVER_SECONDS + 30)
+        return open_watch(self._api, self._path, query | self._query, _SERVER_SECONDS + 30)
 
     def _record(self, event: str, item: Json) -> None:
         typed = {"apiVersion": self.kind.api_version, "kind": self.kind.kind, **item}

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from conformance.spec.conditions import MAIN, Condition, split_pods
+from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.job import Job
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
@@ -45,6 +45,8 @@ class Case(Model):
     parameters: list[Json] = Field([], max_length=MAX_VARIANTS)
     """The case runs once for each entry, with its values in place of `${name}`."""
     job: Job | None = None
+    exact_job: bool = False
+    """The case holds only for a job with just these roles, in this order, so `--template` leaves it out."""
     manifest: str | None = None
     """A job file of your own, relative to the case, in place of `job`."""
     workload: Literal["scripted", "own"] | None = None
@@ -73,6 +75,10 @@ class Case(Model):
         for step in self.steps:
             if step.condition:
                 yield from step.condition.walk()
+
+    def pods(self) -> Iterator[tuple[str, str]]:
+        """Every name for pods that a step uses, with the job that it speaks of."""
+        return ((job, pods) for step in self.steps for job, pods in mentions(step) if pods)
 
     def jobs(self) -> dict[str, Job | None]:
         """Every job by its name in the case; None stands for the manifest."""
@@ -137,9 +143,6 @@ def _check_steps(case: Case, document: Document) -> None:
     jobs = case.jobs()
     explicit = {step.submit.as_ for step in case.steps if step.submit}
     submitted = {MAIN} - explicit
-    replicas = {
-        name: {role: spec.replicas or 1 for role, spec in job.roles.items()} for name, job in jobs.items() if job
-    }
     down = False
     for position, step in enumerate(case.steps):
         where = ("steps", position)
@@ -147,20 +150,11 @@ def _check_steps(case: Case, document: Document) -> None:
             if step.submit.as_ in submitted:
                 raise document.error(where, f"'{step.submit.as_}' is already submitted; name this one with 'as'")
             submitted.add(step.submit.as_)
-        for job, pods in _mentions(step):
+        for job, _ in mentions(step):
             if job not in jobs:
                 raise document.error(where, f"unknown job '{job}'; {suggestion(job, jobs)}")
             if job not in submitted:
                 raise document.error(where, f"job '{job}' is not submitted yet; move its submit step up")
-            if pods and pods != "all" and job in replicas:
-                role, index = split_pods(pods)
-                if role not in replicas[job]:
-                    raise document.error(where, f"the job has no role '{role}'; {suggestion(role, replicas[job])}")
-                if index is not None and index >= replicas[job][role]:
-                    raise document.error(where, f"there is no {pods}; replicas are numbered from 0")
-        if step.scale and step.scale.of in replicas:
-            counts = replicas[step.scale.of]
-            counts[step.scale.role] = max(counts[step.scale.role], step.scale.replicas)
         if step.operator:
             if step.operator != "upgrade" and down != (step.operator == "start"):
                 raise document.error(where, f"the operator is already {'stopped' if down else 'running'} here")
@@ -169,11 +163,11 @@ def _check_steps(case: Case, document: Document) -> None:
         raise document.error(("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start")
 
 
-def _mentions(step: Step) -> Iterator[tuple[str, str | None]]:
+def mentions(step: Step) -> Iterator[tuple[str, str | None]]:
     """The jobs that a step names, each with the pods that it names."""
     if step.condition:
         for job, condition in step.condition.walk():
             yield from ((job, pods) for pods in (condition.pod, *condition.counters))
-    elif step.subject and not (step.delete and step.delete.object):
+    elif step.subject and not ((action := step.delete or step.patch) and action.object):
         roles = [step.scale.role] if step.scale else list(step.patch.roles) if step.patch else []
         yield from ((step.subject, pods) for pods in (step.pods, *roles))

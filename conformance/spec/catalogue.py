@@ -8,13 +8,10 @@ from pathlib import Path
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.spec import render, support
 from conformance.spec.case import CaseFile, parse_case
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
 from conformance.spec.model import suggestion
-from conformance.spec.plan import CORE_KINDS, plans
-from conformance.spec.workload import DEFAULT_IMAGE
-from conformance.spec.yamlfile import Document, Location, only_document, read_documents
+from conformance.spec.yamlfile import Document, only_document, read_documents
 
 SUFFIXES = (".yaml", ".yml")
 SHIPPED = "catalogue"
@@ -25,13 +22,43 @@ def yaml_files(root: Path) -> list[Path]:
         raise InputError(f"{root}: no such file or folder")
     if root.is_file():
         return [root]
-    found = (path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES and path.is_file())
-    return sorted(path for path in found if not any(part[0] == "." for part in path.relative_to(root).parts))
+    return sorted(_files_under(root, ()))
+
+
+def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Follows links to folders, but not back into one that it is in."""
+    if folder.resolve() in above:
+        return
+    try:
+        entries = [path for path in folder.iterdir() if path.name[0] != "."]
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from error
+    for path in entries:
+        if not path.exists():
+            raise InputError(f"{path}: a link to {path.readlink()}, which does not exist")
+        if path.is_dir():
+            yield from _files_under(path, (*above, folder.resolve()))
+        elif path.suffix.lower() in SUFFIXES:
+            yield path
+
+
+def read_any(path: Path) -> list[Document]:
+    """A job file is read by kubectl's rules, which allow more than ours do."""
+    try:
+        return read_documents(path)
+    except InputError:
+        if file_type(documents := read_documents(path, as_kubectl=True)) == "manifest":
+            return documents
+        raise
 
 
 def file_type(documents: list[Document]) -> str:
-    """`case`, `dialect`, `operator`, `baseline` or `manifest`, by the keys that it has."""
-    keys = set(documents[0].data) if documents and isinstance(documents[0].data, dict) else set()
+    """`case`, `dialect`, `operator`, `baseline` or `manifest`. A case anywhere in a file must not be passed over."""
+    types = [_type_of(set(each.data) if isinstance(each.data, dict) else set()) for each in documents]
+    return "case" if "case" in types else next(filter(None, types[:1]), "case")
+
+
+def _type_of(keys: set[str]) -> str | None:
     if keys & {"steps", "title", "job"}:
         return "case"
     if keys & {"states", "roles", "extends"}:
@@ -40,7 +67,7 @@ def file_type(documents: list[Document]) -> str:
         return "manifest"
     if keys >= {"name", "dialects"}:
         return "operator"
-    return "baseline" if keys & {"known", "passing"} else "case"
+    return "baseline" if keys & {"known", "passing", "excluded"} else None
 
 
 def case_id(path: Path, root: Path) -> str:
@@ -71,7 +98,7 @@ def _load(files: Iterable[tuple[Path, Path]]) -> list[CaseFile]:
     errors = []
     for path, root in files:
         try:
-            if file_type(documents := read_documents(path)) == "case":
+            if file_type(documents := read_any(path)) == "case":
                 file = parse_case(only_document(path, documents), case_id(path, root))
                 if (other := cases.setdefault(file.id, file)) is not file:
                     errors.append(f"{path}: has the same id as {other.path}; rename one")
@@ -84,53 +111,6 @@ def _load(files: Iterable[tuple[Path, Path]]) -> list[CaseFile]:
 
 def known_dialects(own: Iterable[Dialect] = ()) -> list[Dialect]:
     return list({each.name: each for each in (*map(load_dialect, shipped_names()), *own)}.values())
-
-
-def check_names(file: CaseFile, dialects: Sequence[Dialect]) -> None:
-    """A misspelt dialect, feature or kind would otherwise read as `unsupported` everywhere."""
-    choices = {
-        "dialect": [dialect.name for dialect in dialects],
-        "feature": sorted(set().union(*map(support.features, dialects))),
-        "kind": [*CORE_KINDS, *sorted({owner.kind for dialect in dialects for owner in dialect.owners})],
-    }
-    for what, name, location in _names(file):
-        if name not in choices[what]:
-            raise file.document.error(location, f"unknown {what} '{name}'; {suggestion(name, choices[what])}")
-
-
-def check_renders(file: CaseFile, dialects: Sequence[Dialect]) -> None:
-    """Only `fields` and pod overlays can fail to render, and only a manifest can fit no dialect by mistake."""
-    case = file.case
-    if case.manifest:
-        candidates = [plan for dialect in dialects for plan in plans(file, dialect) if plan.manifest_job]
-        if not candidates:
-            kinds = ", ".join(f"{item['kind']} ({item['apiVersion']})" for item in file.manifest)
-            raise file.document.error(("manifest",), f"no dialect knows {kinds}; name your own with --dialect FILE")
-        job = candidates[0].manifest_job or {}
-        if sum(item["kind"] == job["kind"] for item in file.manifest) > 1:
-            raise file.document.error(("manifest",), f"{case.manifest} has several {job['kind']}s; keep one")
-    for dialect in dialects:
-        if any(job and dialect.name in job.fields for job in case.jobs().values()):
-            for plan in plans(file, dialect):
-                try:
-                    for alias in case.jobs() if support.unsupported(plan) is None else ():
-                        render.render(plan, alias, DEFAULT_IMAGE)
-                except ValueError as error:
-                    raise file.document.error(("job", "fields", dialect.name), str(error)) from error
-
-
-def _names(file: CaseFile) -> Iterator[tuple[str, str, Location]]:
-    for case in file.variants.values():
-        yield from (("dialect", name, ("dialects",)) for name in case.dialects)
-        yield from (("feature", name, ("needs",)) for name in case.needs)
-        yield from (("dialect", name, ("job", "fields", name)) for name in (case.job.fields if case.job else ()))
-        applied = {step.apply["kind"] for step in case.steps if step.apply}
-        for position, step in enumerate(case.steps):
-            owner = step.patch or (step.submit and step.submit.job)
-            yield from (("dialect", name, ("steps", position)) for name in (owner.fields if owner else ()))
-            kinds = [each.object for _, each in step.condition.walk()] if step.condition else []
-            kinds.append(step.delete.object if step.delete else None)
-            yield from (("kind", kind, ("steps", position)) for kind in kinds if kind and kind not in applied)
 
 
 def matches(case: str, pattern: str) -> bool:

@@ -1,14 +1,13 @@
 """What a step says of the job and its pods."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
 from conformance.spec import expressions
-from conformance.spec.job import RestartPolicy, RoleName
-from conformance.spec.model import Model, as_list, suggestion
+from conformance.spec.job import AnyRoleName, RestartPolicy
+from conformance.spec.model import Model, as_list
 
 ReportedState = Literal["Running", "Restarting", "Suspended", "Succeeded", "Failed"]
 JobState = Literal[ReportedState, "Finished", "Unfinished", "Deleted", "Rejected"]
@@ -21,19 +20,7 @@ TERMINAL = frozenset({"Succeeded", "Failed"})
 MAIN = "main"
 
 
-def split_pods(pods: str) -> tuple[str, int | None]:
-    """`worker-1` as its role and index."""
-    if not (match := re.fullmatch(r"(all)|(leader|worker)(?:-(\d+))?", pods)):
-        raise ValueError(f"unknown role '{pods}'; {suggestion(pods, ['leader', 'worker', 'worker-0', 'all'])}")
-    return match[1] or match[2], int(match[3]) if match[3] else None
-
-
-def _checked_pods(pods: str) -> str:
-    split_pods(pods)
-    return pods
-
-
-Pods = Annotated[str, AfterValidator(_checked_pods), Field(examples=["leader", "worker", "worker-0", "all"])]
+Pods = Annotated[str, Field(pattern=r"^[\w-]+$", examples=["leader", "worker", "worker-0", "all", "PS-0"])]
 
 
 class Range(Model):
@@ -62,8 +49,12 @@ class Range(Model):
 Count = Annotated[Range, BeforeValidator(lambda n: n if isinstance(n, dict) else {"min": n, "max": n}, Range | int)]
 States = Annotated[list[JobState], Field(min_length=1), BeforeValidator(as_list, list[JobState] | JobState)]
 Phases = Annotated[list[Phase], Field(min_length=1), BeforeValidator(as_list, list[Phase] | Phase)]
-JobExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, expressions.JOB_VARIABLES))]
-PodExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, expressions.POD_VARIABLES))]
+
+TIME_VARIABLES = ("startTime", "completionTime", "firstStartTime", "firstCompletionTime")
+JOB_VARIABLES = (*expressions.JOB_VARIABLES, "states", "conditions", *TIME_VARIABLES)
+POD_VARIABLES = (*expressions.POD_VARIABLES, *JOB_VARIABLES, "group")
+JobExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, JOB_VARIABLES))]
+ItemExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, (*POD_VARIABLES, "object")))]
 
 POD_FILTERS = ("phase", "log", "labels", "env", "restart_policy", "selected_by", "where")
 
@@ -78,12 +69,12 @@ class Condition(Model):
     was: ReportedState | None = None
     """The job has been in this state at some time."""
     has: TimeName | None = None
-    counters: dict[RoleName, dict[CounterName, Count]] = {}
+    counters: dict[AnyRoleName, dict[CounterName, Count]] = {}
     """The replica counters in the job's status."""
     pod: Pods | None = None
     """Each of these replicas has a pod that matches; with `count`, that many pods match."""
     phase: Phases | None = None
-    """Active is Pending or Running. A pod being deleted is only Terminating. Gone: no such pod exists."""
+    """Active is Pending or Running. A pod being deleted is only Terminating. Gone: there was one, and is none."""
     log: Annotated[str, Field(min_length=1)] | None = None
     """The pod's log can be read and has this text."""
     labels: dict[str, str] = {}
@@ -91,17 +82,21 @@ class Condition(Model):
     restart_policy: RestartPolicy | None = None
     selected_by: SelectorName | None = None
     """The API's documented labels for all of a job's pods, or for its primary pod, match."""
-    where: PodExpression | None = None
-    """CEL over `pod`, `env`, `role` and `index`, and all that `cel` has."""
+    where: ItemExpression | None = None
+    """CEL over `pod`, `env`, `role`, `group` and `index`, or over `object`; and all that `cel` has."""
     count: Count | None = None
     created: Count | None = None
     """Pods ever created for these replicas."""
     attempts: Count | None = None
     """Pods ever created, plus restarts within them."""
     object: str | None = None
-    """A kind that the job owns, such as Service; at least one exists, or `count` of them."""
+    """Any kind, such as Service: at least one of the job's or the case's exists and matches, or `count` of them."""
+    api_version: str | None = None
+    """Of the object, where two groups have its kind."""
+    name: str | None = None
+    """The object of this name, whoever made it."""
     cel: JobExpression | None = None
-    """CEL over `job`, `pods`, `children`, `services`, `configMaps` and `now`."""
+    """CEL over `job`, its `states`, `conditions` and times, `pods`, `children`, `services`, `configMaps` and `now`."""
     fault: Literal["landed"] | None = None
     """Every fault set so far has hit a request."""
     patch: Literal["rejected"] | None = None
@@ -115,7 +110,11 @@ class Condition(Model):
         named = {name for name in self.model_fields_set if getattr(self, name) not in (None, {}, [])}
         if not named - {"of"}:
             raise ValueError("the condition is empty; name a job state or a pod, as in {job: Succeeded}")
-        if not self.pod and (stray := named & {*POD_FILTERS, "created", "attempts"}):
+        if not self.object and (stray := named & {"name", "api_version"}):
+            raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'object' beside it")
+        if self.where and (self.pod or self.object):
+            expressions.checked(self.where, POD_VARIABLES if self.pod else (*JOB_VARIABLES, "object"))
+        if not self.pod and (stray := named & {*POD_FILTERS, "created", "attempts"} - {self.object and "where"}):
             raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'pod' beside it, as in pod: leader")
         if self.pod and self.object:
             raise ValueError("'pod' and 'object' cannot share a condition; put them under allOf")

@@ -13,8 +13,8 @@ def job_name(alias: str) -> str:
     return "the job" if alias == MAIN else f"job '{alias}'"
 
 
-def _pods(pods: str, alias: str) -> str:
-    name = {"all": "every replica", "leader": "the leader", "worker": "every worker"}.get(pods, pods)
+def _pods(pods: str, alias: str, each: str = "every") -> str:
+    name = {"all": f"{each} replica", "leader": "the leader", "worker": f"{each} worker"}.get(pods, pods)
     return name if alias == MAIN else f"{name} of {job_name(alias)}"
 
 
@@ -37,7 +37,12 @@ def _pod_traits(condition: Condition) -> list[str]:
     return traits
 
 
-def condition_text(condition: Condition, alias: str = MAIN) -> str:
+def _objects(kind: str, name: str | None) -> str:
+    return f"{kind} {name}" if name else f"each {kind}"
+
+
+def condition_text(condition: Condition, alias: str = MAIN, denied: bool | None = None) -> str:
+    """What is `denied` is denied of any replica. None keeps the words that baselines know, which say `every`."""
     alias = condition.of or alias
     job, parts = job_name(alias), []
     if condition.job:
@@ -54,13 +59,15 @@ def condition_text(condition: Condition, alias: str = MAIN) -> str:
         if condition.count:
             parts.append(f"{job} has {condition.count} {group}" + (f" where each {traits}" if traits else ""))
         elif traits or not (condition.created or condition.attempts):
-            parts.append(f"{_pods(condition.pod, alias)} {traits or 'has a pod'}")
+            parts.append(f"{_pods(condition.pod, alias, 'any' if denied else 'every')} {traits or 'has a pod'}")
         if condition.created:
             parts.append(f"{job} has created {condition.created} {group}")
         if condition.attempts:
             parts.append(f"{job} has made {condition.attempts} attempt(s) with its {group}")
     if condition.object:
-        parts.append(f"{job} has {condition.count or 'at least 1'} {condition.object} object(s)")
+        named = f" named {condition.name}" if condition.name else ""
+        where = f" where `{_one_line(condition.where)}`" if condition.where else ""
+        parts.append(f"{job} has {condition.count or 'at least 1'} {condition.object} object(s){named}{where}")
     if condition.cel:
         parts.append(f"`{_one_line(condition.cel)}` holds")
     if condition.fault:
@@ -68,10 +75,10 @@ def condition_text(condition: Condition, alias: str = MAIN) -> str:
     if condition.patch:
         parts.append("the patch was rejected")
     if condition.any_of:
-        parts.append("either " + ", or ".join(condition_text(inner, alias) for inner in condition.any_of))
-    parts += [condition_text(inner, alias) for inner in condition.all_of]
+        parts.append("either " + ", or ".join(condition_text(inner, alias, denied) for inner in condition.any_of))
+    parts += [condition_text(inner, alias, denied) for inner in condition.all_of]
     if condition.not_:
-        parts.append(f"not ({condition_text(condition.not_, alias)})")
+        parts.append(f"not ({condition_text(condition.not_, alias, None if denied is None else not denied)})")
     return " and ".join(parts)
 
 
@@ -87,15 +94,18 @@ def _action(step: Step) -> str:
     alias = step.subject or MAIN
     job, pods = job_name(alias), _pods(step.pods or "", alias)
     if step.exit:
-        return f"{pods} exits with {step.exit.code}"
+        who = f"container '{step.exit.container}' of {pods}" if step.exit.container else pods
+        return f"{who} exits with {step.exit.code}"
     if step.evict:
         means = {"api": "the Eviction API", "pressure": "disk pressure", "deadline": "a pod deadline"}
         return f"evict {pods} by {means[step.evict.by]}"
     if step.delete:
-        target = job if step.delete.job else pods if step.pods else f"each {step.delete.object}"
+        target = job if step.delete.job else pods if step.pods else _objects(step.delete.object or "", step.delete.name)
         return f"delete {target}" + (f" ({step.delete.propagation})" if step.delete.job else "")
     if step.scale:
         return f"scale the {step.scale.role} role of {job} to {step.scale.replicas}"
+    if step.patch and step.patch.object:
+        return f"patch {_objects(step.patch.object, step.patch.name)}"
     if step.patch:
         return f"patch {job}'s " + ", ".join([*step.patch.policy.to_json(), *step.patch.roles] or ["fields"])
     if step.apply:
@@ -110,7 +120,7 @@ def _action(step: Step) -> str:
 def step_identity(step: Step) -> str:
     """Without times, so that it is the same at every time scale."""
     if step.condition:
-        return f"{step.verb}: {condition_text(step.condition)}"
+        return step.pinned_as or f"{step.verb}: {condition_text(step.condition)}"
     return f"rejected: {_action(step)}" if step.expect else _action(step)
 
 
@@ -120,4 +130,4 @@ def step_text(step: Step) -> str:
     limits = f"{'for' if step.for_ else 'within'} {span(step.window)}"
     if step.not_before:
         limits += f", not before {span(step.not_before)}"
-    return f"{step_identity(step)} ({limits})"
+    return f"{step.verb}: {condition_text(step.condition, denied=bool(step.never))} ({limits})"

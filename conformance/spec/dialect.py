@@ -10,10 +10,9 @@ from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
-from conformance.spec.job import Job, PolicyName, RestartPolicy, Role, RoleName
+from conformance.spec.job import LEADER, WORKER, PolicyName, RestartPolicy, RoleName
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
 from conformance.spec.paths import FieldPath
-from conformance.spec.placeholders import substitute
 from conformance.spec.yamlfile import Document, read_document
 
 FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
@@ -24,14 +23,29 @@ class Kind(Model):
     api_version: str
     kind: str
 
+    def is_kind_of(self, item: Json) -> bool:
+        return (item["apiVersion"], item["kind"]) == (self.api_version, self.kind)
+
 
 class RoleLayout(Model):
     name: str = ""
     """The API's name for the role, which replaces `${role}` in paths."""
+    names: list[str] = []
+    """Other names under which a job has this role."""
     template: FieldPath
     """Where the pod template goes."""
+    patch: FieldPath | None = None
+    """Where changes to the pod template of an existing job go, if not there."""
     replicas: FieldPaths = []
     """Every field that takes the replica count; with none, the role has one replica."""
+    default_replicas: FieldPath | None = None
+    """Where the count is when the first of those fields is not set."""
+    counts_leader: FieldPath | None = None
+    """When this field is true, the count includes the leader."""
+    copies: FieldPath | None = None
+    """How many times the role's replicas are repeated, as the Jobs of a JobSet's replicated Job are."""
+    indexed_after_leader: FieldPath | None = None
+    """When this field is true, the leader takes index 0 and this role's indexes start at 1."""
     restart_policy: FieldPath | None = None
     """The default is the pod template's own field."""
     counters: dict[CounterName, FieldPath] = {}
@@ -46,6 +60,8 @@ class Restart(Model):
     """What to write, if not the policy's own name."""
     set: Settings = {}
     """Fields that give the policy its meaning. A case's own policy overrides them."""
+    replaces_pod: bool = False
+    """Under OnFailure, the operator retries with a new pod, and not by a restart within the old one."""
 
 
 class State(Model):
@@ -62,6 +78,8 @@ class Index(Model):
     """Labels or annotations that hold a pod's replica index."""
     from_name: bool = False
     """Failing those, the number that ends the pod's name."""
+    copy_keys: list[str] = []
+    """Labels or annotations that say which of the role's `copies` a pod is in."""
 
 
 class Dialect(Kind):
@@ -77,11 +95,23 @@ class Dialect(Kind):
     """Fields for every job. `${name}` is the job's name."""
     companions: dict[str, Json] = {}
     """Objects to create before each job; a path reaches into one as `NAME:spec.x`."""
+    references: dict[str, FieldPath] = {}
+    """For each companion, the field in which a user's job names it."""
     owners: list[Kind] = []
     """The kinds between a pod and the job."""
     roles: Annotated[dict[RoleName, RoleLayout], Field(min_length=1)]
     one_role: bool = False
     """A job has either role, but not both."""
+    other_roles: list[str] | Literal["any"] = []
+    """The names of further roles, which are laid out as the worker is."""
+    awaits_end: State | None = None
+    """What says that `${role}` starts only when the role `${other}` has ended."""
+    production: list[FieldPath] = []
+    """Fields that need a production cluster or the user's program, and are taken out of a user's job."""
+    overridden: list[FieldPath] = []
+    """Fields beside `policy` that decide retries and clean-up, and are taken out of a template."""
+    sized: list[FieldPath] = []
+    """Fields that depend on the replica counts, and are taken out when those change."""
     restart_policies: dict[RestartPolicy, Restart] = {"Never": Restart()}
     policy: dict[PolicyName, FieldPath] = {}
     """A path with `${role}` is set for each role."""
@@ -91,6 +121,7 @@ class Dialect(Kind):
     """A condition's type, or a field and its values."""
     times: dict[TimeName, FieldPaths] = {}
     """The first of these fields that is set."""
+    conditions: FieldPath = "status.conditions"
     selectors: dict[SelectorName, dict[str, str]] = {}
     index: Index = Index()
     features: list[str] = []
@@ -100,13 +131,34 @@ class Dialect(Kind):
     def _can_end(self) -> Self:
         if not self.states.keys() >= TERMINAL:
             raise ValueError("states needs at least Succeeded and Failed")
+        for name in self.references.keys() - self.companions.keys():
+            raise ValueError(f"references names '{name}', which is not one of the companions")
         return self
 
-    def roles_of(self, job: Job) -> dict[RoleName, Role]:
-        return {name: Role() for name, layout in self.roles.items() if layout.required} | job.roles
+    def name_of(self, role: str) -> str:
+        return ((layout := self.layout_of(role)) and layout.name) or role
 
-    def for_role(self, role: RoleName, data: Any) -> Any:
-        return substitute(data, {"role": self.roles[role].name or role, "container": self.container})
+    def layout_of(self, role: str) -> RoleLayout | None:
+        return next((layout for key, layout in self.roles.items() if key == role), None)
+
+    def roles_named(self, name: str) -> list[str]:
+        """Which of `leader` and `worker` a job's role of this name can be."""
+        names = {key: (self.name_of(key), *layout.names) for key, layout in self.roles.items()}
+        return [key for key in names if name.casefold() in map(str.casefold, names[key])]
+
+    @property
+    def own_role_names(self) -> list[str]:
+        """Those that the API itself fixes."""
+        if self.other_roles == "any":
+            return []
+        named = (name for layout in self.roles.values() for name in (layout.name, *layout.names))
+        return [*filter(None, named), *self.other_roles]
+
+    def allows_role(self, name: str) -> bool:
+        """Can a job have a role of this name, beside its leader and workers?"""
+        if self.other_roles == "any":
+            return name.islower() and name not in (LEADER, WORKER)
+        return name in self.other_roles
 
     def states_of(self, job: Json) -> frozenset[str]:
         return frozenset(name for name, state in self.states.items() if paths.read(job, state.path) in state.is_)
@@ -143,4 +195,5 @@ def _with_parents(document: Document, children: tuple[Path, ...]) -> Any:
     if path in children:
         raise document.error(("extends",), "the dialect extends itself")
     inherited = _with_parents(read_document(path), (*children, path))
-    return paths.merged(paths.merged(inherited, {"name": None, "verifiedOn": None}), document.data)
+    own = {"name": None, "verifiedOn": None} | ({"otherRoles": None} if "kind" in document.data else {})
+    return paths.merged(paths.merged(inherited, own), document.data)

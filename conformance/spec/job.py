@@ -1,6 +1,6 @@
 """A job as a case describes it: roles and policies, with no API's field names."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -9,10 +9,20 @@ from conformance.spec.paths import FieldPath
 
 MAX_REPLICAS = 100
 
+LEADER: Final = "leader"
+WORKER: Final = "worker"
+ALL = "all"
 RoleName = Literal["leader", "worker"]
+AnyRoleName = Annotated[str, Field(pattern=r"^[\w-]+$", examples=[LEADER, WORKER, "PS"])]
 RestartPolicy = Literal["Never", "OnFailure", "Always", "ExitCode"]
 PolicyName = Literal[
-    "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit", "cleanPodPolicy", "suspend", "managedBy"
+    "ttlSecondsAfterFinished",
+    "activeDeadlineSeconds",
+    "backoffLimit",
+    "maxRestarts",
+    "cleanPodPolicy",
+    "suspend",
+    "managedBy",
 ]
 Fields = dict[str, dict[FieldPath, Any]]
 
@@ -41,6 +51,8 @@ class Policy(Model):
     ttl_seconds_after_finished: Seconds | None = None
     active_deadline_seconds: Seconds | None = None
     backoff_limit: int | None = None
+    max_restarts: int | None = None
+    """How often the whole job is started again after a failure."""
     clean_pod_policy: Literal["None", "Running", "All"] | None = None
     suspend: bool | None = None
     managed_by: str | None = None
@@ -79,8 +91,8 @@ class Job(Model):
     generate_name: bool = False
     """Send `name` as metadata.generateName."""
     policy: Policy = Policy()
-    roles: Annotated[dict[RoleName, Role], Field(min_length=1)]
-    """`leader` is the Master, Chief or Launcher."""
+    roles: Annotated[dict[AnyRoleName, Role], Field(min_length=1)]
+    """`leader` is the Master, Chief or Launcher. Any other name but `worker` is the API's own."""
     fields: Fields = {}
     """API-specific fields: for each dialect, field paths and their values."""
 
@@ -95,11 +107,20 @@ class Job(Model):
 class Patch(Model):
     of: str = "main"
     policy: Policy = Policy()
-    roles: dict[RoleName, PodChanges] = {}
+    roles: dict[AnyRoleName, PodChanges] = {}
     fields: Fields = {}
+    object: str | None = None
+    """In place of the job: every object of this kind that the job owns, or that the case applied."""
+    name: str | None = None
+    """Only the object of this name."""
+    merge: Json = {}
+    """A JSON merge patch for the object."""
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not (self.policy.to_json() or self.roles or self.fields):
+        of_job = bool(self.policy.to_json() or self.roles or self.fields)
+        if (self.object or self.name or self.merge) and (of_job or not (self.object and self.merge)):
+            raise ValueError("a patch of another object needs 'object' and 'merge', and no policy, roles or fields")
+        if not (of_job or self.object):
             raise ValueError("a patch needs policy, roles or fields")
         return self

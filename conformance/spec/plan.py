@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from conformance.spec import expressions, paths
+from conformance.spec import expressions, groups
 from conformance.spec.case import Case, CaseFile
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Dialect, Kind
-from conformance.spec.job import Job, Role, RoleName
+from conformance.spec.documents import Documents
+from conformance.spec.groups import Group, Groups
+from conformance.spec.job import ALL, LEADER, WORKER, Job, Role
+from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Model
 from conformance.spec.steps import Step, Submit
 
 POD = Kind(apiVersion="v1", kind="Pod")
-CORE_KINDS = {name: Kind(apiVersion="v1", kind=name) for name in expressions.LISTS.values()}
+CORE_KINDS = {name: Kind(apiVersion="v1", kind=name) for name in (*expressions.LISTS.values(), "Event")}
 # A kubelet takes about this long to end a pod and report it.
 _USUAL_SECONDS = dict.fromkeys(("exit", "evict", "delete", "suspend"), 3)
 
@@ -26,6 +29,8 @@ class Plan(Model):
     dialect: Dialect
     lines: list[int]  # of the job, then of each step of the case
     manifest: list[Json] = []
+    template: list[Json] = []  # the objects of the user's file, for a case that has no manifest of its own
+    template_name: str = ""
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -37,36 +42,79 @@ class Plan(Model):
     def line(self, step: int) -> int:
         return self.lines[step - len(self.steps)]
 
+    @property
+    def users_objects(self) -> list[Json]:
+        return self.manifest or self.template
+
+    @property
+    def users_file(self) -> str:
+        return self.case.manifest or self.template_name
+
     @cached_property
-    def manifest_job(self) -> Json | None:
-        wanted = (self.dialect.api_version, self.dialect.kind)
-        return next((item for item in self.manifest if (item["apiVersion"], item["kind"]) == wanted), None)
+    def applied(self) -> list[Json]:
+        return [step.apply for step in self.steps if step.apply]
 
-    def roles(self, alias: str) -> dict[RoleName, Role]:
-        """A job's roles: the case's, and those that the dialect adds; or those that the manifest has."""
-        if job := self.case.jobs()[alias]:
-            return self.dialect.roles_of(job)
-        found: dict[RoleName, Role] = {}
-        for name, layout in self.dialect.roles.items():
-            if paths.read(self.manifest_job or {}, self.dialect.for_role(name, layout.template)):
-                counts = (paths.read(self.manifest_job or {}, self.dialect.for_role(name, p)) for p in layout.replicas)
-                found[name] = Role.model_construct(replicas=next(filter(None, counts), 1))
-        if self.dialect.one_role and len(found) > 1:
-            del found["worker" if "leader" in self.named_roles() else "leader"]
-        return found
+    @cached_property
+    def users_job(self) -> Documents | None:
+        """Its runtime may be in the file, or applied by a step."""
+        others = [item for item in self.applied if not self.dialect.is_kind_of(item)]
+        return Documents.among([*self.users_objects, *others], self.dialect)
 
-    def named_roles(self) -> set[str]:
-        pods = [each.pod for _, each in self.case.conditions()] + [step.pods for step in self.steps]
-        return {name.split("-")[0] for name in pods if name} - {"all"}
+    def groups(self, alias: str) -> Groups:
+        return self._groups[alias]
+
+    @cached_property
+    def _groups(self) -> dict[str, Groups]:
+        def of(job: Job | None) -> Groups:
+            if job and not self.template:
+                return groups.of_case(self.dialect, job)
+            if self.users_job is None:
+                return {}
+            if job:
+                return groups.of_template(self.dialect, self.users_job, job)
+            return groups.of_file(self.dialect, self.users_job, {pods.split("-")[0] for _, pods in self.case.pods()})
+
+        return {alias: of(job) for alias, job in self.case.jobs().items()}
+
+    def followers(self, alias: str) -> list[Group]:
+        """The roles of a template that the case says nothing of, and that must succeed too for the job to."""
+        roles = self.groups(alias)
+        leads = LEADER in roles and roles[LEADER].role and WORKER not in self.dialect.roles_named(roles[LEADER].name)
+        if not self.template or (leads and "leader-decides" in self.dialect.features):
+            return []
+        return [each for each in roles.values() if not (each.role or each.preparatory)]
+
+    def unnamed_role(self, alias: str, group: Group) -> Role:
+        """What a role of the user's job does, if the case does not describe it."""
+        roles = self.groups(alias)
+        if group.preparatory:
+            named = (pods for of, pods in self.case.pods() if of == alias and pods != ALL)
+            ends = not any(group in groups.select(roles, pods)[0] for pods in named)
+        else:
+            scripts = [each.role.script for each in roles.values() if each.role]
+            ends = group in self.followers(alias) and all(script[-1] == 0 for script in scripts)
+        return Role(script=[0]) if ends else Role()
+
+    @cached_property
+    def steered_containers(self) -> set[str]:
+        return {step.exit.container for step in self.steps if step.exit and step.exit.container}
 
     def known_kinds(self) -> dict[str, Kind]:
-        applied = [step.apply for step in self.steps if step.apply]
-        kinds = [Kind(apiVersion=item["apiVersion"], kind=item["kind"]) for item in applied] + self.dialect.owners
+        """Those whose API version needs no look at the cluster."""
+        kinds = [
+            Kind(apiVersion=item["apiVersion"], kind=item["kind"]) for item in (*self.users_objects, *self.applied)
+        ]
+        kinds += self.dialect.owners
+        kinds += [
+            Kind(apiVersion=each.api_version, kind=each.object)
+            for _, each in self.case.conditions()
+            if each.object and each.api_version
+        ]
         return CORE_KINDS | {kind.kind: kind for kind in kinds}
 
     def named_kinds(self) -> set[str]:
-        """The kinds, other than the job and its pods, that the steps look at or delete."""
-        names = {step.delete.object for step in self.steps if step.delete}
+        """The kinds, other than the job and its pods, that the steps look at, patch or delete."""
+        names = {action.object for step in self.steps if (action := step.delete or step.patch)}
         for _, condition in self.case.conditions():
             names.add(condition.object)
             for source in filter(None, (condition.cel, condition.where)):
@@ -74,8 +122,14 @@ class Plan(Model):
         return set(filter(None, names))
 
     def watched_kinds(self) -> list[Kind]:
+        """All but the named kinds that are not known, which the cluster has to be asked for."""
         known = self.known_kinds()
-        kinds = [self.dialect, POD, *self.dialect.owners, *(known[name] for name in sorted(self.named_kinds()))]
+        kinds = [
+            self.dialect,
+            POD,
+            *self.dialect.owners,
+            *(known[name] for name in sorted(self.named_kinds() & known.keys())),
+        ]
         return list(dict.fromkeys(Kind(apiVersion=kind.api_version, kind=kind.kind) for kind in kinds))
 
     @property
@@ -101,12 +155,17 @@ class Plan(Model):
         return sum(step.wait or step.for_ or step.within or _USUAL_SECONDS.get(step.verb, 1) for step in self.steps)
 
 
-def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1) -> Iterator[Plan]:
+def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Template | None = None) -> Iterator[Plan]:
+    users: Json = (
+        {"template": template.objects, "templateName": template.name} if template and not file.manifest else {}
+    )
     for variant, case in file.variants.items():
         lines = [file.document.line(("job" if case.job else "manifest",))]
         lines += [file.document.line(("steps", position)) for position in range(len(case.steps))]
         case = case if time_scale == 1 else _scaled(case, time_scale)
-        yield Plan(id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest)
+        yield Plan(
+            id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest, **users
+        )
 
 
 def _scaled(case: Case, factor: float) -> Case:

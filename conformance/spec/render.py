@@ -1,16 +1,18 @@
 """From a plan's job to the objects that the API takes, and from a step to the fields that it changes."""
 
-import copy
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
-from conformance.spec import paths, workload
+from conformance.spec import differences, groups, manifest, paths, podspec, production, scripting, workload
 from conformance.spec.dialect import Dialect, Settings
-from conformance.spec.job import Job, PodChanges, Policy, Role, RoleName
+from conformance.spec.documents import Documents
+from conformance.spec.groups import Group, Groups
+from conformance.spec.job import Job, PodChanges, Policy, Role
 from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
+from conformance.spec.scripting import Scripting
 from conformance.spec.steps import Step
 
 
@@ -18,124 +20,172 @@ from conformance.spec.steps import Step
 class Rendered:
     job: Json
     supporting: list[Json]
-    asked: Settings  # fields that the case chose; an API version that drops one cannot run it
+    asked: Settings  # fields that the case or the user chose; an API version that drops one cannot run it
+    changes: list[str] = field(default_factory=list)  # to the user's file
 
 
 def render(plan: Plan, alias: str, image: str, serial: int = 0, user: int | None = workload.USER) -> Rendered:
-    job = plan.case.jobs()[alias]
-    if job and serial and "name" not in job.model_fields_set:
-        # An operator that confuses jobs of one name in different namespaces must fail that case, not all of them.
-        job = job.model_copy(update={"name": f"{job.name}-{serial}"})
-    return render_job(plan.dialect, job, image, user) if job else _from_manifest(plan, alias, image, user)
+    job, how = plan.case.jobs()[alias], Scripting(image, user, plan.steered_containers)
+    if job is None or plan.template:
+        return _from_file(plan, alias, how, serial)
+    return _from_case(plan.dialect, _numbered(job, job.name, serial), plan.groups(alias), how)
 
 
 def render_job(dialect: Dialect, job: Job, image: str, user: int | None = workload.USER) -> Rendered:
-    roles = dialect.roles_of(job)
-    metadata = {"generateName" if job.generate_name else "name": job.name}
-    documents = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": metadata}}
-    documents |= substitute(dialect.companions, {"name": job.name})
-
-    def write(settings: Settings) -> None:
-        for path, value in settings.items():
-            document, field = paths.split_document(path)
-            if document not in documents:
-                raise ValueError(f"{path}: {dialect.name} has no companion '{document}'")
-            paths.write(documents[document], field, value)
-
-    write(substitute(dialect.set, {"name": job.name}))
-    for name, role in sorted(roles.items()):
-        layout = dialect.roles[name]
-        write(dialect.for_role(name, layout.set))
-        write({dialect.for_role(name, layout.template): _template(dialect, name, role, image, user)})
-        write(_replicas(dialect, name, role.replicas))
-        if role.restart_policy:
-            restart = dialect.restart_policies[role.restart_policy]
-            path = layout.restart_policy or f"{layout.template}.spec.restartPolicy"
-            write(dialect.for_role(name, {path: restart.value or role.restart_policy}))
-            if name in job.roles:  # a role that the dialect added must not change what the job means
-                write(dialect.for_role(name, restart.set))
-        write(_pod_changes(dialect, name, role))
-    asked = _policy(dialect, job.policy, roles) | job.fields.get(dialect.name, {})
-    write(asked)
-    return Rendered(documents.pop(paths.JOB), list(documents.values()), asked)
+    return _from_case(dialect, job, groups.of_case(dialect, job), Scripting(image, user))
 
 
-def _template(dialect: Dialect, name: RoleName, role: Role, image: str, user: int | None) -> Json:
-    main = workload.container(dialect.container, image, [*role.script], role.on_term, role.print)
-    main["env"].append({"name": workload.ROLE, "value": name})
-    spec = {
-        "containers": [main],
-        "volumes": [workload.volume()],
-        "securityContext": workload.pod_security(user),
-        "terminationGracePeriodSeconds": role.grace_period,
-    }
-    if role.init:
-        spec["initContainers"] = [workload.container(workload.INIT_CONTAINER, image, [*role.init], role.on_term)]
-    return {"spec": spec}
+def _numbered(job: Job, stem: str, serial: int) -> Job:
+    """An operator that confuses jobs of one name in different namespaces must fail that case, not all of them."""
+    if "name" in job.model_fields_set:
+        return job
+    return job.model_copy(update={"name": f"{stem}-{serial}" if serial else stem})
 
 
-def _from_manifest(plan: Plan, alias: str, image: str, user: int | None) -> Rendered:
-    job, dialect = copy.deepcopy(plan.manifest_job), plan.dialect
-    assert job is not None
-    for name in plan.roles(alias):
-        spec = paths.read(job, dialect.for_role(name, dialect.roles[name].template)).get("spec") or {}
-        if not (containers := spec.get("containers")):
-            continue
-        main = paths.read(spec, f"containers[name={dialect.container}]") or containers[0]
-        main["env"] = [*(main.get("env") or []), {"name": workload.ROLE, "value": name}]
-        if plan.case.scripted:
-            scripted = workload.container(main["name"], image, ["wait"])
-            for key in ("env", "volumeMounts"):
-                scripted[key] = [*(main.get(key) or []), *scripted[key]]
-            # These would run the user's program, or wait for its hardware.
-            for key in ("args", "resources", "lifecycle", "livenessProbe", "readinessProbe", "startupProbe"):
-                main.pop(key, None)
-            main.update(scripted)
-            spec["volumes"] = [*(spec.get("volumes") or []), workload.volume()]
-            spec["securityContext"] = paths.merged(spec.get("securityContext"), workload.pod_security(user))
-    return Rendered(job, [item for item in plan.manifest if item is not plan.manifest_job], {})
+def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Rendered:
+    bare = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {}}}
+    documents = Documents(bare | substitute(dialect.companions, {"name": job.name}))
+    documents.write(substitute(dialect.set, {"name": job.name}))
+    for _, group in sorted(roles.items()):
+        role, spec = group.role or Role(), {"containers": [{"name": group.container}]}
+        how.script(spec, group, role)
+        documents.write(group.fill(group.layout.set) | {group.template: {"spec": spec}})
+        if group.role is None:  # a role that the dialect added must not change what the job means
+            documents.write(_basics(documents, dialect, group, role))
+    asked = _put_on_top(documents, dialect, job, roles, how)
+    return Rendered(documents.job, documents.companions, asked)
 
 
-def changes(plan: Plan, step: Step) -> Settings:
-    """The fields that a patch, scale, suspend or resume step sets."""
-    dialect, roles = plan.dialect, plan.roles(step.subject or "")
+def _from_file(plan: Plan, alias: str, how: Scripting, serial: int) -> Rendered:
+    dialect, job, roles = plan.dialect, plan.case.jobs()[alias], plan.groups(alias)
+    assert plan.users_job
+    documents = plan.users_job.copy()
+    others = [item for item in plan.users_objects if item not in plan.users_job.by_name.values()]
+    kept = [item for item in others if not plan.case.scripted or production.is_needed(item, bool(job))]
+    changes = [f"left out {item['kind']} {manifest.name_of(item)}" for item in others if item not in kept]
+    for group in roles.values():
+        spec = documents.read(f"{group.template}.spec")
+        if not plan.case.scripted:
+            changes += scripting.tag(spec, group)
+        else:
+            changes += how.script(spec, group, group.role or plan.unnamed_role(alias, group))
+    before = documents.copy()
+    if plan.case.scripted:
+        held = {(item["kind"], manifest.name_of(item)) for item in (*kept, *plan.applied)}
+        production.adapt(documents, dialect, roles, held)
+    if job:
+        _make_room(documents, dialect, roles)
+        stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
+        _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
+    supporting = [manifest.reusable(item, plan.case.scripted) for item in kept]
+    for name, item in documents.by_name.items():
+        changes += differences.sentences(before.by_name[name], item, "" if name == paths.JOB else f"{name}:")
+    for old, new in zip(kept, supporting, strict=True):
+        changes += [f"{old['kind']} {manifest.name_of(old)}: {each}" for each in differences.sentences(old, new)]
+    asked = {key: value for key, value in documents.job.items() if key not in ("apiVersion", "kind", "metadata")}
+    return Rendered(documents.job, [*supporting, *documents.companions], asked, changes)
+
+
+def _make_room(documents: Documents, dialect: Dialect, roles: Groups) -> None:
+    """A case means the API's default where it sets no policy, so the file's own policies go."""
+    for group in roles.values():
+        documents.write(group.fill(dict.fromkeys([*dialect.policy.values(), *dialect.overridden, *dialect.sized])))
+        if group.role:
+            documents.write(group.fill(group.layout.set) | {f"{group.template}.spec.restartPolicy": None})
+        else:
+            copies = {group.fill(group.layout.copies): 1} if group.layout.copies else {}
+            documents.write(_replicas(documents, group, group.width) | copies)
+    documents.write({"metadata.name": None, "metadata.generateName": None})
+
+
+def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Settings:
+    """Writes all that the case says, and returns what of it must not be dropped."""
+    documents.write({"metadata.generateName" if job.generate_name else "metadata.name": job.name})
+    asked: Settings = {}
+    for _, group in sorted(roles.items()):
+        if role := group.role:
+            documents.write(_basics(documents, dialect, group, role))
+            if role.restart_policy:
+                documents.write(group.fill(dialect.restart_policies[role.restart_policy].set))
+            asked |= _change_pods(documents, group.template, group, role)
+            how.script_additions(documents.read(f"{group.template}.spec"), role)
+    settings = _policy(dialect, job.policy, roles.values()) | groups.fields_for(roles, dialect, job.fields)
+    documents.write(settings)
+    return asked | settings
+
+
+def change(plan: Plan, step: Step, documents: Documents) -> Settings:
+    """Carries out a patch, scale, suspend or resume step on the documents, and returns what must not be dropped."""
+    dialect, roles = plan.dialect, plan.groups(step.subject or "")
+    asked: Settings = {}
+    settings: Settings
     if step.scale:
-        return _replicas(dialect, step.scale.role, step.scale.replicas)
-    if not step.patch:
-        return _policy(dialect, Policy(suspend=bool(step.suspend)), roles)
-    settings = _policy(dialect, step.patch.policy, roles)
-    for name, role in step.patch.roles.items():
-        settings |= _pod_changes(dialect, name, role)
-    return settings | step.patch.fields.get(dialect.name, {})
+        [group], _ = groups.select(roles, step.scale.role)
+        settings = group.fill(dict.fromkeys(dialect.sized)) | _replicas(documents, group, step.scale.replicas)
+    elif step.patch:
+        for name, changes in step.patch.roles.items():
+            [group], _ = groups.select(roles, name)
+            asked |= _change_pods(documents, group.fill(group.layout.patch or group.layout.template), group, changes)
+        settings = _policy(dialect, step.patch.policy, roles.values())
+        settings |= groups.fields_for(roles, dialect, step.patch.fields)
+    else:
+        settings = _policy(dialect, Policy(suspend=bool(step.suspend)), roles.values())
+    documents.write(settings)
+    return asked | settings
 
 
 def dropped(asked: Settings, stored: Json) -> list[str]:
-    """The fields that the API server pruned, because this version's schema lacks them."""
-    return [
-        path
-        for path, value in asked.items()
-        if value and paths.split_document(path)[0] == paths.JOB and paths.read(stored, path) is None
-    ]
+    """What the API server dropped without a word, as an old one does, or any for a feature that is switched off."""
+    own = {path: value for path, value in asked.items() if paths.split_document(path)[0] == paths.JOB}
+    return [each for path, value in own.items() for each in differences.lost(value, paths.read(stored, path), path)]
 
 
-def _replicas(dialect: Dialect, name: RoleName, count: int | None) -> Settings:
-    return {dialect.for_role(name, path): count for path in dialect.roles[name].replicas}
+def asked_among(unknown: Collection[str], asked: Settings, sent: Json) -> list[str]:
+    """Those of the fields that the API server does not know which are, or hold, or are part of one that was asked."""
+
+    def is_asked(path: str) -> bool:
+        without = json.loads(json.dumps(sent))
+        paths.write(without, path, None)
+        own = (each for each in asked if paths.split_document(each)[0] == paths.JOB)
+        return any(paths.read(without, each) != paths.read(sent, each) for each in own)
+
+    return list(filter(is_asked, unknown))
 
 
-def _policy(dialect: Dialect, policy: Policy, roles: Iterable[RoleName]) -> Settings:
-    values = policy.to_json() | ({"managedBy": dialect.own_manager} if policy.managed_by == "self" else {})
-    return {
-        dialect.for_role(role, path): values[key]
-        for role in roles
-        for key, path in dialect.policy.items()
-        if key in values
+def _replicas(documents: Documents, group: Group, count: int | None) -> Settings:
+    if count and group.layout.counts_leader and documents.read(group.layout.counts_leader):
+        count += 1
+    return {group.fill(path): count for path in group.layout.replicas}
+
+
+def _basics(documents: Documents, dialect: Dialect, group: Group, role: Role) -> Settings:
+    policy = role.restart_policy and (dialect.restart_policies[role.restart_policy].value or role.restart_policy)
+    return _replicas(documents, group, role.replicas) | {
+        group.fill(group.layout.restart_policy) or f"{group.template}.spec.restartPolicy": policy,
+        f"{group.template}.spec.terminationGracePeriodSeconds": role.grace_period,
     }
 
 
-def _pod_changes(dialect: Dialect, name: RoleName, role: PodChanges) -> Settings:
-    template = dialect.for_role(name, dialect.roles[name].template)
-    main = f"{template}.spec.containers[0]"
-    settings: Settings = {f"{main}.env[name={key}].value": workload.literal(text) for key, text in role.env.items()}
-    for field, values in (("labels", role.labels), ("annotations", role.annotations)):
-        settings |= {f"{template}.metadata.{field}[{json.dumps(key)}]": text for key, text in values.items()}
-    return settings | {path: data for path, data in ((main, role.container), (f"{template}.spec", role.pod)) if data}
+def _policy(dialect: Dialect, policy: Policy, roles: Iterable[Group]) -> Settings:
+    values = policy.to_json() | ({"managedBy": dialect.own_manager} if policy.managed_by == "self" else {})
+    return {group.fill(path): values[key] for group in roles for key, path in dialect.policy.items() if key in values}
+
+
+def _change_pods(documents: Documents, template: str, group: Group, changes: PodChanges) -> Settings:
+    for name, values in (("labels", changes.labels), ("annotations", changes.annotations)):
+        documents.write({f"{template}.metadata.{name}[{json.dumps(key)}]": text for key, text in values.items()})
+    variables = [{"name": key, "value": workload.literal(text)} for key, text in changes.env.items()]
+    spec, main = f"{template}.spec", f"{template}.spec.containers[name={group.container}]"
+    for path, overlay in ((main, variables and {"env": variables}), (main, changes.container), (spec, changes.pod)):
+        if overlay:
+            documents.write({path: {}})
+            target = documents.read(path)
+            result = podspec.merged(target, overlay)
+            target.clear()
+            target.update(result)
+    main = f"{spec}.containers[name={changes.container.get('name', group.container)}]"
+    return {
+        f"{at}.{key}": value
+        for at, data in ((main, changes.container), (spec, changes.pod))
+        for key, value in data.items()
+    }

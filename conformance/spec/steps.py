@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from conformance.spec.conditions import MAIN, Condition, Pods
 from conformance.spec.faults import Fault
-from conformance.spec.job import MAX_REPLICAS, Job, Patch, RoleName
+from conformance.spec.job import MAX_REPLICAS, AnyRoleName, Job, Patch
 from conformance.spec.model import Duration, Json, Model
 
 GIVEN_SECONDS = 30.0
@@ -19,7 +19,11 @@ OperatorAction = Literal["stop", "kill", "start", "upgrade"]
 class Exit(Model):
     of: str = MAIN
     pod: Pods
+    container: str | None = None
+    """A sidecar or an init container, in place of the main one."""
     code: int = Field(ge=0, le=255)
+    unless_finished: bool = False
+    """Do nothing if the job ends first, as it may where APIs differ in how they count attempts."""
 
 
 class Evict(Model):
@@ -34,6 +38,8 @@ class Delete(Model):
     pod: Pods | None = None
     object: str | None = None
     """A kind: every object of it that the job owns, or that the case applied."""
+    name: str | None = None
+    """Only the object of this name."""
     job: str | None = None
     """`main`, or the name that a `submit` step gave."""
     propagation: Literal["Background", "Foreground", "Orphan"] = "Background"
@@ -42,6 +48,8 @@ class Delete(Model):
     def _one_target(self) -> Self:
         if sum(map(bool, (self.pod, self.object, self.job))) != 1:
             raise ValueError("delete needs exactly one of pod, object and job")
+        if self.name and not self.object:
+            raise ValueError("'name' needs 'object' beside it")
         if self.job and "of" in self.model_fields_set:
             raise ValueError("'job' already names the job; remove 'of'")
         return self
@@ -49,7 +57,7 @@ class Delete(Model):
 
 class Scale(Model):
     of: str = MAIN
-    role: RoleName = "worker"
+    role: AnyRoleName = "worker"
     replicas: int = Field(le=MAX_REPLICAS)
 
 
@@ -84,7 +92,7 @@ class Step(Model):
     reapply: str | None = None
     """Send this job's manifest again by server-side apply."""
     apply: Json | None = None
-    """Create or update a namespaced object, such as a ResourceQuota."""
+    """Create or update an object, such as a ResourceQuota or a PriorityClass."""
     wait: Duration | None = None
     operator: OperatorAction | None = None
     fault: Fault | None = None
@@ -95,6 +103,8 @@ class Step(Model):
     """`eventually` fails if it is met sooner than this after the last action began."""
     expect: Literal["rejected"] | None = None
     """The API server must refuse this submit, patch or scale."""
+    pinned_as: str | None = None
+    """The words by which baselines know this step, if it has been rewritten since."""
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -134,6 +144,12 @@ class Step(Model):
         return bool(self.patch or self.scale or self.reapply)
 
     @property
+    def changes_job(self) -> bool:
+        return bool(
+            (self.updates and not (self.patch and self.patch.object)) or self.suspend or self.resume or self.touch
+        )
+
+    @property
     def subject(self) -> str | None:
         """The job that an action is about."""
         argument: Any = getattr(self, self.verb)
@@ -157,5 +173,6 @@ _MODIFIERS = {
     "for_": ("never", "always", "given"),
     "not_before": ("eventually",),
     "expect": ("submit", "patch", "scale"),
+    "pinned_as": EXPECTATIONS,
 }
 VERBS = tuple(name for name in Step.model_fields if name not in _MODIFIERS)

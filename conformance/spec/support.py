@@ -1,19 +1,28 @@
-"""Whether a dialect can express a plan. The features that a case needs follow from what it uses."""
+"""Whether a dialect can express a plan, and whether a set-up can test it. Both follow from what the case uses."""
 
 from collections.abc import Iterator
 
-from conformance.spec import paths
+from conformance.spec import groups, paths, podspec
+from conformance.spec.conditions import Condition
 from conformance.spec.dialect import Dialect
-from conformance.spec.job import Policy
+from conformance.spec.expressions import variables
+from conformance.spec.job import LEADER, WORKER, Job, PodChanges, Policy
 from conformance.spec.plan import Plan
 
 _DERIVED_STATES = {"Finished", "Unfinished", "Deleted", "Rejected"}
+_MADE_BY_SOME_APIS = {"Job", "JobSet"}
+# A kubelet would act on these, and the scripted node does not.
+_PROGRAM = ("image", "command", "args")
+_UNPLAYED = ("lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
 
 
 def features(dialect: Dialect) -> set[str]:
-    leader = dialect.roles.get("leader")
-    leaderless = ["workers-alone"] if not (leader and leader.required) else []
-    return {*dialect.features, *dialect.states, *dialect.policy, *leaderless}
+    leader, on_failure = dialect.roles.get(LEADER), dialect.restart_policies.get("OnFailure")
+    derived = {
+        "workers-alone": not (leader and leader.required),
+        "restarts-in-place": on_failure and not on_failure.replaces_pod,
+    }
+    return {*dialect.features, *dialect.states, *dialect.policy, *filter(derived.get, derived)}
 
 
 def unsupported(plan: Plan) -> str | None:
@@ -21,29 +30,36 @@ def unsupported(plan: Plan) -> str | None:
     case, dialect = plan.case, plan.dialect
     if case.dialects and dialect.name not in case.dialects:
         return f"the case is about {', '.join(case.dialects)} only"
-    if case.manifest and plan.manifest_job is None:
+    if case.manifest and plan.users_job is None:
         return f"{case.manifest} has no {dialect.kind} of {dialect.api_version}"
+    for step in plan.steps:
+        if step.patch and step.patch.fields and dialect.name not in step.patch.fields:
+            return f"a patch of the case sets raw fields, and gives them for {', '.join(step.patch.fields)} only"
     missing = next(_missing(plan), None)
     return missing and f"{dialect.name} has no {missing}"
+
+
+def untestable(plan: Plan, scripted_node: bool) -> str | None:
+    """Why the user's job file, or the node, cannot show a behaviour that the API has."""
+    if plan.template and (reason := next(_beyond_the_template(plan), None)):
+        return reason
+    if not scripted_node:
+        return None
+    if not plan.case.scripted:
+        return "the scripted node cannot run a manifest's own containers; use --cluster kind, or workload: scripted"
+    unplayed = next(_unplayed(plan), None)
+    return unplayed and f"the scripted node cannot play {unplayed}; use --cluster kind"
 
 
 def _missing(plan: Plan) -> Iterator[str]:
     case, dialect = plan.case, plan.dialect
     yield from (f"feature '{name}'" for name in case.needs if name not in features(dialect))
+    roles = {alias: groups.of_case(dialect, job) if job else plan.groups(alias) for alias, job in case.jobs().items()}
     for alias, job in case.jobs().items():
-        if job is None:
-            yield from (f"{role} role in {case.manifest}" for role in plan.named_roles() - plan.roles(alias).keys())
-            continue
-        yield from _missing_policy(dialect, job.policy)
-        if dialect.one_role and len(job.roles) > 1:
-            yield "second role"
-        for name, role in job.roles.items():
-            if name not in dialect.roles:
-                yield f"{name} role"
-            elif role.replicas != 1 and not dialect.roles[name].replicas:
-                yield f"replica count for the {name}"
-            if role.restart_policy and role.restart_policy not in dialect.restart_policies:
-                yield f"restart policy {role.restart_policy}"
+        yield from _missing_for_job(dialect, job, roles[alias]) if job else ()
+    for alias, pods in case.pods():
+        if not groups.select(roles[alias], pods)[0]:
+            yield f"{pods.split('-')[0]} role" + ("" if case.jobs()[alias] else f" in {case.manifest}")
     for step in plan.steps:
         if step.suspend or step.resume:
             yield from _missing_policy(dialect, Policy(suspend=True))
@@ -51,21 +67,42 @@ def _missing(plan: Plan) -> Iterator[str]:
             yield "feature 'scaling'"
         if step.patch:
             yield from _missing_policy(dialect, step.patch.policy)
-            if step.patch.fields and dialect.name not in step.patch.fields:
-                yield "entry in the patch's fields"
-            for name in step.patch.roles:
-                if paths.split_document(dialect.roles[name].template)[0] != paths.JOB:
+            for group in (each for name in step.patch.roles for each in groups.select(roles[step.patch.of], name)[0]):
+                if paths.split_document(group.layout.patch or group.layout.template)[0] != paths.JOB:
                     yield "pod template in the job itself"
-    for _, condition in case.conditions():
-        for state in {*(condition.job or []), *filter(None, [condition.was])} - _DERIVED_STATES - {*dialect.states}:
-            yield f"{state} state"
-        if condition.has and condition.has not in dialect.times:
-            yield condition.has
-        if condition.selected_by and condition.selected_by not in dialect.selectors:
-            yield f"label selector for the {condition.selected_by} pods"
-        for name, counters in condition.counters.items():
-            yield from (f"{key} counter for the {name}" for key in counters if key not in dialect.roles[name].counters)
-    yield from (f"{kind} objects" for kind in sorted(plan.named_kinds() - plan.known_kinds().keys()))
+    for alias, condition in case.conditions():
+        yield from _missing_for_condition(dialect, condition, roles[alias])
+    yield from (f"{kind} objects" for kind in sorted(plan.named_kinds() & _MADE_BY_SOME_APIS - {*plan.known_kinds()}))
+
+
+def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterator[str]:
+    yield from _missing_policy(dialect, job.policy)
+    if dialect.one_role and len(job.roles) > 1:
+        yield "second role"
+    for name, role in job.roles.items():
+        if not (found := groups.select(roles, name)[0]):
+            yield f"{name} role"
+        elif role.replicas != 1 and not found[0].layout.replicas:
+            yield f"replica count for the {name}"
+        if role.restart_policy and role.restart_policy not in dialect.restart_policies:
+            yield f"restart policy {role.restart_policy}"
+        elif role.restart_policy and dialect.restart_policies[role.restart_policy].replaces_pod:
+            # A new pod would start a script of several attempts from the top.
+            yield from ("feature 'restarts-in-place'" for script in (role.script, role.init or []) if script[1:])
+
+
+def _missing_for_condition(dialect: Dialect, condition: Condition, roles: groups.Groups) -> Iterator[str]:
+    for state in {*(condition.job or []), *filter(None, [condition.was])} - _DERIVED_STATES - {*dialect.states}:
+        yield f"{state} state"
+    read = {name for source in filter(None, (condition.cel, condition.where)) for name in variables(source)}
+    for time, first in (("startTime", "firstStartTime"), ("completionTime", "firstCompletionTime")):
+        if time not in dialect.times and (condition.has == time or read & {time, first}):
+            yield time
+    if condition.selected_by and condition.selected_by not in dialect.selectors:
+        yield f"label selector for the {condition.selected_by} pods"
+    for name, counters in condition.counters.items():
+        for group in groups.select(roles, name)[0]:
+            yield from (f"{key} counter for the {name}" for key in counters if key not in group.layout.counters)
 
 
 def _missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
@@ -76,3 +113,30 @@ def _missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
             yield name
     if policy.managed_by == "self" and not dialect.own_manager:
         yield "managedBy value of its own"
+
+
+def _beyond_the_template(plan: Plan) -> Iterator[str]:
+    if plan.case.exact_job:
+        yield f"the case is about a job of exactly its own shape, and so not about {plan.template_name}"
+    for alias, job in plan.case.jobs().items():
+        roles = plan.groups(alias)
+        for name, role in job.roles.items() if job else ():
+            if not (found := groups.select(roles, name)[0]):
+                yield f"the case needs a {name} role, and {plan.template_name} has none"
+            elif role.replicas != 1 and not found[0].layout.replicas:
+                yield f"the case sets the {name}'s replicas, and {found[0].name} in {plan.template_name} has one"
+        if "workers-alone" in plan.case.needs and LEADER in roles and WORKER in roles:
+            yield f"the case is about a job with no leader, and {plan.template_name} has {roles[LEADER].name}"
+
+
+def _unplayed(plan: Plan) -> Iterator[str]:
+    owners = [*plan.case.jobs().values(), *(step.patch for step in plan.steps)]
+    roles: list[PodChanges] = [role for owner in owners if owner for role in owner.roles.values()]
+    yield from (f"a main container's own {key}" for role in roles for key in _PROGRAM if role.container.get(key))
+    set_by_case = [each for role in roles for each in (role.container, *podspec.containers(role.pod))]
+    yield from (f"a container's {key}" for each in set_by_case for key in _UNPLAYED if each.get(key))
+    templates = (each.template for alias in plan.case.jobs() for each in plan.groups(alias).values())
+    specs = [plan.users_job.read(f"{each}.spec") for each in templates] if plan.users_job else []
+    for each in (*set_by_case, *(each for spec in specs for each in podspec.containers(spec or {}))):
+        if each.get("restartPolicyRules") or each.get("restartPolicy", "Always") != "Always":
+            yield "a container's own restart rules"

@@ -33,6 +33,10 @@ def literal(text: str) -> str:
     return text.replace("$", "$$")
 
 
+def runs_in(container: dict[str, Any]) -> bool:
+    return any(each.get("name") == SCRIPT for each in container.get("env", []))
+
+
 def volume() -> dict[str, Any]:
     return {"name": VOLUME, "emptyDir": {"sizeLimit": VOLUME_LIMIT}}
 

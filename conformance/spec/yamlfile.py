@@ -1,6 +1,8 @@
 """Reading YAML strictly, and remembering the line of every value."""
 
+import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,22 +21,50 @@ Location = tuple[str | int, ...]
 _TAG = "tag:yaml.org,2002:"
 
 
-class _Loader(yaml.CSafeLoader):
-    """YAML 1.2 scalars: `no`, `on`, `1:30` and dates stay the text that was typed, and `010` is ten."""
-
-    yaml_implicit_resolvers = {
-        first: [(tag, pattern) for tag, pattern in resolvers if tag in (_TAG + "null", _TAG + "merge")]
-        for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
-    }
+_TRUE, _FALSE = "y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON", "n|N|no|No|NO|false|False|FALSE|off|Off|OFF"
+_OCTAL = re.compile(r"[-+]?0[0-7_]+")
 
 
-for _name, _pattern, _first in (
-    ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
-    ("int", r"[-+]?[0-9]{1,20}", "-+0123456789"),
-    ("float", r"[-+]?[0-9]+\.[0-9]+", "-+0123456789"),
-):
-    _Loader.add_implicit_resolver(_TAG + _name, re.compile(f"^(?:{_pattern})$"), list(_first))
-_Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
+def _loader(**scalars: tuple[str, Callable[[str], object]]) -> type[yaml.CSafeLoader]:
+    """One for which any other plain scalar but null is text, such as a date or `1:30`."""
+
+    class Loader(yaml.CSafeLoader):
+        yaml_implicit_resolvers = {
+            first: [(tag, pattern) for tag, pattern in resolvers if tag in (_TAG + "null", _TAG + "merge")]
+            for first, resolvers in yaml.CSafeLoader.yaml_implicit_resolvers.items()
+        }
+
+    for name, (pattern, read) in scalars.items():
+        Loader.add_implicit_resolver(_TAG + name, re.compile(f"^(?:{pattern})$"), list("-+.0123456789tTfFyYnNoO"))
+        Loader.add_constructor(_TAG + name, lambda _, node, read=read: read(node.value))  # type: ignore[misc]
+    return Loader
+
+
+def _go_integer(text: str) -> int:
+    text = text.replace("_", "")
+    return int(text, 8 if _OCTAL.fullmatch(text) else 10 if text.lstrip("-+").isdecimal() else 0)
+
+
+def _go_float(text: str) -> float:
+    number = float(text.replace("_", ""))
+    return int(number) if number.is_integer() else number  # as it is written to JSON
+
+
+# YAML 1.2: `no` and `on` stay the text that was typed, and `010` is ten.
+_Loader = _loader(
+    bool=("true|True|TRUE|false|False|FALSE", lambda text: text.lower() == "true"),
+    int=(r"[-+]?[0-9]{1,20}", int),
+    float=(r"[-+]?[0-9]+\.[0-9]+", float),
+)
+# YAML 1.1 as kubectl's parser has it: `no` is false, and `010` is eight.
+_KubectlLoader = _loader(
+    bool=(f"{_TRUE}|{_FALSE}", lambda text: text in _TRUE.split("|")),
+    int=(
+        r"[-+]?(0[xX][0-9a-fA-F][0-9a-fA-F_]{0,15}|0[oO][0-7][0-7_]{0,21}|0[bB][01][01_]{0,63}|[0-9][0-9_]{0,19})",
+        _go_integer,
+    ),
+    float=(r"[-+]?(\.[0-9]+|[0-9][0-9_]{0,99}(\.[0-9_]*)?)([eE][-+]?[0-9]{1,2})?", _go_float),
+)
 
 
 @dataclass(frozen=True)
@@ -86,10 +116,10 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}:{line}: not UTF-8; save the file as UTF-8") from error
 
 
-def read_documents(path: Path) -> list[Document]:
-    """Every non-empty document of a file."""
+def read_documents(path: Path, as_kubectl: bool = False) -> list[Document]:
+    """Every non-empty document of a file. For kubectl, the last of two equal keys counts, and every key is text."""
     text = read_text(path)
-    loader = _Loader(text)
+    loader = (_KubectlLoader if as_kubectl else _Loader)(text)
     documents, size = [], _Size()
     try:
         _check_nesting(path, text)
@@ -97,9 +127,9 @@ def read_documents(path: Path) -> list[Document]:
             node = loader.get_node()
             assert node is not None
             lines: dict[Location, int] = {(): node.start_mark.line + 1}
-            _index(path, node, (), lines, size)
+            _index(path, node, (), lines, size, as_kubectl)
             if (data := loader.construct_document(node)) is not None:
-                documents.append(Document(path, data, lines, text))
+                documents.append(Document(path, json.loads(json.dumps(data)) if as_kubectl else data, lines, text))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, text, error) from error
     except (yaml.YAMLError, ValueError) as error:
@@ -129,7 +159,9 @@ def _check_nesting(path: Path, text: str) -> None:
             raise InputError(f"{path}:{event.start_mark.line + 1}: nested deeper than the limit of {MAX_DEPTH}")
 
 
-def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], size: _Size) -> None:
+def _index(
+    path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], size: _Size, as_kubectl: bool
+) -> None:
     where = f"{path}:{node.start_mark.line + 1}"
     size.add(node, where)
     if len(location) > MAX_DEPTH:
@@ -139,16 +171,18 @@ def _index(path: Path, node: yaml.Node, location: Location, lines: dict[Location
     if isinstance(node, yaml.SequenceNode):
         for position, item in enumerate(node.value):
             lines[(*location, position)] = item.start_mark.line + 1
-            _index(path, item, (*location, position), lines, size)
+            _index(path, item, (*location, position), lines, size, as_kubectl)
     elif isinstance(node, yaml.MappingNode):
         for key, value in node.value:
             line = key.start_mark.line + 1
             if not isinstance(key, yaml.ScalarNode):
                 raise InputError(f"{path}:{line}: a key must be plain text; quote a value that starts with {{ or [")
-            if (first := lines.get((*location, key.value))) is not None:
+            if (first := lines.get((*location, key.value))) is not None and not as_kubectl:
                 raise InputError(f"{path}:{line}: duplicate key '{key.value}', first on line {first}; keep only one")
             lines[(*location, key.value)] = line
-            _index(path, value, (*location, key.value), lines, size)
+            if key.value in ("mode", "defaultMode") and value.tag == _TAG + "int" and _OCTAL.fullmatch(value.value):
+                value.value = str(_go_integer(value.value))  # a file's mode is octal in a case too
+            _index(path, value, (*location, key.value), lines, size, as_kubectl)
 
 
 def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputError:

@@ -7,12 +7,13 @@ import yaml
 
 from conformance import bundled
 from conformance.judge.results import Run
-from conformance.spec import catalogue
+from conformance.spec import catalogue, podspec
 from conformance.spec.model import Json
 from conformance.spec.operator import load_operator
 from conformance.tools.catalogue_page import catalogue_page
 from conformance.tools.matrix import Matrix, load_matrix, missing_cases, run_name
 from conformance.tools.matrix_page import matrix_page
+from conformance.tools.pod_fields import pod_fields
 from conformance.tools.schemas import schemas
 
 _ROOT = bundled.CASES.parent
@@ -23,6 +24,8 @@ def generated() -> dict[Path, str]:
     files = {_ROOT / "docs/catalogue.md": catalogue_page(), _ROOT / "docs/matrix.md": matrix_page(matrix)}
     for name, schema in schemas().items():
         files[bundled.FIXTURES / "schemas" / f"{name}.json"] = json.dumps(schema, indent=1) + "\n"
+    types = (f"{json.dumps(name)}: {json.dumps(fields)}" for name, fields in pod_fields().items())
+    files[podspec.FIELDS_FILE] = "{\n" + ",\n".join(types) + "\n}\n"
     cases = catalogue.load_cases(bundled.CASES)
     for run in matrix.runs:
         # A built-in controller's version is the cluster's, and what it supports varies with that.

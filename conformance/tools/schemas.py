@@ -23,7 +23,7 @@ def schemas() -> dict[str, Json]:
     case = _schema(Case)
     case["$defs"] = _with_parameters(case["$defs"])
     roles = case["$defs"]["Job"]["properties"]["roles"]
-    roles["additionalProperties"] = {"anyOf": [roles["additionalProperties"], _NOTHING]}
+    roles["patternProperties"] = {key: {"anyOf": [each, _NOTHING]} for key, each in roles["patternProperties"].items()}
     return {"case": case, "dialect": _dialect(), "operator": _schema(OperatorSpec), "baseline": _schema(Baseline)}
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scripts import UP, Script
 
 from conformance.judge.referee import judge, judge_file
-from conformance.judge.seen import node_trouble
 from conformance.judge.world import World
+from conformance.run.obstacles import delay
 from conformance.run.recorder import Recorder
 
 SUCCEEDS = "eventually: {job: Succeeded}"
@@ -80,7 +80,9 @@ def test_a_fault_that_never_landed_is_an_error(landed, verdict):
     [
         ("{patch: {policy: {backoffLimit: 1}}, expect: rejected}", True, "pass"),
         ("{patch: {policy: {backoffLimit: 1}}, expect: rejected}", False, "fail"),
-        ("{patch: {policy: {backoffLimit: 1}}}", True, "error"),
+        ("{patch: {policy: {backoffLimit: 1}}}", True, "fail"),
+        ("{resume: main}", True, "fail"),
+        ("{apply: {apiVersion: v1, kind: Service, metadata: {name: x}}}", True, "error"),
     ],
 )
 def test_rejections(step, rejected, verdict):
@@ -145,7 +147,7 @@ def test_a_pod_that_the_node_has_yet_to_stop_holds_a_window_open(phase, more, wa
     world = World(script.plan)
     for entry in script.entries:
         world.apply(entry)
-    assert (node_trouble(world) is not None) == waiting
+    assert (delay(world) is not None) == waiting
 
 
 _EVENTS = st.lists(st.sampled_from(["Running", "Failed", "Succeeded", "pod", "gap", "close", "tick"]), max_size=12)

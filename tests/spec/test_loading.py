@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.errors import InputError
-from conformance.spec import catalogue
+from conformance.spec import catalogue, checks
 from conformance.spec.case import load_case
 
 CLEAN = """\
@@ -30,8 +30,7 @@ def load(folder, text, name="case.yaml"):
     path.parent.mkdir(exist_ok=True)
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     file = load_case(path, "case")
-    catalogue.check_names(file, catalogue.known_dialects())
-    catalogue.check_renders(file, catalogue.known_dialects())
+    checks.check_case(file, catalogue.known_dialects())
     return file
 
 
@@ -63,7 +62,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("within:", "witin:", 12, "did you mean 'within'"),
         ("restartPolicy", "restartpolicy", 7, "did you mean 'restartPolicy'"),
         ("job: Succeeded", "job: Succeded", 11, "did you mean 'Succeeded'"),
-        ("    leader: {r", "    master: {r", 7, "leader, worker"),
+        ("    leader: {r", "    master: {r", 7, "did you mean 'Master'"),
         ("exit: {pod: leader", "exit: {pod: worker", 10, "no role 'worker'"),
         ("exit: {pod: leader", "exit: {pod: leader-1", 10, "numbered from 0"),
         ("given: {pod: leader", "given: {pod: laeder", 9, "did you mean 'leader'"),

@@ -3,7 +3,7 @@ from scripts import plan_for
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.spec import catalogue, paths, render, support
+from conformance.spec import catalogue, checks, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
 from conformance.spec.plan import plans
@@ -113,7 +113,7 @@ def test_a_job_saved_by_kubectl_can_be_submitted_again(tmp_path):
     assert "selector" not in rendered.job["spec"]
     assert paths.read(rendered.job, "spec.template.metadata.labels") == {}
     assert paths.read(rendered.job, "spec.template.spec.containers[0].image") == "perl"
-    assert [(each["kind"], each["data"]) for each in rendered.supporting] == [("ConfigMap", {"on": "1"})]
+    assert [(each["kind"], each["data"]) for each in rendered.supporting] == [("ConfigMap", {"true": "1"})]
 
 
 def test_a_manifest_that_is_steered_runs_the_workload_and_keeps_its_variables(tmp_path):
@@ -129,4 +129,4 @@ def test_a_manifest_that_is_steered_runs_the_workload_and_keeps_its_variables(tm
 def test_a_manifest_that_no_dialect_knows_is_refused(tmp_path):
     manifest = "{apiVersion: ray.io/v1, kind: RayJob, metadata: {name: x}}"
     with pytest.raises(InputError, match="no dialect knows RayJob"):
-        catalogue.check_renders(_manifest_case(tmp_path, manifest, ENDS), catalogue.known_dialects())
+        checks.check_case(_manifest_case(tmp_path, manifest, ENDS), catalogue.known_dialects())

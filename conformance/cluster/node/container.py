@@ -4,6 +4,7 @@ import math
 import time
 import uuid
 
+from conformance.cluster.node import references
 from conformance.spec import workload
 from conformance.spec.model import Json
 
@@ -28,6 +29,8 @@ class Container:
         self._script = env.get(workload.SCRIPT, "").split() or ["0" if init and not self.sidecar else "wait"]
         self._on_term = env.get(workload.ON_TERM, str(TERMINATED))
         self._line = env.get(workload.PRINT, "")
+        self.references = list(references.of_variables(spec))
+        self.unresolved = "" if self.references else None  # why its variables cannot be set; empty until looked up
         self._init = init
         self._attempts = 0
         self._id = ""
@@ -122,12 +125,13 @@ class Container:
         return f"{self._line}\n".encode() if self._line else b""
 
     def status(self, waiting_reason: str) -> Json:
+        blocked = {"reason": "CreateContainerConfigError", "message": self.unresolved}
         return {
             "name": self.name,
             "image": self._spec["image"],
             "imageID": self._spec["image"] if self._id else "",
             **({"containerID": self._id} if self._id else {}),
-            "state": self._state or {"waiting": {"reason": waiting_reason}},
+            "state": self._state or {"waiting": blocked if self.unresolved else {"reason": waiting_reason}},
             "lastState": self._last,
             "restartCount": max(self._attempts - 1, 0),
             "started": self.running,

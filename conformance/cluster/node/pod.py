@@ -26,6 +26,9 @@ class Pod:
         self._start_at = math.inf  # until its volumes are there
         self._sandbox = False
         self._stopping = False
+        self._kill_at = math.inf
+        self._next_start = math.inf  # of what follows a sidecar
+        self.next_up: list[Container] = []  # those whose turn has come, but whose variables are not resolved
         self._finish_at = math.inf
         self._failure: Json = {}
         self._transitions: dict[str, tuple[bool, str]] = {}
@@ -47,7 +50,7 @@ class Pod:
         """When `advance` next has something to do, if nothing else happens."""
         times = [self._finish_at, *(container.due for container in self.containers.values())]
         if not self._stopping:
-            times += [self._deadline, math.inf if self._sandbox else self._start_at]
+            times += [self._deadline, self._next_start if self._sandbox else self._start_at]
         return min(times)
 
     @property
@@ -81,26 +84,52 @@ class Pod:
             init_failed = any(container.final_code for container in self._inits)
             if init_failed or all(container.final_code is not None for container in self._mains):
                 self._stop(now, grace)
+        if self._stopping:
+            self._signal(now)
         if self._stopping and not any(container.running for container in self.containers.values()):
             self._finish_at = min(self._finish_at, now + (0 if self.deleted or self._failure else SANDBOX_SECONDS))
             if now >= self._finish_at:
                 self._finish()
 
     def _start_next(self, now: float) -> None:
+        """Init containers start one by one: after a sidecar once it runs, after any other once it has succeeded."""
+        if self.phase == "Running" or now < self._next_start < math.inf:
+            return
+        self._next_start = math.inf
         for container in self._inits:
             if not container.begun:
-                container.start(now)
-            if not container.sidecar and container.final_code != 0:
+                self._next_start = (
+                    now + START_SECONDS if self._start(now, [container]) and container.sidecar else math.inf
+                )
                 return
-        for container in self._mains:
-            if not container.begun:
+            if not (container.running if container.sidecar else container.final_code == 0):
+                return
+        if self._start(now, self._mains):
+            self.phase = "Running"
+
+    def _start(self, now: float, containers: list[Container]) -> bool:
+        self.next_up = [each for each in containers if each.unresolved is not None]
+        for container in containers:
+            if not container.begun and container.unresolved is None:
                 container.start(now)
-        self.phase = "Running"
+        return not self.next_up
 
     def _stop(self, now: float, grace: float) -> None:
-        self._stopping = True
-        for container in self.containers.values():
-            container.stop(now, now + max(grace, SHORTEST_GRACE))
+        self._stopping, self.next_up = True, []
+        self._kill_at = min(self._kill_at, now + max(grace, SHORTEST_GRACE))
+        self._signal(now)
+
+    def _signal(self, now: float) -> None:
+        """Sidecars are stopped last, one by one, in the reverse of their order."""
+        sidecars = [each for each in reversed(self._inits) if each.sidecar]
+        others = [each for each in self.containers.values() if not each.sidecar]
+        for container in others:
+            container.stop(now, self._kill_at)
+        waiting = any(each.running for each in others)
+        for container in sidecars:
+            if not (waiting and container.running):
+                container.stop(now, max(self._kill_at, now + SHORTEST_GRACE))
+            waiting |= container.running
 
     @property
     def _outcome(self) -> str:
@@ -126,6 +155,10 @@ class Pod:
         waiting = "PodInitializing" if self._inits else "ContainerCreating"
         serving = self._mains + [container for container in self._inits if container.sidecar]
         ready = all(container.running for container in serving)
+        known = {each["type"]: each["status"] for each in self.manifest.get("status", {}).get("conditions", [])}
+        gated = any(
+            known.get(gate["conditionType"]) != "True" for gate in self.manifest["spec"].get("readinessGates", [])
+        )
         unready = "ContainersNotReady"
         if self._finish_at < math.inf:
             unready = "PodCompleted" if self._outcome == "Succeeded" else "PodFailed"
@@ -136,7 +169,7 @@ class Pod:
             "conditions": [
                 self._condition("PodReadyToStartContainers", self._sandbox and not self.finished, None, now),
                 self._condition("Initialized", self._initialized, "ContainersNotInitialized", now),
-                self._condition("Ready", ready, unready, now),
+                self._condition("Ready", ready and not gated, "ReadinessGatesNotReady" if ready else unready, now),
                 self._condition("ContainersReady", ready, unready, now),
                 self._condition("PodScheduled", True, None, now),
             ],
@@ -156,15 +189,3 @@ class Pod:
             "reason": None if holds else reason,  # null removes it in a patch
             "lastTransitionTime": self._transitions[name][1],
         }
-
-    def required_volumes(self) -> list[tuple[str, str, set[str]]]:
-        """The (plural, name, keys) of every ConfigMap and Secret that must exist before a container starts."""
-        spec = self.manifest["spec"]
-        containers = spec.get("initContainers", []) + spec["containers"]
-        mounted = {mount["name"] for container in containers for mount in container.get("volumeMounts", [])}
-        return [
-            (plural, source[name_key], {item["key"] for item in source.get("items", [])})
-            for volume in spec.get("volumes", [])
-            for field, plural, name_key in (("configMap", "configmaps", "name"), ("secret", "secrets", "secretName"))
-            if volume["name"] in mounted and (source := volume.get(field)) and not source.get("optional")
-        ]

@@ -1,0 +1,18 @@
+title: Under the success policy All, a JobSet waits for every Job of the replicated Job that it names
+level: core
+basis: https://github.com/kubernetes-sigs/jobset/blob/v0.12.0/api/jobset/v1alpha2/jobset_types.go
+dialects: [jobset]
+job:
+  roles:
+    worker: {}
+  fields:
+    jobset:
+      spec.replicatedJobs[name=worker].replicas: 2
+      spec.successPolicy: {operator: All, targetReplicatedJobs: [worker]}
+steps:
+  - given: {pod: all, phase: Running}
+  - exit: {pod: worker-1, code: 0}
+  - never: {job: Finished}
+    for: 3s
+  - exit: {pod: worker-0, code: 0}
+  - eventually: {job: Succeeded}

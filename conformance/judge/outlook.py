@@ -1,0 +1,51 @@
+"""What can still come of a condition that does not hold yet, and who is to blame if nothing can."""
+
+from conformance.judge.world import World
+from conformance.spec.conditions import MAIN, TERMINAL, Condition
+from conformance.spec.steps import Step
+
+_STARTED = {"Running", "Succeeded"}
+
+
+def ruled_out(condition: Condition, world: World, alias: str = MAIN) -> bool:
+    """Has a state from which there is no way back made the condition impossible?"""
+    alias = condition.of or alias
+    states = world.states(alias)
+    if "Rejected" in states and condition.pod and not condition.count:
+        return True
+    if condition.job and states & {*TERMINAL, "Deleted", "Rejected"}:
+        reachable = states | {"Deleted"} if states & TERMINAL else states
+        if reachable.isdisjoint(condition.job):
+            return True
+    for wanted, restarts in ((condition.created, False), (condition.attempts, True)):
+        pods = world.pods(alias, condition.pod) if wanted and condition.pod else []
+        if wanted and wanted.max is not None and sum(1 + restarts * pod.restarts for pod in pods) > wanted.max:
+            return True
+    if any(ruled_out(inner, world, alias) for inner in condition.all_of):
+        return True
+    return bool(condition.any_of) and all(ruled_out(inner, world, alias) for inner in condition.any_of)
+
+
+def needs_a_started_pod(condition: Condition) -> bool:
+    states = condition.job or ([condition.was] if condition.was else [])
+    if condition.log or any(each and set(each) <= _STARTED for each in (states, condition.phase)):
+        return not (condition.count and 0 in condition.count)
+    if any(map(needs_a_started_pod, condition.all_of)):
+        return True
+    return bool(condition.any_of) and all(map(needs_a_started_pod, condition.any_of))
+
+
+def is_a_finding(condition: Condition, world: World, earlier: list[Step]) -> bool:
+    """Was a `given` missed through the fault of what is under test? Then it is a failure, and no error."""
+    for alias, each in condition.walk():
+        pods = world.pods(alias)
+        limits = [wanted.max for wanted in (each.created, each.attempts) if wanted and wanted.max is not None]
+        if each.pod and any(len(world.pods(alias, each.pod)) > limit for limit in limits):
+            return True
+        if world.plan.template and each.job and any(pod.held_by for pod in pods):
+            return True
+        undisturbed = not world.plan.has_timer and all(step.condition or step.submit for step in earlier)
+        untouched = all(pod.live and not pod.restarts and "terminated" not in pod.state() for pod in pods)
+        if each.job and world.states(alias) & TERMINAL and pods and undisturbed and untouched:
+            return not world.obstacle  # the job ended, with nothing to end it
+    return False

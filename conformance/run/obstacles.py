@@ -1,0 +1,155 @@
+"""Why a pod is not running: the node is slow, which stops the clock; or the pod will never run, which is said."""
+
+import json
+import re
+import time
+from dataclasses import dataclass
+
+from conformance.cluster.api import Api, resource_path
+from conformance.judge.world import Pod, World
+from conformance.spec import paths
+from conformance.spec.conditions import TERMINAL
+from conformance.spec.model import Json
+
+LASTING_SECONDS = 3
+# After a step has applied what a pod lacked, a kubelet or a controller looks again only after a pause.
+LASTING_SECONDS_AFTER_APPLY = 25
+_EVENT_SECONDS = 1.5
+
+_NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}
+_NO_IMAGE = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+# The scheduler's words for nodes that would not do even if every other pod left them.
+_FITS_NO_NODE = re.compile(r"Preemption is not helpful|Insufficient \S+/|didn't match Pod's node affinity")
+_MAY_PASS = re.compile(r"No preemption victims|node\.kubernetes\.io/")
+_NO_POD = re.compile(r"forbidden: .*(not found|no PriorityClass)|is invalid: ")
+# The fields of a pod with which a job can ask for each obstacle.
+_PLACEMENT = ("nodeSelector", "affinity", "resources", "volumes", "schedulerName", "topologySpreadConstraints")
+_ASKED_BY = {
+    "image": ("image",),
+    "placement": (*_PLACEMENT, "resourceClaims", "nodeName", "runtimeClassName"),
+    "settings": ("env", "envFrom", "volumes", "securityContext"),
+    "admission": ("",),
+}
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    reason: str
+    sort: str
+    pod: str = ""  # its UID
+
+
+def delay(world: World, excused: frozenset[str] = frozenset()) -> str | None:
+    """A pod that waits for the cluster, and not for the operator."""
+    pods = (each for each in world.objects.values() if isinstance(each, Pod) and not each.deleted)
+    return next(filter(None, (_delay(pod) for pod in pods if pod.uid not in excused or pod.terminating)), None)
+
+
+def _delay(pod: Pod) -> str | None:
+    spec, states = pod.raw["spec"], [each.get("state", {}) for each in pod.statuses.values()]
+    if pod.terminating and pod.phase not in TERMINAL:
+        return f"the node has not yet stopped {pod.label}"
+    if not pod.live:
+        return None
+    if "terminated" in pod.state() and not pod.held_by:
+        return f"the node has not yet restarted or ended {pod.label}"
+    if not spec.get("nodeName"):
+        return None if spec.get("schedulingGates") else f"{pod.label} cannot be scheduled: {_scheduler_says(pod)}"
+    inits = [each for each in spec.get("initContainers", []) if each.get("restartPolicy") == "Always"]
+    states = [
+        each for each in states if each not in [pod.state(init["name"]) for init in inits] or "running" not in each
+    ]
+    if pod.phase == "Pending" and not pod.restarts and all(map(_awaits_node, states)):
+        return f"the node has not started {pod.label}"
+    return None
+
+
+def _scheduler_says(pod: Pod) -> str:
+    return paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
+
+
+def _awaits_node(state: Json) -> bool:
+    reason = state.get("waiting", {}).get("reason")
+    return reason in (*_NODE_IS_BUSY, "CreateContainerConfigError") or "terminated" in state
+
+
+class Obstacles:
+    """Looks out for what will keep a trial's pods from ever running."""
+
+    def __init__(self, api: Api, world: World, time_scale: float, fixed_cluster: bool) -> None:
+        self._api, self._world, self._fixed_cluster = api, world, fixed_cluster
+        steps = world.plan.steps
+        submit = next(at for at, step in enumerate(steps) if step.submit)
+        mends = any(step.apply for step in steps[submit:])
+        self._patience = (LASTING_SECONDS_AFTER_APPLY if mends else LASTING_SECONDS) * time_scale
+        owners = [*world.plan.case.jobs().values(), *(step.patch for step in steps)]
+        overlays = [
+            each for owner in owners if owner for role in owner.roles.values() for each in (role.pod, role.container)
+        ]
+        self._asked = json.dumps([each for each in overlays if each]).strip("[]")
+        self._since: dict[tuple[str, str], float] = {}
+        self._events: list[Json] = []
+        self._events_read = time.monotonic()
+
+    def is_asked_for(self, obstacle: Obstacle) -> bool:
+        """Did the case itself set it up? Then time runs, as what the operator makes of it is the point."""
+        return any(f'"{field}' in self._asked for field in _ASKED_BY[obstacle.sort])
+
+    def read_events(self, namespace: str) -> None:
+        """Only events tell of a missing volume or a refused pod. A job that the harness wrote alone has neither."""
+        pods = [each for each in list(self._world.objects.values()) if isinstance(each, Pod)]
+        waits = self._world.uids and (not pods or any(pod.live and pod.phase == "Pending" for pod in pods))
+        if (
+            waits
+            and (self._asked or self._world.plan.users_job)
+            and time.monotonic() - self._events_read > _EVENT_SECONDS
+        ):
+            self._events = self._api.get(resource_path("v1", "events", namespace), fieldSelector="type=Warning")[
+                "items"
+            ]
+            self._events_read = time.monotonic()
+
+    def lasting(self) -> list[Obstacle]:
+        pods = [each for each in self._world.objects.values() if isinstance(each, Pod)]
+        found = [each for pod in pods if pod.live and (each := self._of(pod))]
+        if not pods:
+            refusals = [each["message"] for each in self._events if _NO_POD.search(each.get("message", ""))]
+            found += [Obstacle(f"its pods are refused: {each}", "admission") for each in refusals[-1:]]
+        now = time.monotonic()
+        self._since = {(each.pod, each.sort): self._since.get((each.pod, each.sort), now) for each in found}
+        # A cluster that is not ours may yet add a node or a volume for a user's job.
+        users = self._fixed_cluster and self._world.plan.users_job
+        return [
+            each
+            for each in found
+            if each.sort == "image"
+            or ((users or self.is_asked_for(each)) and now - self._since[each.pod, each.sort] >= self._patience)
+        ]
+
+    def _of(self, pod: Pod) -> Obstacle | None:
+        for waiting in (
+            each["state"]["waiting"] for each in pod.statuses.values() if "waiting" in each.get("state", {})
+        ):
+            words = waiting.get("message", waiting.get("reason"))
+            if waiting.get("reason") in _NO_IMAGE:
+                return Obstacle(f"the image of {pod.label} cannot be pulled: {words}", "image", pod.uid)
+            if waiting.get("reason") == "CreateContainerConfigError":
+                return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
+        spec, words = pod.raw["spec"], _scheduler_says(pod)
+        if not spec.get("nodeName") and not spec.get("schedulingGates"):
+            unheard = '"schedulerName"' in self._asked and not paths.read(pod.raw, "status.conditions[0]")
+            fits_none = _FITS_NO_NODE.search(words) and (
+                not _MAY_PASS.search(words) or re.search(r"Insufficient \S+/", words)
+            )
+            if unheard or fits_none:
+                return Obstacle(
+                    f"{pod.label} can never be scheduled: {re.split(r'[.,] (?:no new claims|preemption:)', words)[0]}",
+                    "placement",
+                    pod.uid,
+                )
+        if pod.phase == "Pending" and all("waiting" in each.get("state", {}) for each in pod.statuses.values()):
+            own = (each for each in self._events if each["involvedObject"].get("uid") == pod.uid)
+            for words in (each["message"] for each in own if each.get("reason") == "FailedMount"):
+                if re.search("not found|non-existent", words):
+                    return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
+        return None

@@ -1,0 +1,198 @@
+"""Mistakes in a case or a job file that take more than the file to see, and would otherwise read as a verdict."""
+
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+
+from conformance.errors import InputError
+from conformance.spec import groups, paths, podspec, render, support
+from conformance.spec.case import Case, CaseFile, mentions
+from conformance.spec.dialect import Dialect
+from conformance.spec.documents import Documents
+from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, Patch
+from conformance.spec.manifest import Template
+from conformance.spec.model import Json, suggestion
+from conformance.spec.plan import CORE_KINDS, Plan, plans
+from conformance.spec.workload import DEFAULT_IMAGE
+from conformance.spec.yamlfile import Location
+
+Mistake = tuple[Location, str]
+
+# Any kind may be named, but one that is nearly one of these is a slip.
+_USUAL_KINDS = (
+    *(*CORE_KINDS, "Secret", "ServiceAccount", "Role", "RoleBinding", "HorizontalPodAutoscaler", "PodGroup"),
+    *("PersistentVolumeClaim", "PersistentVolume", "PriorityClass", "ResourceQuota", "Job", "JobSet"),
+)
+_RAW_STATUS = re.compile(r"""\bjob\s*(\.\s*status\b|\[\s*['"]status)""")
+
+
+def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = False) -> None:
+    """`portable`: a case for every dialect may read the job's status only through the dialect."""
+    for case in file.variants.values():
+        found = [*_unknown_names(case, dialects), *_unknown_fields(case), *(_raw_status(case) if portable else ())]
+        if found:
+            raise file.document.error(*found[0])
+    case = file.case
+    if case.manifest:
+        try:
+            dialects = dialects_of(file.manifest, dialects, case.manifest)
+            for plan in plans(file, dialects[0]):
+                _check_job(plan.users_job, dialects[0], case.manifest, case.scripted)
+        except ValueError as error:
+            raise file.document.error(("manifest",), str(error)) from error
+    about = [each for each in dialects if each.name in (case.dialects or [each.name])]
+    with_fields = [each for each in about if any(job and each.name in job.fields for job in case.jobs().values())]
+    for plan in (plan for dialect in with_fields or about[:1] * bool(case.manifest) for plan in plans(file, dialect)):
+        try:
+            for alias in case.jobs() if support.unsupported(plan) is None else ():
+                render.render(plan, alias, DEFAULT_IMAGE)
+        except ValueError as error:
+            raise file.document.error(("job", "fields", plan.dialect.name), str(error)) from error
+    # A name is a mistake only if it means nothing on any dialect.
+    first = None
+    for dialect in (each for each in about if _has_the_roles(case, each)):
+        if not (mistake := next((each for plan in plans(file, dialect) for each in _unknown_pods(plan)), None)):
+            return
+        first = first or mistake
+    if first:
+        raise file.document.error(*first)
+
+
+def _has_the_roles(case: Case, dialect: Dialect) -> bool:
+    jobs = filter(None, case.jobs().values())
+    return all(groups.select(groups.of_case(dialect, job), name)[0] for job in jobs for name in job.roles)
+
+
+def check_template(template: Template, dialects: Sequence[Dialect]) -> Dialect:
+    """The dialect of its job."""
+    try:
+        dialect = dialects_of(template.objects, dialects, "the file")[0]
+        _check_job(Documents.among(template.objects, dialect), dialect, "the file", scripted=True, resized=True)
+    except ValueError as error:
+        raise InputError(f"{template.name}: {error}") from error
+    return dialect
+
+
+def dialects_of(objects: list[Json], dialects: Sequence[Dialect], name: str) -> list[Dialect]:
+    found = [dialect for dialect in dialects if any(map(dialect.is_kind_of, objects))]
+    if not found:
+        kinds = ", ".join(f"{item['kind']} ({item['apiVersion']})" for item in objects)
+        raise ValueError(f"no dialect knows {kinds}; name your own with --dialect FILE")
+    if sum(map(found[0].is_kind_of, objects)) > 1:
+        raise ValueError(f"{name} has several {found[0].kind}s; keep one")
+    return sorted(found, key=lambda each: each.api_version == "batch/v1")  # beside another job, a Job is a helper
+
+
+def _check_job(documents: Documents | None, dialect: Dialect, name: str, scripted: bool, resized: bool = False) -> None:
+    assert documents
+    for companion, path in dialect.references.items():
+        if scripted and companion not in documents.by_name:
+            raise ValueError(
+                f"{name} names the {companion} '{documents.read(path)}', which holds its pod templates; add that "
+                "object to the file after a --- line, as `kubectl get -o yaml` prints it"
+            )
+    roles = groups.of_file(dialect, documents, ()).values()
+    if scripted and not roles:
+        layout = next(iter(dialect.roles.values()))
+        raise ValueError(f"{name} has no pod template where a {dialect.kind} keeps them, {layout.template}")
+    for group in roles:
+        spec = documents.read(f"{group.template}.spec")
+        # The API server knows the fields better, and names any that it does not; here only the shape matters.
+        shapes = (text for _, text in podspec.mistakes(spec, podspec.POD, ("spec",)) if "must be" in text)
+        if problem := next(shapes, None) or (not paths.read(spec, "containers[0]") and "it has no container"):
+            raise ValueError(f"{name}: in {group.template}, {problem}")
+        if not all("name" in each for each in podspec.containers(spec)):
+            raise ValueError(f"{name}: in {group.template}, a container has no name")
+        if group.replicas > MAX_REPLICAS and not resized:
+            raise ValueError(f"{name}: {group.name} has {group.replicas} replicas, and the limit is {MAX_REPLICAS}")
+
+
+def _jobs(case: Case) -> Iterator[tuple[Location, Job | Patch]]:
+    if case.job:
+        yield ("job",), case.job
+    for position, step in enumerate(case.steps):
+        if step.patch:
+            yield ("steps", position, "patch"), step.patch
+        elif step.submit and step.submit.job:
+            yield ("steps", position, "submit", "job"), step.submit.job
+
+
+def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]:
+    def unknown(what: str, name: str, choices: Sequence[str], location: Location) -> Iterator[Mistake]:
+        if name not in choices:
+            yield location, f"unknown {what} '{name}'; {suggestion(name, choices)}"
+
+    names = [dialect.name for dialect in dialects]
+    for name in case.dialects:
+        yield from unknown("dialect", name, names, ("dialects",))
+    for name in case.needs:
+        yield from unknown("feature", name, sorted(set().union(*map(support.features, dialects))), ("needs",))
+    about = [each for each in dialects if each.name in (case.dialects or names)]
+    for location, job in _jobs(case):
+        for name in job.fields:
+            yield from unknown("dialect", name, names, (*location, "fields", name))
+        for name in job.roles if isinstance(job, Job) else ():
+            # Where any name will do, a slip would pass for one; so such a name needs the case to say `dialects`.
+            if name == ALL or not (case.dialects and any(each.allows_role(name) for each in about)):
+                choices = [LEADER, WORKER, *dict.fromkeys(name for each in about for name in each.own_role_names)]
+                yield from unknown("role", name, choices, (*location, "roles", name))
+    applied = [step.apply["kind"] for step in case.steps if step.apply]
+    for position, step in enumerate(case.steps):
+        named = [each for _, each in step.condition.walk() if not each.api_version] if step.condition else []
+        for kind in filter(None, (each.object for each in (*named, step.delete, step.patch) if each)):
+            usual = [each.lower() for each in _USUAL_KINDS]
+            if difflib.get_close_matches(kind.lower(), usual, cutoff=0.87) or not kind[0].isupper():
+                yield from unknown("kind", kind, [*_USUAL_KINDS, *applied], ("steps", position))
+
+
+def _unknown_fields(case: Case) -> Iterator[Mistake]:
+    for location, job in _jobs(case):
+        for name, role in job.roles.items():
+            yield from podspec.mistakes(role.pod or None, podspec.POD, (*location, "roles", name, "pod"))
+            yield from podspec.mistakes(
+                role.container or None, podspec.CONTAINER, (*location, "roles", name, "container")
+            )
+
+
+def _raw_status(case: Case) -> Iterator[Mistake]:
+    for position, step in enumerate(() if case.dialects or case.manifest else case.steps):
+        for _, each in step.condition.walk() if step.condition else ():
+            if _RAW_STATUS.search(f"{each.cel} {each.where}"):
+                advice = "use states, conditions, startTime or completionTime, or name the case's dialects"
+                yield ("steps", position), f"job.status differs from one API to the next; {advice}"
+
+
+def _unknown_pods(plan: Plan) -> Iterator[Mistake]:
+    case = plan.case
+    scaled: dict[tuple[str, str], int] = {}
+    for position, step in enumerate(case.steps):
+        where = ("steps", position)
+        for alias, pods in mentions(step):
+            roles, job = plan.groups(alias), case.jobs()[alias]
+            if not pods or not roles or pods == ALL:
+                continue
+            found, index = groups.select(roles, pods)
+            name = pods if not pods.rpartition("-")[2].isdecimal() else pods.rpartition("-")[0]
+            if not found or (job and not found[0].role):
+                # A portable name that a file lacks is `unsupported`, and no mistake.
+                if job or name not in (LEADER, WORKER):
+                    choices = job.roles if job else dict.fromkeys([*(each.name for each in roles.values()), *roles])
+                    yield where, f"the job has no role '{name}'; {suggestion(name, choices)}"
+                continue
+            [group] = found
+            if step.scale:
+                scaled[alias, group.key] = max(step.scale.replicas, scaled.get((alias, group.key), 0))
+            if index is not None and index >= max(group.indexes * group.copies, scaled.get((alias, group.key), 1)):
+                yield where, f"there is no {pods}; replicas are numbered from 0"
+        if step.exit and step.exit.container and support.unsupported(plan) is None:
+            yield from _unknown_container(plan, step.exit.of, step.exit.pod, step.exit.container, where)
+
+
+def _unknown_container(plan: Plan, alias: str, pods: str, name: str, where: Location) -> Iterator[Mistake]:
+    rendered = render.render(plan, alias, DEFAULT_IMAGE)
+    documents = Documents.among([rendered.job, *rendered.supporting], plan.dialect)
+    for group in groups.select(plan.groups(alias), pods)[0] if documents else ():
+        assert documents
+        names = [each["name"] for each in podspec.containers(documents.read(f"{group.template}.spec") or {})]
+        if names and name not in names:
+            yield where, f"{group.key} has no container '{name}'; {suggestion(name, names)}"

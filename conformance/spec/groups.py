@@ -1,0 +1,229 @@
+"""The roles that one job really has, and which pods a name such as `leader` or `PS-0` means."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from conformance.spec import paths
+from conformance.spec.dialect import Dialect, RoleLayout
+from conformance.spec.documents import Documents
+from conformance.spec.job import ALL, LEADER, WORKER, Job, Role
+from conformance.spec.placeholders import substitute
+
+# Every trial runs a copy of the user's job, so a role that the case says nothing of is kept this small.
+MOST_UNNAMED_REPLICAS = 2
+_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+
+
+@dataclass(frozen=True)
+class Group:
+    """The pods of one role."""
+
+    key: str  # what its pods are tagged with: `leader`, `worker`, or else its name
+    name: str  # the API's name for it
+    layout: RoleLayout
+    container: str  # the main one
+    role: Role | None = None  # what the case says of it
+    width: int = 1  # pods at a time in each copy
+    indexes: int = 1  # in each copy; more than `width` if they run in turns
+    copies: int = 1
+    first_index: int = 0
+    preparatory: bool = False  # another role starts only when this one has ended
+
+    @property
+    def replicas(self) -> int:
+        return self.width * self.copies
+
+    def fill(self, data: Any) -> Any:
+        return substitute(data, {"role": self.name, "container": self.container})
+
+    @property
+    def template(self) -> str:
+        return str(self.fill(self.layout.template))
+
+
+Groups = dict[str, Group]  # by key
+
+
+def select(groups: Groups, pods: str) -> tuple[list[Group], int | None]:
+    """The groups that a name means, none if it is unknown; and the replica, if it names one."""
+    if pods == ALL:
+        return list(groups.values()), None
+    stem, _, number = pods.rpartition("-")
+    for name, index in [(pods, None), *([(stem, int(number))] if number.isdecimal() else [])]:
+        named = (
+            each for each in groups.values() if each.name.casefold() == name.casefold() and name not in (LEADER, WORKER)
+        )
+        if group := groups.get(name) or next(named, None):
+            return [group], index
+    return [], None
+
+
+def of_case(dialect: Dialect, job: Job) -> Groups:
+    """The case's roles, and those that the API requires. One that the API cannot have is left out."""
+    groups: Groups = {}
+    for name, role in job.roles.items():
+        key = name if name in (LEADER, WORKER) else _known_as(dialect, name)
+        if key in dialect.roles and key not in groups and (key == name or key not in job.roles):
+            groups[key] = _group(dialect, key, dialect.name_of(key) if key == name else name, role)
+        elif dialect.allows_role(name):
+            groups[name] = _group(dialect, name, name, role)
+    for key, layout in dialect.roles.items():
+        if layout.required:
+            groups.setdefault(key, _group(dialect, key, dialect.name_of(key), None))
+    scratch = Documents({name: {"kind": dialect.kind} for name in (paths.JOB, *dialect.companions)})
+    return _measured(dialect, groups, _with_fields(scratch, job.fields.get(dialect.name, {})))
+
+
+def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> Groups:
+    """The roles of a user's job. `named` are those that the case speaks of."""
+    groups = _found(dialect, documents)
+    if len(groups) == 1 and (dialect.one_role or dialect.other_roles == "any"):
+        groups = _serving_as(dialect, groups, next(iter(groups)), LEADER if LEADER in named else WORKER)
+    return _measured(dialect, groups, documents)
+
+
+def of_template(dialect: Dialect, documents: Documents, job: Job) -> Groups:
+    """The roles of a user's job, with the case's on top. A role of the case that the file lacks is left out."""
+    groups = of_file(dialect, documents, job.roles)
+    if list(job.roles) == [LEADER] and LEADER not in groups and WORKER in groups:
+        groups = _serving_as(dialect, groups, WORKER, LEADER)
+    said = {group.key: role for name, role in job.roles.items() for group in select(groups, name)[0]}
+    for key, group in groups.items():
+        width = min(group.width, MOST_UNNAMED_REPLICAS)
+        groups[key] = replace(group, role=said.get(key), width=width, indexes=width, copies=1, first_index=0)
+    scratch = documents.copy()
+    for group in groups.values():
+        scratch.write(group.fill(dict.fromkeys(filter(None, [*group.layout.replicas, group.layout.copies]))))
+    return _measured(dialect, groups, _with_fields(scratch, fields_for(groups, dialect, job.fields)), sized=True)
+
+
+def fields_for(groups: Groups, dialect: Dialect, fields: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """A case's raw fields, with `leader` and `worker` as this job names them, where the API takes any name."""
+    names = {key: each.name for key, each in groups.items() if dialect.other_roles == "any" and key != each.name}
+    names = {key: name for key, name in names.items() if dialect.name_of(key) == key}
+
+    def renamed(data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: renamed(value) for key, value in data.items()}
+        if isinstance(data, list):
+            return [renamed(item) for item in data]
+        return names.get(data, data) if isinstance(data, str) else data
+
+    return {
+        re.sub(r"(?<==)\w+(?=\])", lambda found: names.get(found[0], found[0]), path): renamed(value)
+        for path, value in fields.get(dialect.name, {}).items()
+    }
+
+
+def _with_fields(documents: Documents, fields: dict[str, Any]) -> Documents:
+    documents.write(fields)
+    return documents
+
+
+def _known_as(dialect: Dialect, name: str) -> str | None:
+    return max(dialect.roles_named(name), default=None)  # a name that both have means the workers
+
+
+def _group(dialect: Dialect, key: str, name: str, role: Role | None) -> Group:
+    layout = dialect.layout_of(key) or dialect.roles.get(WORKER) or dialect.roles[LEADER]
+    if layout.name and name != layout.name:
+        # A path that does not name the role belongs to the role that the dialect describes.
+        own = [path for path in layout.replicas if "${role}" in path]
+        layout = layout.model_copy(update={"replicas": own, "default_replicas": None, "counts_leader": None})
+    if key not in dialect.roles:
+        layout = layout.model_copy(update={"indexed_after_leader": None})
+    return Group(key, name, layout, dialect.container, role)
+
+
+def _found(dialect: Dialect, documents: Documents) -> Groups:
+    groups: Groups = {}
+    # A role's usual name comes first, so that it is the one that `leader` or `worker` means.
+    usual = [dialect.name_of(key) for key in reversed(dialect.roles)]
+    present = _names_in(documents, dialect.roles.values())
+    for name in dict.fromkeys([*(each for each in usual if each in present or not present), *present]):
+        key = _known_as(dialect, name)
+        if key is None or key in groups:
+            key = name if dialect.other_roles else None
+        group = _group(dialect, key, name, None) if key else None
+        is_new = group and all(group.template != each.template for each in groups.values())
+        if group and is_new and (template := documents.read(group.template)):
+            groups[group.key] = replace(group, container=_main_container(template, dialect))
+    if WORKER not in groups and dialect.other_roles == "any":
+        others = [each for each in _measured(dialect, groups, documents).values() if each.key != LEADER]
+        if others := [each for each in others if not each.preparatory]:
+            groups = _serving_as(dialect, groups, max(others, key=lambda each: each.replicas).key, WORKER)
+    return groups
+
+
+def _names_in(documents: Documents, layouts: Iterable[RoleLayout]) -> list[str]:
+    """The keys of the mapping, or the names in the list, that holds the roles."""
+    names: list[object] = []
+    for layout in layouts:
+        before, placeholder, _ = layout.template.partition("${role}")
+        if placeholder and (match := re.fullmatch(r"(.+)(?:\.|\[(\w+)=)", before)):
+            holder = documents.read(match[1])
+            if isinstance(holder, list):
+                names += [item.get(match[2]) for item in holder if isinstance(item, dict)]
+            elif isinstance(holder, dict):
+                names += holder
+    return [name for name in names if isinstance(name, str) and re.fullmatch(r"[\w-]+", name)]
+
+
+def _main_container(template: Any, dialect: Dialect) -> str:
+    """The one that the API names, else kubectl's default, else the one with the GPUs, else the first."""
+    containers = paths.read(template, "spec.containers")
+    named = [each for each in containers if paths.read(each, "name")] if isinstance(containers, list) else []
+    preferred = [dialect.container, paths.read(template, f'metadata.annotations["{_DEFAULT_CONTAINER}"]')]
+    preferred += [each["name"] for each in named if "/" in "".join(paths.read(each, "resources.limits") or ())]
+    names = [each["name"] for each in named]
+    return str(next((name for name in (*preferred, *names) if name in names), dialect.container))
+
+
+def _serving_as(dialect: Dialect, groups: Groups, old: str, new: str) -> Groups:
+    group = groups[old]
+    if dialect.one_role and (layout := dialect.layout_of(new)):
+        name = group.name if layout.name or dialect.other_roles else new
+        group = replace(_group(dialect, new, name, None), container=group.container)
+    return {
+        (new if key == old else key): replace(group, key=new) if key == old else each for key, each in groups.items()
+    }
+
+
+def _measured(dialect: Dialect, groups: Groups, documents: Documents, sized: bool = False) -> Groups:
+    """With the sizes that the case gives, or else the documents, unless the groups are `sized` already."""
+    result: Groups = {}
+    for key, group in groups.items():
+        layout = group.layout
+
+        def number(path: str | None, group: Group = group) -> int | None:
+            value = documents.read(group.fill(path)) if path else None
+            return int(value) if isinstance(value, int) else None
+
+        counts = [number(path) for path in layout.replicas]
+        if group.role:
+            width = indexes = 1 if group.role.replicas is None else group.role.replicas
+        elif sized:
+            width = indexes = group.width
+        else:
+            width = next(each for each in (*counts[:1], number(layout.default_replicas), 1) if each is not None)
+            if number(layout.counts_leader):
+                counts = [width := max(width - 1, 1)]
+            given = [width, *(each for each in counts if each is not None)]
+            width, indexes = min(given), max(given)
+        copies = number(layout.copies)
+        result[key] = replace(
+            group,
+            width=width,
+            indexes=indexes,
+            copies=1 if copies is None else copies,
+            first_index=number(layout.indexed_after_leader) or 0,
+            preparatory=any(_awaits_end(dialect, documents, other, group) for other in groups.values()),
+        )
+    return result
+
+
+def _awaits_end(dialect: Dialect, documents: Documents, group: Group, other: Group) -> bool:
+    rule = dialect.awaits_end
+    return bool(rule and documents.read(substitute(group.fill(rule.path), {"other": other.name})) in rule.is_)
