@@ -49,6 +49,7 @@ rules:
   - apiGroups: [apps]
     resources: [deployments]
     resourceNames:
+      - jobset-controller
       - jobset-controller-manager
       - kubeflow-trainer-controller-manager
       - mpi-operator

@@ -38,12 +38,18 @@ ControlPlane = Annotated[Path | None, _flag(_C, "DIR", "local: your own etcd and
 NodeImage = Annotated[str | None, _flag(_C, "REF", "kind: the node image.")]
 KindName = Annotated[str | None, _flag(_C, "NAME", "kind: reuse the cluster of this name, or create it.")]
 Keep = Annotated[bool, _flag(_C, None, "kind: keep the cluster afterwards.", "--keep")]
+RegistryMirror = Annotated[Texts, _flag(_C, "[REGISTRY=]URL", "kind: where its nodes pull images from.")]
+WorkloadUser = Annotated[
+    int | None, _flag(_C, "UID", "The workload's user, where a policy demands one.", min=1, max=2**31 - 1)
+]
 WorkloadImage = Annotated[str | None, _flag(_C, "REF", f"A busybox image. Default: {DEFAULT_IMAGE}.")]
 
 Operator = Annotated[str | None, _flag(_O, "NAME[@VERSION]|FILE", "A preset, or your own operator file.")]
 Source = Annotated[Texts, _flag(_O, "DIR", "Its checkout, for CRDs and manifests.")]
 Binary = Annotated[Texts, _flag(_O, "FILE", "Run this build of it on this machine.")]
 Image = Annotated[str | None, _flag(_O, "REF", "Install it with this image.")]
+Releases = Annotated[str | None, _flag(_O, "DIR|URL", "Read published manifests from this copy of them.")]
+UserRights = Annotated[bool, _flag(_O, None, "Run a binary with your rights, not with its roles.", "--user-rights")]
 Defect = Annotated[Texts, _flag(_O, "NAME", "Switch on a defect of the reference operator.")]
 UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case; `self` is this build.")]
 UpgradeSource = Annotated[Texts, _flag(_O, "DIR", "The next version's checkout.")]
@@ -71,9 +77,11 @@ _ONLY_FOR = {
     "node_image": "kind",
     "kind_name": "kind",
     "keep": "kind",
+    "registry_mirror": "kind",
 }
 _IN_RERUN = (
     *("cluster", "context", *_ONLY_FOR, "workload_image", "operator", "source", "binary", "image", "defect"),
+    *("workload_user", "releases", "user_rights"),
     *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "template", "time_scale"),
 )
 
@@ -88,6 +96,7 @@ def _path(value: object) -> Path | None:
 
 def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
     from conformance.cluster.handle import ClusterKind, ClusterOptions
+    from conformance.cluster.mirrors import parse_mirrors
 
     if given.get("cluster") and given.get("context"):
         raise InputError("--cluster creates a cluster and --context names an existing one; give only one")
@@ -105,6 +114,8 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
         name=given.get("kind_name"),
         keep=bool(given.get("keep")),
         workload_image=given.get("workload_image") or DEFAULT_IMAGE,
+        workload_user=given.get("workload_user"),
+        mirrors=parse_mirrors(given.get("registry_mirror") or ()),
     )
 
 
@@ -129,6 +140,8 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         upgrade_sources=texts("upgrade_source"),
         workload_image=cluster.workload_image,
         allow_disruption=bool(given.get("allow_disruption")),
+        user_rights=bool(given.get("user_rights")),
+        releases=given.get("releases"),
     )
     return Settings(
         cluster=cluster,
@@ -161,6 +174,6 @@ def _as_typed(given: Mapping[str, Any]) -> Iterator[str]:
         value = given.get(key)
         if value is True:
             yield _name(key)
-        elif value and value != 1:
+        elif value and (key, value) != ("time_scale", 1):
             for each in value if isinstance(value, list | tuple) else [value]:
                 yield from (_name(key), str(each))

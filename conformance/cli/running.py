@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from conformance import bundled
 from conformance.cli import flags
 from conformance.cli.reporting import GateLevel
 
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from conformance.run.settings import Settings
 
 
-_CHOICES = ("operator", "context", "kind_name", "cases", "case", "dialect", "baseline")
+_CHOICES = ("context", "kind_name", "cases", "case", "dialect", "template", "baseline")
+_OWN_BUILD = ("source", "binary", "image")
 
 
 def run(
@@ -30,11 +32,15 @@ def run(
     node_image: flags.NodeImage = None,
     kind_name: flags.KindName = None,
     keep: flags.Keep = False,
+    registry_mirror: flags.RegistryMirror = None,
     workload_image: flags.WorkloadImage = None,
+    workload_user: flags.WorkloadUser = None,
     operator: flags.Operator = None,
     source: flags.Source = None,
     binary: flags.Binary = None,
     image: flags.Image = None,
+    releases: flags.Releases = None,
+    user_rights: flags.UserRights = False,
     defect: flags.Defect = None,
     upgrade_to: flags.UpgradeTo = None,
     upgrade_source: flags.UpgradeSource = None,
@@ -66,10 +72,17 @@ def run(
 
 
 def run_settings(given: Mapping[str, Any]) -> "Settings":
+    """A run of just what a shipped baseline describes is gated by it: the default operator, or a release on kind."""
     settings = flags.settings(given)
     if any(given.get(key) for key in _CHOICES):
         return settings
-    return replace(settings, baseline=flags.DEFAULT_OPERATOR)
+    if not given.get("operator"):
+        return replace(settings, baseline=flags.DEFAULT_OPERATOR)
+    name, _, release = given["operator"].partition("@")
+    published = release and settings.cluster.kind == "kind" and not any(given.get(key) for key in _OWN_BUILD)
+    if published and f"{name}-{release}" in (path.stem for path in bundled.BASELINES.iterdir()):
+        return replace(settings, baseline=f"{name}-{release}")
+    return settings
 
 
 def cleanup(invocation: typer.Context, context: flags.Context = None, kubeconfig: flags.Kubeconfig = None) -> None:

@@ -46,10 +46,15 @@ def require_docker() -> None:
         raise InfrastructureError(f"{error} ({advice})") from error
 
 
-def ensure_image(image: str) -> None:
+def has_image(image: str) -> bool:
     try:
-        command(["docker", "image", "inspect", "--", image], f"find {image}")
+        return bool(command(["docker", "image", "inspect", "--", image], f"find {image}"))
     except InfrastructureError:
+        return False
+
+
+def ensure_image(image: str) -> None:
+    if not has_image(image):
         command(["docker", "pull", "--", image], f"pull the image {image}, which Docker lacks", TRANSFER_SECONDS)
 
 

@@ -1,6 +1,6 @@
 """What the rest of the harness knows of a running cluster."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -20,7 +20,9 @@ class ClusterOptions:
     node_image: str | None = None  # kind
     name: str | None = None  # kind: reuse the cluster of this name, or create it
     keep: bool = False  # kind
+    mirrors: dict[str, str] = field(default_factory=dict)  # kind: URLs by registry
     workload_image: str = DEFAULT_IMAGE
+    workload_user: int | None = None  # None leaves the choice to the run
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Cluster:
     kind_name: str | None = None
     run_id: str = ""
     private: Path | None = None  # a folder for secrets, which only this user can read and which goes with the run
+    mirrors: dict[str, str] = field(default_factory=dict, hash=False)  # through which kind's nodes pull
 
     def connect(self) -> Api:
         return Api(self.kubeconfig, self.context, self.private)

@@ -10,22 +10,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import yaml
 from filelock import FileLock
 
 from conformance.bundled import FIXTURES
-from conformance.cluster import docker
+from conformance.cluster import docker, mirrors
+from conformance.cluster.admission import workload_pod
 from conformance.cluster.api import Api, resource_path
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.pods import run_to_end
 from conformance.cluster.presence import presence
 from conformance.cluster.process import Child
 from conformance.cluster.tools import Say, cache_folder, tool
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError, InputError
+from conformance.spec.workload import USER
 
 READY_SECONDS = 180
 DELETE_SECONDS = 120
+# The Kubernetes of the local cluster and the shipped baselines. kind's own default changes with each of its releases.
+NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
+_OLDEST_KIND = (0, 27)  # that can load images into it
 _NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,47}[a-z0-9])?")  # with `-control-plane`, it must fit a host name
 
 
@@ -36,20 +43,22 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         raise InputError(f"--kind-name must be at most 49 lower-case letters, digits, dots and hyphens, not {name!r}")
     docker.require_docker()
     kind, kubeconfig = kind_command(say), space.path / "kubeconfig"
-    docker.ensure_image(options.workload_image)
+    if not mirrors.mirror_for(options.workload_image, options.mirrors):
+        docker.ensure_image(options.workload_image)
     space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
     try:
         # Of two runs that want one new name, the second must reuse the cluster, not fail to create it and delete it.
         with FileLock(cache_folder() / f"kind-{name}.lock" if options.name else space.path / "kind.lock"):
             reused = bool(docker.node_ids(name))
             if reused:
-                say(f"Reusing the kind cluster {name}" + (", whatever its node image" if options.node_image else ""))
+                ignored = options.node_image or options.mirrors
+                say(f"Reusing the kind cluster {name}" + (", with its own node image and mirrors" if ignored else ""))
                 export = [*kind, "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
                 docker.command(export, f"reach the kind cluster {name}")
             else:
                 say(f"Creating the kind cluster {name}")
                 space.note(delete_kind=True)  # even with --keep, until it is whole
-                _create(kind, name, options.node_image, kubeconfig, logs)
+                _create(kind, name, options, kubeconfig, logs, say)
                 space.note(delete_kind=not options.keep, kind_nodes=docker.node_ids(name))
         api = Api(kubeconfig, f"kind-{name}", space.path)
         cluster = Cluster(
@@ -63,9 +72,12 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             kind_name=name,
             run_id=run_id,
             private=space.path,
+            mirrors=options.mirrors,
         )
-        load_image(cluster, options.workload_image)
+        loaded = load_image(cluster, options.workload_image)
         _await_ready(api, name)
+        if not loaded:  # so that no case waits for the pull
+            run_to_end(api, "default", workload_pod(options.workload_image, USER), READY_SECONDS)
         with presence(api, run_id, say, outlived=reused or options.keep):
             yield cluster
     finally:
@@ -83,9 +95,23 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             )
 
 
-def _create(kind: list[str], name: str, node_image: str | None, kubeconfig: Path, logs: Path) -> None:
+def node_image(options: ClusterOptions, say: Say) -> str | None:
+    """None is kind's own default."""
+    if options.node_image:
+        return options.node_image
+    version = docker.command([*kind_command(say), "version"], "ask kind for its version")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) >= _OLDEST_KIND:
+        return NODE_IMAGE
+    say(f"Warning: this kind is too old for {NODE_IMAGE.partition('@')[0]}, so the Kubernetes version is its default")
+    return None
+
+
+def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Path, logs: Path, say: Say) -> None:
+    config, image = kubeconfig.with_name("kind.yaml"), node_image(options, say)
+    patches = {"containerdConfigPatches": [mirrors.CONTAINERD_PATCH]} if options.mirrors else {}
+    config.write_text(yaml.safe_dump(yaml.safe_load((FIXTURES / "kind.yaml").read_bytes()) | patches), encoding="utf-8")
     argv = [*kind, "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
-    argv += [f"--config={FIXTURES / 'kind.yaml'}", *([f"--image={node_image}"] if node_image else [])]
+    argv += [f"--config={config}", *([f"--image={image}"] if image else [])]
     child = Child("kind", argv, logs / "kind.log")
     try:
         code = child.wait(docker.TRANSFER_SECONDS)
@@ -95,6 +121,8 @@ def _create(kind: list[str], name: str, node_image: str | None, kubeconfig: Path
             time.sleep(2)  # Docker finishes the container that it was asked for, and the deletion must find it
     if code != 0:
         raise InfrastructureError(f"kind could not create the cluster. The end of {child.log}:\n{child.tail()}")
+    for node in docker.node_ids(name):
+        mirrors.configure(node, options.mirrors)
 
 
 def _await_ready(api: Api, name: str) -> None:
@@ -114,12 +142,15 @@ def _await_ready(api: Api, name: str) -> None:
     await_service_account(api, "default")
 
 
-def load_image(cluster: Cluster, image: str) -> None:
-    """Copies an image from Docker to the nodes, pulling it first if Docker lacks it."""
+def load_image(cluster: Cluster, image: str) -> bool:
+    """Copies an image from Docker, which first pulls one that it lacks; False if that is left to the nodes' mirror."""
     if cluster.kind_name is None:
         raise InputError(f"images can be loaded only into kind, and this cluster is {cluster.kind}")
+    if mirrors.mirror_for(image, cluster.mirrors) and not docker.has_image(image):
+        return False
     docker.ensure_image(image)
     load_into(cluster.kind_name, image)
+    return True
 
 
 def load_into(name: str, image: str) -> None:

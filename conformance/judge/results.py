@@ -113,6 +113,13 @@ class Environment(_Record):
     time_scale: float = 1
     template: str = ""
     """The user's job file that every case started from."""
+    operator_image: str = ""
+    operator_digest: str = ""
+    """Of that image, as the node that ran it reported."""
+    operator_rights: str = ""
+    """Whose rights an operator had that ran as a binary."""
+    warnings: list[str] = []
+    """What a reader should know of the set-up, such as an image that is not the version asked for."""
 
 
 class Selection(_Record):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from conformance.cluster.api import resource_path
+from conformance.cluster.api import ApiError, resource_path
 from conformance.cluster.handle import Cluster
 from conformance.cluster.process import LOOPBACK
 from conformance.cluster.tools import Say
@@ -16,6 +16,7 @@ from conformance.operator.created import Created, has_fields
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
 from conformance.operator.placeholder import placeholder
 from conformance.operator.proxy import FaultProxy
+from conformance.operator.rights import Account, shipped_rbac
 from conformance.operator.selection import Build, Selection
 from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
 from conformance.spec.model import Json
@@ -44,6 +45,7 @@ class BinaryOperator(Operator):
         self.proxy = proxy
         self._selection = selection
         self._cluster = cluster
+        self._user_rights = options.user_rights
         self._created = created
         self._namespace = f"conformance-{created.run_id}-operator"
         self._build = selection.build
@@ -67,11 +69,16 @@ class BinaryOperator(Operator):
         self._defect_args = [part for name in options.defects if defects for part in (defects.flag, name)]
 
     def install(self) -> None:
-        self._use(self._build)
         self._created.put([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self._namespace}}])
+        self._use(self._build)
+        own = self._main.spec.name in self.proxy.acting_as
+        self.rights = "those of the roles in its checkout" if own else "the user's, so its roles are not tested"
         for process in self.spec.processes:
             self._created.put(process.objects, self._namespace)
             self._to_adopt += [each for each in process.creates if not self._created.find(each, self._namespace)]
+
+    def denials(self) -> list[str]:
+        return sorted(self.proxy.denied)
 
     def death(self) -> str | None:
         return next(filter(None, (component.death() for component in self._components)), None)
@@ -117,7 +124,23 @@ class BinaryOperator(Operator):
         for path in stale - {self._created.path(each) for each in configurations}:
             self._created.remove(path)
         self._created.put(configurations)
+        self._grant_rights(build)
         self._build, self._crds, self._webhooks = build, crds, webhooks
+
+    def _grant_rights(self, build: Build) -> None:
+        acting_as = {}
+        for process in () if self._user_rights else self.spec.processes:
+            if shipped := shipped_rbac(process, build.sources.get(process.name)):
+                account = Account(self._created.run_id, self._namespace, process.name)
+                try:
+                    self._created.put(account.grants(self._created.api, shipped))
+                except ApiError as error:
+                    raise InfrastructureError(
+                        f"cannot give {process.name} the roles in its checkout; --user-rights runs it with your own "
+                        f"rights: {error}"
+                    ) from error
+                acting_as[process.name] = account.user
+        self.proxy.acting_as = acting_as
 
     def _configurations(self, component: Component, build: Build) -> list[Json]:
         name, settings, run_id = component.spec.name, component.spec.webhooks, self._created.run_id
@@ -155,13 +178,12 @@ class BinaryOperator(Operator):
         came = until(lambda: self.death() or check(), START_SECONDS)
         self._require_alive()
         if not came:
-            raise InfrastructureError(
-                f"{component.spec.name} did not {what} in {START_SECONDS} s:\n{component.last_words()}"
-            )
+            words = "\n".join([*self.warnings(), component.last_words()])
+            raise InfrastructureError(f"{component.spec.name} did not {what} in {START_SECONDS} s:\n{words}")
 
     def _require_alive(self) -> None:
         if death := self.death():
-            raise InfrastructureError(f"the operator did not start: {death}")
+            raise InfrastructureError("\n".join([f"the operator did not start: {death}", *self.warnings()]))
 
 
 @contextmanager

@@ -23,6 +23,8 @@ class OperatorOptions:
     upgrade_sources: tuple[str, ...] = ()
     workload_image: str = DEFAULT_IMAGE
     allow_disruption: bool = False
+    user_rights: bool = False  # a binary runs with the user's rights, whatever roles its checkout has
+    releases: str | None = None  # a folder or URL from which published manifests are read
 
 
 def disruption_refusal(cluster: Cluster, options: OperatorOptions) -> str | None:
@@ -45,6 +47,17 @@ class Operator:
         self.cannot_stop = cannot_stop  # the reason, or None if it can
         self.cannot_upgrade = cannot_stop or (None if has_next else "no next version was given with --upgrade-to")
         self.proxy: FaultProxy | None = None
+        self.image = self.digest = ""  # of what runs in the cluster
+        self.rights = ""  # whose rights a binary has
+        self.cautions: list[str] = []  # ways in which what runs may not be what the user meant to test
+
+    def denials(self) -> list[str]:
+        """What RBAC has refused it so far, each like `delete jobs (batch)`."""
+        return []
+
+    def warnings(self) -> list[str]:
+        denied = ", ".join(self.denials())
+        return self.cautions + ([f"The roles of {self.name} did not let it {denied}"] if denied else [])
 
     def death(self) -> str | None:
         """How it died unasked, with the telling part of its log. Cheap enough to poll."""

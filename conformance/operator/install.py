@@ -5,18 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from string import Template
 
-from conformance.cluster.api import Api, resource_path
 from conformance.cluster.handle import Cluster
 from conformance.cluster.kind import load_image
-from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.pods import run_to_end
 from conformance.cluster.tools import Say
-from conformance.cluster.waiting import until
-from conformance.errors import InfrastructureError, InputError
 from conformance.operator.created import Created
 from conformance.operator.deployment import DeploymentOperator
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
-from conformance.operator.manifests import FILES_FOLDER, help_pod, mount_files, render, tuned
-from conformance.operator.pods import hindrance, pod_path, read_log, unusable_image
+from conformance.operator.manifests import FILES_FOLDER, help_pod, main_deployment, mount_files, render, tuned
 from conformance.operator.program import listed_in
 from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout
 from conformance.operator.selection import Build, Selection
@@ -36,6 +32,7 @@ class Installer:
         self._install = selection.spec.install
         self._selection = selection
         self._workload_image = options.workload_image
+        self._releases = options.releases
         self._cluster = cluster
         self._created = created
         self._say = say
@@ -47,7 +44,7 @@ class Installer:
         """Returns the Deployment as it is meant to run."""
         source = build.source or self._selection.build.source
         if source not in self._rendered:
-            self._rendered[source] = render(self._install, source, self._selection.release, self._say)
+            self._rendered[source] = render(self._selection, source, self._releases, self._say)
         main, others = self._split(self._rendered[source])
         self._created.refuse_existing([main, *others])
         for stale in self._current:
@@ -72,13 +69,7 @@ class Installer:
                 await_rollout(self._created.api, self._created.path(each))
 
     def _split(self, manifests: list[Json]) -> tuple[Json, list[Json]]:
-        name = self._selection.spec.deployment
-        main = next(
-            (each for each in manifests if (each["kind"], each["metadata"]["name"]) == ("Deployment", name)), None
-        )
-        if main is None:
-            raise InputError(f"the manifests of {self._selection.spec.name} have no Deployment named {name}")
-        main["metadata"].setdefault("namespace", "default")
+        main = main_deployment(self._selection, manifests)
         # A namespace that is already there is used as it is.
         others = [each for each in manifests if each is not main and not self._is_shared_namespace(each)]
         return main, sorted(others, key=lambda each: _ORDER.get(each["kind"], 2))
@@ -90,12 +81,12 @@ class Installer:
     def _tune(self, deployment: Json, image: str | None) -> Json:
         container, on_kind = self._selection.spec.container, self._cluster.kind == "kind"
         if image and on_kind:
-            self._say(f"Loading {image} into kind")
+            self._say(f"Making {image} available in kind")
             load_image(self._cluster, image)
         args = list(self._install.args)
         if self._install.optional_args:
             pod = help_pod(tuned(deployment, container, image, [], on_kind), container)
-            text = _output(self._created.api, deployment["metadata"]["namespace"], pod)
+            text = run_to_end(self._created.api, deployment["metadata"]["namespace"], pod, ROLLOUT_SECONDS)
             args += listed_in(text, self._install.optional_args)
         deployment = tuned(deployment, container, image, [self._fill(arg) for arg in args], on_kind)
         if files := {name: self._fill(text) for name, text in self._install.files.items()}:
@@ -104,24 +95,6 @@ class Installer:
 
     def _fill(self, text: str) -> str:
         return Template(text).substitute(workloadImage=self._workload_image, dir=FILES_FOLDER)
-
-
-def _output(api: Api, namespace: str, manifest: Json) -> str:
-    await_service_account(api, namespace)
-    path = pod_path(api.call("POST", resource_path("v1", "pods", namespace), manifest))
-
-    def ended() -> bool:
-        pod = api.get(path)
-        if problem := unusable_image(pod):
-            raise InfrastructureError(f"the cluster {problem}")
-        return pod["status"].get("phase") in ("Succeeded", "Failed")
-
-    try:
-        if not until(ended, ROLLOUT_SECONDS):
-            raise InfrastructureError(f"the operator's image did not answer --help: {hindrance(api.get(path))}")
-        return read_log(api, api.get(path), manifest["spec"]["containers"][0]["name"]) or ""
-    finally:
-        api.delete(path)
 
 
 class InstalledByRun(DeploymentOperator):
@@ -159,6 +132,6 @@ def install_manifests(
             operator.start()
             yield operator
         finally:
-            operator.save_logs()
+            operator.look_away()
     finally:
         created.remove_all(say)

@@ -1,46 +1,59 @@
 """An operator's install manifests, and our changes to its Deployment."""
 
 import copy
-import urllib.request
+import tempfile
 from collections.abc import Sequence
-from http.client import HTTPException
 from pathlib import Path
 from string import Template
 
-from conformance.cluster.docker import command
-from conformance.cluster.tools import Say, tool
-from conformance.errors import InfrastructureError
+from conformance.cluster.tools import Say
+from conformance.errors import InfrastructureError, InputError
+from conformance.operator import kustomize
+from conformance.operator.fetching import Fetcher, is_remote, releases_url
+from conformance.operator.images import move_images
 from conformance.operator.pods import container_of
-from conformance.operator.source import parse_manifests, read_file
+from conformance.operator.selection import Selection
 from conformance.spec.model import Json
-from conformance.spec.operator import Install
 
 FILES_FOLDER = "/conformance-files"
 _FILES_VOLUME = "conformance-files"
-_FETCH_SECONDS = 300
 
 
-def render(install: Install, source: Path | None, release: str | None, say: Say) -> list[Json]:
-    if source is not None:
-        path = source / install.manifests
-        return read_file(path) if path.is_file() else _kustomize(str(path), say)
-    url = Template(install.release or "").substitute(version=release)
-    say(f"Fetching {url}")
+def render(selection: Selection, source: Path | None, releases: str | None, say: Say) -> list[Json]:
+    """The manifests of a checkout, or else of the release, with the images that their makers publish."""
+    install, release = selection.spec.install, selection.release or ""
+    assert install
+    versions = {"version": release, "bareVersion": release.removeprefix("v")}
+    with tempfile.TemporaryDirectory() as scratch:
+        fetcher = Fetcher(Path(scratch), releases and releases_url(releases), say)
+        if source:
+            manifests = kustomize.build(source / install.manifests, fetcher)
+        else:
+            manifests = _published(Template(install.release or "").substitute(versions), release, fetcher)
+    move_images(manifests, install.moved_images)
+    main = container_of(main_deployment(selection, manifests), selection.spec.container)
+    if release and install.image:
+        main["image"] = Template(install.image).substitute(versions)
+    return manifests
+
+
+def _published(url: str, release: str, fetcher: Fetcher) -> list[Json]:
     try:
-        if not url.endswith((".yaml", ".yml")):
-            return _kustomize(url, say)
-        with urllib.request.urlopen(url, timeout=_FETCH_SECONDS) as reply:
-            return parse_manifests(reply.read(), url)
-    except (OSError, ValueError, HTTPException, InfrastructureError) as error:
+        return kustomize.build(fetcher.fetch(url) if is_remote(url) else Path(url), fetcher)
+    except InfrastructureError as error:
         raise InfrastructureError(
-            f"cannot fetch release {release} from {url}; check the version and the network, "
-            f"or give a checkout with --source: {error}"
+            f"cannot get release {release} from {url}; check the version and the network, "
+            f"or give a copy with --releases or a checkout with --source: {error}"
         ) from error
 
 
-def _kustomize(target: str, say: Say) -> list[Json]:
-    text = command([tool("kubectl", say), "kustomize", "--", target], f"kustomize {target}", _FETCH_SECONDS)
-    return parse_manifests(text.encode(), target)
+def main_deployment(selection: Selection, manifests: list[Json]) -> Json:
+    name = selection.spec.deployment
+    for each in manifests:
+        if (each["kind"], each["metadata"]["name"]) == ("Deployment", name):
+            each["metadata"].setdefault("namespace", "default")
+            return each
+    raise InputError(f"the manifests of {selection.spec.name} have no Deployment named {name}")
 
 
 def tuned(deployment: Json, container_name: str | None, image: str | None, args: Sequence[str], loaded: bool) -> Json:

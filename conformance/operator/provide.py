@@ -9,10 +9,12 @@ from conformance.cluster.tools import Say
 from conformance.errors import InputError
 from conformance.operator.component import require_free_ports
 from conformance.operator.created import Created
-from conformance.operator.deployment import already_installed
+from conformance.operator.fetching import releases_url
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
 from conformance.operator.install import install_manifests
+from conformance.operator.installed import already_installed
 from conformance.operator.program import ask, last_words
+from conformance.operator.rights import shipped_rbac
 from conformance.operator.selection import Selection, select
 from conformance.spec.model import suggestion
 
@@ -25,6 +27,10 @@ def check(options: OperatorOptions, cluster_options: ClusterOptions) -> Selectio
         _check_defects(selection, options)
         for process in selection.spec.processes:
             require_free_ports(process)
+            if not options.user_rights:
+                shipped_rbac(process, selection.build.sources.get(process.name))
+    if options.releases:
+        releases_url(options.releases)
     return selection
 
 
@@ -37,15 +43,15 @@ def provide(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path,
     if selection.way == "built-in":
         source = nullcontext(Operator(selection.spec, cluster.kubernetes_version, "it is built into the control plane"))
     elif selection.way == "installed":
-        source = already_installed(
-            selection, cluster.connect(), run_id, logs, disruption_refusal(cluster, options), say
-        )
+        source = already_installed(selection, cluster.connect(), run_id, logs, disruption_refusal(cluster, options))
     else:
         from conformance.operator.binary import run_binaries  # its HTTP server is slow to import
 
         way = run_binaries if selection.way == "binary" else install_manifests
         source = way(selection, options, cluster, Created(cluster.connect(), run_id), logs, say)
     with source as operator:
+        for caution in operator.cautions:
+            say(f"Warning: {caution}")
         yield operator
 
 

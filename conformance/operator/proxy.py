@@ -20,6 +20,7 @@ from conformance.cluster.api import CONNECT_SECONDS, Api
 from conformance.cluster.kubeconfig import tls_context
 from conformance.cluster.process import LOOPBACK
 from conformance.operator.faults import FaultBook, Hit
+from conformance.operator.rights import denials_in
 from conformance.operator.watchfilter import WatchFilter
 from conformance.spec.faults import Write
 from conformance.spec.model import Json
@@ -46,6 +47,8 @@ class FaultProxy(FaultBook):
     def __init__(self, api: Api) -> None:
         super().__init__()
         self.watches: Counter[str] = Counter()  # opened so far, by client
+        self.acting_as: dict[str, str] = {}  # the user whose rights a client has in place of ours
+        self.denied: frozenset[str] = frozenset()  # what RBAC refused those
         self._api, self._upstream = api, api.configuration
         self._authority = trustme.CA()
         self._clients: dict[str, tuple[str, bool]] = {}
@@ -116,17 +119,20 @@ class FaultProxy(FaultBook):
             self._incomplete.remove(request.path)
             if watch and "sendInitialEvents" not in request.query:
                 return _refusal(410, "too old resource version: events were held when the last watch ended")
+        user = self.acting_as.get(client)
         try:
             write = await self._write_of(request) if self.is_armed(namespace) else None
             if write and (status := self.rejection(namespace, write, request.method, resource)):
                 return _refusal(status, "the conformance harness rejected this write")
-            async with self._forward(request, body, as_json=watch) as reply:
+            async with self._forward(request, body, user, as_json=watch) as reply:
                 if watch and reply.status == 200:
                     self.watches[client] += 1
                     return await self._relay(request, reply, resource)
                 content = await reply.read()
         except (aiohttp.ClientError, OSError) as error:
             return _refusal(503, f"the API server did not answer: {error}")
+        if user and reply.status == 403:
+            self.denied |= denials_in(content.decode(errors="replace"))
         if write and reply.status < 300 and self.loses_reply(namespace, write, request.method, resource):
             return _refusal(504, "the conformance harness lost the reply to this write")
         return web.Response(status=reply.status, headers=_forwarded(reply.headers), body=content)
@@ -139,8 +145,11 @@ class FaultProxy(FaultBook):
                 return "create" if reply.status == 404 else "update"
         return _WRITES.get(request.method)
 
-    def _forward(self, request: web.BaseRequest, body: bytes | None, as_json: bool) -> _Reply:
+    def _forward(self, request: web.BaseRequest, body: bytes | None, user: str | None, as_json: bool) -> _Reply:
         headers = _forwarded(request.headers)
+        if user:
+            headers = [each for each in headers if not each[0].lower().startswith("impersonate-")]
+            headers.append(("Impersonate-User", user))
         if as_json:
             headers = [
                 (name, _BINARY_TYPES.sub("application/json", value) if name.lower() == "accept" else value)

@@ -1,16 +1,20 @@
 """Waiting for an operator that runs in the cluster."""
 
+import re
+
 from conformance.cluster.api import Api, ApiError, resource_path
 from conformance.cluster.namespaces import ensure_home
+from conformance.cluster.pods import hindrance, read_log, unusable_image
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
-from conformance.operator.pods import hindrance, pods_of, read_log, unusable_image
+from conformance.operator.pods import pods_of
 from conformance.operator.program import last_words
 from conformance.operator.source import WEBHOOK_KINDS
 from conformance.spec.model import Json
 
 ROLLOUT_SECONDS = 300
 _WEBHOOK_SECONDS = 120
+_REFUSED = re.compile("denied (the )?request|violates PodSecurity|security context constraint")  # it will not pass
 _CRASHES = 3  # some operators exit once or twice while their certificates are being made
 
 
@@ -26,6 +30,11 @@ def await_rollout(api: Api, path: str) -> None:
 
 
 def _rolled_out(api: Api, deployment: Json) -> bool:
+    for condition in deployment["status"].get("conditions", []):
+        if condition["type"] == "ReplicaFailure" and _REFUSED.search(condition.get("message", "")):
+            raise InfrastructureError(
+                f"Deployment {deployment['metadata']['name']} gets no pod: {condition['message']}"
+            )
     ready = 0
     for pod in pods_of(api, deployment):
         if "deletionTimestamp" in pod["metadata"]:

@@ -13,7 +13,8 @@ from conformance import bundled
 from conformance.cluster.handle import ClusterKind
 from conformance.errors import InputError
 from conformance.operator.handle import OperatorOptions
-from conformance.operator.source import checkout_version, files_in, image_tag
+from conformance.operator.images import image_tag, is_pinned, names_version
+from conformance.operator.source import checkout_version, files_in
 from conformance.spec.model import suggestion
 from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, operator_file
 
@@ -41,10 +42,25 @@ class Selection:
     next_build: Build | None = None
     variables: dict[str, str] = field(default_factory=dict)
 
-    def version(self, otherwise: str | None = None) -> str:
+    def version(self) -> str:
+        """As far as the flags and the checkout tell."""
         source = self.build.source or next(iter(self.build.sources.values()), None)
-        told = self.release or image_tag(self.build.image or "") or (source and checkout_version(source))
-        return told or otherwise or "unknown"
+        return self.release or (source and checkout_version(source)) or "unknown"
+
+    def version_of(self, image: str) -> tuple[str, str | None]:
+        """The version to report when this image runs, and a warning if that may not be the one that was meant."""
+        tag, chosen = image_tag(image), self.build.image
+        # A release may pin its own image by a commit.
+        published = self.way == "manifests" and not (chosen or self.build.source) and is_pinned(image)
+        if self.release and (published or names_version(image, self.release)):
+            version, warning = self.release, None
+        elif self.release:
+            version, warning = tag or "unknown", f"{self.release} was asked for, but the image that runs is {image}"
+        else:
+            version, warning = tag or (self.version() if chosen else "unknown"), None
+        if self.build.source and not (chosen or self.release):
+            warning = f"With no --image, the checkout's code is not under test: its manifests run {image}"
+        return version, warning
 
 
 def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
@@ -68,6 +84,8 @@ def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: boo
     self_contained = bool(spec.processes and spec.processes[0].command) and not options.image
     if options.defects and not ((options.binaries or self_contained) and spec.processes and spec.processes[0].defects):
         raise InputError(f"--defect: {spec.name} has no defects to switch on")
+    if options.user_rights and not (options.binaries or self_contained):
+        raise InputError("--user-rights needs --binary; an operator in the cluster always has its service account's")
     if options.binaries or self_contained:
         here = str(operator_file(name).resolve().parent)
         variables = {"python": sys.executable, "fixtures": str(bundled.FIXTURES), "here": here}
@@ -94,6 +112,8 @@ def _given(options: OperatorOptions) -> list[str]:
         "--defect": options.defects,
         "--upgrade-to": options.upgrade_to,
         "--upgrade-source": options.upgrade_sources,
+        "--user-rights": options.user_rights,
+        "--releases": options.releases,
     }
     return [flag for flag, value in flags.items() if value]
 

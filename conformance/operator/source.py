@@ -55,7 +55,3 @@ def checkout_version(source: Path) -> str | None:
     with suppress(OSError, ValueError, IndexError):
         return (source / "VERSION").read_text(encoding="utf-8").split()[0]
     return None
-
-
-def image_tag(image: str) -> str | None:
-    return image.partition("@")[0].rpartition("/")[2].partition(":")[2] or None

@@ -37,6 +37,7 @@ def summary(gate: Gate) -> str:
         f"## {gate.verdict}: {gate.because}",
         f"**{escape(operator_name(environment))}** on {escape(setting(environment))}: {gate.totals}.",
         *(f"**{name}:** {escape(text)}" for name, text in particulars(environment).items()),
+        *(f"**Warning:** {escape(warning)}" for warning in environment.warnings[:MAX_ROWS]),
         *(f"**Problem:** {escape(obstacle)}" for obstacle in gate.obstacles[:MAX_ROWS]),
         *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
     ]

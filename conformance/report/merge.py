@@ -45,8 +45,12 @@ def merge(shards: Sequence[Source]) -> Run:
         # A shard's message counts and names only its own timelines.
         if (merged := results.get((whole.case, whole.dialect))) and merged.verdict == whole.verdict:
             merged.message = whole.message
+    warnings = [warning for run in runs for warning in run.environment.warnings]
+    digests = dict.fromkeys(run.environment.operator_digest for run in runs)
+    if len(digests) > 1:  # as when each shard builds the image
+        warnings.append(f"The shards ran different builds of the image: {', '.join(digests)}")
     return Run(
-        environment=runs[0].environment,
+        environment=runs[0].environment.model_copy(update={"warnings": list(dict.fromkeys(warnings))}),
         results=list(results.values()),
         selection=runs[0].selection.model_copy(update={"shard": None}),
         started=min(run.started for run in runs),
@@ -102,7 +106,7 @@ def _check_shards(group: Sequence[Source], strangers: Sequence[Source]) -> None:
 
 def _check_match(first: Source, other: Source) -> None:
     ours, theirs = (
-        source.run.environment.model_dump()
+        source.run.environment.model_dump(exclude={"warnings", "operator_digest"})
         | {f"choice of {key}": sorted(value) for key, value in source.run.selection if key != "shard"}
         | {"number of shards": _shard(source)[1]}
         for source in (first, other)

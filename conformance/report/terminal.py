@@ -74,6 +74,8 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         say(
             console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {some_cases(uncounted)}"
         )
+    for warning in gate.run.environment.warnings:
+        _print_fact(console, ("Warning: ", "bold yellow"), warning)
     for standing, text in left_out(gate):
         _print_fact(console, (f"{standing.capitalize()}: ", "yellow"), text)
     for stale in gate.stale:

@@ -23,7 +23,11 @@ def setting(environment: Environment) -> str:
 
 def particulars(environment: Environment) -> dict[str, str]:
     """What else a report's heading names, without the empty parts."""
-    found = {"Job file": environment.template}
+    found = {
+        "Image": environment.operator_image + (f" ({digest})" if (digest := environment.operator_digest) else ""),
+        "Rights": environment.operator_rights,
+        "Job file": environment.template,
+    }
     return {name: text for name, text in found.items() if text}
 
 

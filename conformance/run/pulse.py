@@ -13,7 +13,8 @@ from contextlib import closing, suppress
 
 import urllib3
 
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster import admission
+from conformance.cluster.api import Api, ApiError, resource_path
 from conformance.errors import InfrastructureError
 from conformance.run.submit import create_job, path_to
 from conformance.run.tickets import Pulse
@@ -26,13 +27,18 @@ _SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
 _ANSWER_SECONDS = 30
 PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
 _PATIENCE_SECONDS = 2.5  # how long to hope for another trial's job, while they keep coming
+# A standard label, as some managed clusters refuse a selector with any other key.
+_FITS_NO_NODE = {"nodeSelector": {"topology.kubernetes.io/zone": f"{workload.DOMAIN}-nowhere"}}
 
 _numbers = itertools.count(1)
 
 
 class Canary:
-    def __init__(self, api: Api, dialect: Dialect, namespace: str, image: str) -> None:
+    def __init__(
+        self, api: Api, dialect: Dialect, namespace: str, image: str, user: int | None = workload.USER
+    ) -> None:
         self._api, self._dialect, self._namespace, self._image = api, dialect, namespace, image
+        self._user = user
         self._pulses: deque[Pulse] = deque(maxlen=100)
         self._wanted = threading.Event()
         self._wanted_since = 0.0
@@ -62,6 +68,18 @@ class Canary:
         recent = [pulse for pulse in list(self._pulses)[-1:] if now - pulse.answered < limit]
         return (sent is not None and now - sent > limit) or any(each.answered - each.sent > limit for each in recent)
 
+    def hindrances(self) -> list[str]:
+        """Why it may have got no pod, in the cluster's own words."""
+        found = []
+        with suppress(ApiError):
+            found += admission.warning_events(self._api, self._namespace)
+        pod = admission.workload_pod(self._image, self._user)
+        pod["spec"] |= _FITS_NO_NODE
+        with suppress(ApiError):
+            if words := admission.refusal(self._api, self._namespace, pod):
+                found.append(f"The cluster refuses a pod like the canary's: {words}")
+        return found
+
     def close(self) -> None:
         self._closed = True
         self._wanted.set()
@@ -86,9 +104,9 @@ class Canary:
     def send(self, seconds: float) -> Pulse:
         api, dialect = self._api, self._dialect
         name = f"canary-{next(_numbers)}"
-        role = Role(print=name, pod={"nodeSelector": {f"{workload.DOMAIN}/canary": "fits-no-node"}})
+        role = Role(print=name, pod=_FITS_NO_NODE)
         job = Job(name=name, roles={min(dialect.roles): role})
-        rendered = render.render_job(dialect, job, self._image)
+        rendered = render.render_job(dialect, job, self._image, self._user)
         pods = resource_path("v1", "pods", self._namespace)
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
         query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}

@@ -63,6 +63,15 @@ class Webhooks(Model):
     """The process looks its configurations up by name, so they are not renamed."""
 
 
+class Rbac(Model):
+    """The process runs with the rights that these files give its service account."""
+
+    files: list[SourcePath]
+    """Globs in the source that hold roles and their bindings. If they hold none, it runs with the user's rights."""
+    service_account: str
+    """The account's name in those bindings."""
+
+
 class Defects(Model):
     """Named faults that `--defect` switches on."""
 
@@ -89,6 +98,7 @@ class Process(Model):
     crds: list[SourcePath] = Field([])
     """Globs in the source that hold its CustomResourceDefinitions."""
     webhooks: Webhooks | None = None
+    rbac: Rbac | None = None
     objects: list[Object] = Field([])
     """Created before it starts; namespaced ones go in `${namespace}`."""
     creates: list[Object] = Field([])
@@ -107,14 +117,27 @@ class Install(Model):
 
     manifests: SourcePath
     """A kustomize folder or a YAML file in the source."""
-    release: Annotated[str, _knows("version")] | None = None
-    """A kustomize URL or the URL of a YAML file, for the published `${version}`."""
+    release: Annotated[str, _knows("version", "bareVersion")] | None = None
+    """A kustomize URL or the URL of a YAML file, for the published `${version}`; `${bareVersion}` has no `v`."""
+    image: Annotated[str, _knows("version", "bareVersion")] | None = None
+    """The image published for `${version}`, if a release's manifests may name another."""
+    moved_images: dict[str, str] = Field({})
+    """Repositories that the manifests name, and those in which the same tags are published."""
     args: list[InstallText] = Field([])
     """Added to the operator's container."""
     optional_args: list[InstallText] = Field([])
     """Each `--flag=value` is added only if the image's `--help` lists the flag."""
     files: dict[FileName, InstallText] = Field({})
     """Mounted in `${dir}` of that container."""
+
+
+class Chart(Model):
+    """How to know the operator's Deployment when its Helm chart installed it."""
+
+    deployment: str | None = None
+    """Its name, under the release name that the chart's documentation uses."""
+    labels: dict[str, str] = Field({})
+    """Its labels, under any release name."""
 
 
 class OperatorSpec(Model):
@@ -133,14 +156,16 @@ class OperatorSpec(Model):
     """The name of its Deployment, in whichever namespace."""
     container: str | None = None
     """Its container in that Deployment; the first by default."""
+    chart: Chart | None = None
     install: Install | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.built_in and (self.processes or self.install or self.deployment):
             raise ValueError("a builtIn operator has no processes, install or deployment")
-        if self.install and not self.deployment:
-            raise ValueError("'install' needs 'deployment', the name of the operator's Deployment")
+        if (self.install or self.chart) and not self.deployment:
+            key = "install" if self.install else "chart"
+            raise ValueError(f"'{key}' needs 'deployment', the name of the operator's Deployment")
         if self.needs and not self.processes:
             raise ValueError("'needs' goes with 'processes' only")
         if len({process.name for process in self.processes}) < len(self.processes):

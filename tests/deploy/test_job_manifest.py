@@ -61,7 +61,8 @@ def test_every_case_may_watch_apply_and_delete_what_it_names():
 
 def test_only_the_presets_deployments_can_be_read():
     [rule] = [rule for rule in RULES if "apps" in rule["apiGroups"]]
-    presets = {load_operator(path.stem).deployment for path in bundled.OPERATORS.glob("*.yaml")} - {None}
+    specs = [load_operator(path.stem) for path in bundled.OPERATORS.glob("*.yaml")]
+    presets = {each.deployment for spec in specs for each in (spec, spec.chart) if each} - {None}
     assert (set(rule["resourceNames"]), set(rule["verbs"])) == (presets, {"get", "list"})
 
 

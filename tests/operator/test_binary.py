@@ -63,6 +63,29 @@ class Widgets:
         binary = str(self.folder / version)
         return OperatorOptions(str(file), (f"{binary}-source",), (binary,), workload_image="tiny:1", **more)
 
+    def give_roles(self, version, verbs, account="widgets"):
+        """Through an aggregated role, and beside one that is bound to nobody."""
+        head = {"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole"}
+        rules = [
+            {"apiGroups": [self.group], "resources": ["widgets"], "verbs": ["watch"]},
+            {"apiGroups": [""], "resources": ["configmaps"], "verbs": verbs},
+        ]
+        selectors = {"clusterRoleSelectors": [{"matchLabels": {"part": "of"}}]}
+        objects = [
+            {**head, "metadata": {"name": "manager"}, "aggregationRule": selectors},
+            {**head, "metadata": {"name": "part", "labels": {"part": "of"}}, "rules": rules},
+            {**head, "metadata": {"name": "editor"}, "rules": [{**rules[1], "verbs": ["*"]}]},
+            {
+                **head,
+                "kind": "ClusterRoleBinding",
+                "metadata": {"name": "manager"},
+                "roleRef": {"kind": "ClusterRole", "name": "manager"},
+                "subjects": [{"kind": "ServiceAccount", "name": account}],
+            },
+        ]
+        (self.folder / f"{version}-source/rbac.yaml").write_text(yaml.dump_all(objects))
+        self.process["rbac"] = {"files": ["rbac.yaml"], "serviceAccount": "widgets"}
+
     def run(self, options=None, **cluster):
         return provide(
             options or self.options(), replace(self.plane, **cluster), self.run_id, self.folder / "logs", print
@@ -146,12 +169,38 @@ def test_an_upgrade_swaps_the_binary_its_flags_and_its_webhooks(widgets):
             assert (child["version"], json.loads(child["flags"]).get("workers")) == (version, workers)
 
 
+def test_a_rule_that_the_checkout_lacks_is_refused_and_named_until_the_next_version_adds_it(widgets):
+    widgets.give_roles("v1", ["get"])
+    widgets.give_roles("v2", ["create"])
+    options = widgets.options("v1", upgrade_to=("self",), upgrade_sources=(str(widgets.folder / "v2-source"),))
+    with widgets.run(options) as operator:
+        assert "roles in its checkout" in operator.rights
+        widgets.create("first")
+        assert until(operator.warnings, 30)
+        assert operator.warnings() == ["The roles of widgets did not let it create configmaps"]
+        assert widgets.api.find(resource_path("v1", "configmaps", widgets.namespace, "first")) is None
+        operator.stop(kill=True)
+        operator.upgrade()
+        operator.start()
+        assert widgets.child("first")
+
+
+def test_roles_that_are_bound_to_nobody_are_refused_unless_the_users_rights_are_asked_for(widgets):
+    widgets.give_roles("v1", ["get"], account="renamed")
+    with pytest.raises(InputError, match=r"none is bound to the service account widgets.*--user-rights"):
+        check(widgets.options("v1"), ClusterOptions())
+    with widgets.run(widgets.options("v1", user_rights=True)) as operator:
+        widgets.create("first")
+        assert widgets.child("first") and "not tested" in operator.rights
+
+
 def test_on_a_shared_cluster_it_guards_only_the_runs_namespaces_and_leaves_nothing(widgets, new_namespace):
+    widgets.give_roles("v2", ["create"])
     with widgets.run(kind="existing", owned=False) as operator:
         assert "--allow-disruption" in operator.cannot_stop
         assert widgets.refuses_invalid()
         widgets.create("invalid", new_namespace("somebody-else"))
-    for path in (CRDS, WEBHOOKS):
+    for path in (CRDS, WEBHOOKS, resource_path("rbac.authorization.k8s.io/v1", "clusterroles")):
         assert widgets.api.get(path, labelSelector=f"{RUN_LABEL}={widgets.run_id}")["items"] == []
     assert widgets.api.find(f"{CRDS}/widgets.{widgets.group}") is None
 

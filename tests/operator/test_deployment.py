@@ -2,11 +2,13 @@
 
 import secrets
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import yaml
 
-from conformance.cluster.api import resource_path
+from conformance.cluster.api import MERGE_PATCH, resource_path
+from conformance.cluster.pods import pod_path
 from conformance.cluster.process import free_port
 from conformance.cluster.steer import tell_exit
 from conformance.cluster.waiting import until
@@ -119,7 +121,7 @@ def test_an_installed_operator_is_watched_and_never_changed(product):
     with pytest.raises(InputError, match="will not be overwritten"), product.run(sources=(str(product.folder),)):
         pass
     with product.run() as operator:
-        assert (operator.version, operator.death()) == ("v1", None)
+        assert (operator.version, operator.image, operator.death()) == ("v1", "widgets:v1", None)
         with pytest.raises(InfrastructureError, match="--allow-disruption"):
             operator.stop(kill=True)
         product.api.delete(resource_path("v1", "pods", product.name, product.pods()[0]["metadata"]["name"]))
@@ -141,6 +143,44 @@ def test_an_installed_operator_left_stopped_loses_its_lease_and_is_scaled_back(p
         assert [lease["metadata"]["name"] for lease in product.api.get(leases)["items"]] == ["foreign"]
         raise KeyboardInterrupt
     product.await_ready()
+
+
+def test_a_death_is_not_hidden_by_a_stop_that_follows_before_anyone_asks(product):
+    product.install()
+    with product.run(allow_disruption=True) as operator:
+        assert operator.death() is None
+        tell_exit(product.api, product.cluster, product.pods()[0], "manager", 2)
+        assert until(lambda: product.pods()[0]["status"]["containerStatuses"][0]["restartCount"], 30)
+        operator.stop(kill=True)
+        operator.start()
+        assert "exited with code 2" in operator.death()
+        operator.start()
+        assert operator.death() is None
+
+
+def test_the_death_of_a_pod_that_came_and_went_between_two_questions_is_seen(product):
+    product.install()
+    with product.run() as operator:
+        (first,) = product.pods()
+        scale = partial(product.api.call, "PATCH", f"{product.path}/scale", content_type=MERGE_PATCH)
+        scale({"spec": {"replicas": 2}})
+        assert until(lambda: [pod["status"]["phase"] for pod in product.pods()] == ["Running"] * 2, 30)
+        (second,) = (pod for pod in product.pods() if pod["metadata"]["uid"] != first["metadata"]["uid"])
+        tell_exit(product.api, product.cluster, second, "manager", 2)
+        assert until(lambda: product.api.get(pod_path(second))["status"]["containerStatuses"][0]["restartCount"], 30)
+        product.api.delete(pod_path(second), gracePeriodSeconds=0)
+        assert until(operator.death, 5) and f"{second['metadata']['name']} exited with code 2" in operator.death()
+
+
+@pytest.mark.parametrize("key", ["deployment", "labels"])
+def test_an_operator_is_found_as_its_chart_installs_it(product, key):
+    product.manifests[2]["metadata"]["labels"] = labels = {"chart": product.name}
+    product.install()
+    chart = {key: {"deployment": product.name, "labels": labels}[key]}
+    product.file.write_text(yaml.dump({"name": "w", "dialects": ["job"], "deployment": "other", "chart": chart}))
+    with product.run("@v3") as operator:
+        assert (operator.watched, operator.version) == (True, "v1")
+        assert operator.warnings() == ["v3 was asked for, but the image that runs is widgets:v1"]
 
 
 def test_an_unknown_deployment_cannot_be_stopped(product):

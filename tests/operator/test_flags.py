@@ -1,5 +1,6 @@
 import pytest
 
+from conformance.cli.running import run_settings
 from conformance.cluster.handle import ClusterOptions
 from conformance.errors import InputError
 from conformance.operator.handle import OperatorOptions
@@ -52,6 +53,8 @@ def checkout(tmp_path, monkeypatch):
         ("kind", TO, {"sources": ("empty",)}, "has no manifests/overlays"),
         ("kind", "reference", {"image": "x"}, "has no 'install'"),
         ("existing", TO, {"upgrade_to": ("x",)}, "did not install"),
+        ("kind", f"{TO}@v1", {"user_rights": True}, "--user-rights needs --binary"),
+        ("kind", f"{TO}@v1", {"releases": "absent"}, "neither a folder nor"),
     ],
 )
 def test_refusals(cluster, operator, flags, message):
@@ -65,8 +68,6 @@ def test_refusals(cluster, operator, flags, message):
         ("existing", f"{TO}@v1.9.4", {}, "installed", "v1.9.4"),
         ("existing", TO, {"sources": ("src",)}, "manifests", "v9.9"),
         ("kind", f"{TO}@v1.9.4", {}, "manifests", "v1.9.4"),
-        ("kind", TO, {"sources": ("src",), "image": "host:5000/to:pr-1@sha256:0"}, "manifests", "pr-1"),
-        ("kind", TO, {"sources": ("src",), "image": "host:5000/to"}, "manifests", "v9.9"),
         ("local", f"{TO}@mine", BINARY, "binary", "mine"),
         ("local", TO, BINARY | {"binaries": ("a=b",)}, "binary", "v9.9"),
         ("local", "reference", {}, "binary", "unknown"),
@@ -75,6 +76,42 @@ def test_refusals(cluster, operator, flags, message):
 def test_ways_and_versions(cluster, operator, flags, way, version):
     selection = select(OperatorOptions(operator, **flags), cluster, may_be_installed=cluster == "existing")
     assert (selection.way, selection.version()) == (way, version)
+
+
+@pytest.mark.parametrize(
+    ("cluster", "release", "flags", "running", "version", "warning"),
+    [
+        ("kind", "@v0.8.0", {}, "op:0.8.0", "v0.8.0", None),
+        ("kind", "@v1.9.4", {}, "op:v1-93c5489", "v1.9.4", None),
+        ("kind", "@v0.4.0", {}, "op:master", "master", "v0.4.0 was asked for"),
+        ("kind", "@v1.9.4", {"image": "op:pr-1"}, "op:pr-1", "pr-1", "v1.9.4 was asked for"),
+        ("kind", "", {"sources": ("src",)}, "op:latest", "latest", "checkout's code is not under test"),
+        ("kind", "", {"sources": ("src",), "image": "h:5/op:pr-1@sha256:0"}, "h:5/op:pr-1@sha256:0", "pr-1", None),
+        ("kind", "", {"sources": ("src",), "image": "h:5/op"}, "h:5/op", "v9.9", None),
+        ("existing", "@v1.9.4", {}, "op:v1-855e096", "v1-855e096", "v1.9.4 was asked for"),
+        ("existing", "", {}, "op:v2", "v2", None),
+    ],
+)
+def test_the_version_is_that_of_the_image_that_runs(cluster, release, flags, running, version, warning):
+    selection = select(OperatorOptions(TO + release, **flags), cluster, may_be_installed=cluster == "existing")
+    told, warned = selection.version_of(running)
+    assert told == version
+    assert warning in warned and running in warned if warning else warned is None
+
+
+@pytest.mark.parametrize(
+    ("flags", "baseline"),
+    [
+        ({}, "kubernetes-job"),
+        ({"cluster": "kind", "operator": "jobset@v0.12.0"}, "jobset-v0.12.0"),
+        ({"cluster": "kind", "operator": "jobset@v0.12.0", "baseline": "ours.yaml"}, "ours.yaml"),
+        ({"cluster": "kind", "operator": "jobset@v0.12.0", "image": "jobset:pr"}, None),
+        ({"cluster": "kind", "operator": "jobset@v99"}, None),
+        ({"context": "staging", "operator": "jobset@v0.12.0"}, None),
+    ],
+)
+def test_only_what_a_shipped_baseline_describes_is_gated_by_it_unasked(flags, baseline):
+    assert run_settings({"out": "out", **flags}).baseline == baseline
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from conformance.report.baseline import load_baseline
 from conformance.report.baseline_update import update_baseline
 from conformance.report.compare import Comparison
 from conformance.report.gate import gate
+from conformance.report.merge import Source, group_shards, merge
 from conformance.report.publish import publish
 from conformance.report.store import read_run
 
@@ -160,6 +161,17 @@ def test_a_stray_document_marker_is_harmless(tmp_path, before, after):
     update_baseline(run(result(verdict="fail"), OTHER), tmp_path / "b.yaml")
     updated = load_baseline(str(tmp_path / "b.yaml"))
     assert ([each.case for each in updated.known], updated.passing) == (["ttl/a"], {"ttl/other": ["job"]})
+
+
+def test_the_image_that_ran_and_its_warnings_are_reported_and_survive_a_merge(tmp_path):
+    shards = [run(each, selection={"shard": (number, 2)}) for number, each in enumerate((result(), OTHER), 1)]
+    for shard, digest in zip(shards, ("sha256:aa", "sha256:bb"), strict=True):
+        shard.environment.operator_image, shard.environment.operator_digest = "op:master", digest
+    shards[1].environment.warnings = ["v1 was asked for"]
+    (group,) = group_shards([Source(tmp_path, shard) for shard in shards])
+    text, _, summary, page, junit = renderings(tmp_path, merge(group), None)
+    for each in (text, summary, page, junit):
+        assert all(words in each for words in ("op:master", "sha256:aa", "v1 was asked for", "different builds"))
 
 
 def test_a_users_job_file_is_named_with_what_was_changed_in_it(tmp_path):
