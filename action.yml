@@ -13,7 +13,9 @@ inputs:
   source:
     description: A checkout of the operator, for its CRDs and manifests. Several go one a line.
   cluster:
-    description: local or kind. The default is kind with an image, and otherwise local.
+    description: local or kind. The default is kind with an image or for NAME@VERSION with no binary, and otherwise local.
+  node-image:
+    description: The kind node image, and so the Kubernetes version. The default is fixed for each version of this action.
   baseline:
     description: Known failures, as a file or the name of a shipped baseline.
   level:
@@ -47,7 +49,7 @@ runs:
       uses: actions/setup-python@v5
       with:
         python-version: "3.12"
-        update-environment: false
+        update-environment: false # or it would be the caller's Python from here on
 
     - name: Install the harness
       shell: bash
@@ -66,6 +68,7 @@ runs:
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_CLUSTER: ${{ inputs.cluster }}
+        INPUT_NODE_IMAGE: ${{ inputs.node-image }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_LEVEL: ${{ inputs.level }}
         INPUT_DIALECT: ${{ inputs.dialect }}
@@ -80,12 +83,20 @@ runs:
             if [[ -n $line ]]; then args+=("$1$line"); fi
           done <<< "$2"
         }
-        cluster=${INPUT_CLUSTER:-${INPUT_IMAGE:+kind}}
+        cluster=$INPUT_CLUSTER
+        if [[ -z $cluster && ! $INPUT_ARGS =~ (^|[[:space:]])--(cluster|context) ]]; then
+          release=
+          if [[ $INPUT_OPERATOR == *@* && ! -e $INPUT_OPERATOR && -z $INPUT_BINARY && $INPUT_ARGS != *--binary* ]]; then
+            release=true
+          fi
+          if [[ -n $INPUT_IMAGE$INPUT_NODE_IMAGE$release ]]; then cluster=kind; fi
+        fi
         add --operator= "$INPUT_OPERATOR"
         add --image= "$INPUT_IMAGE"
         add --binary= "$INPUT_BINARY"
         add --source= "$INPUT_SOURCE"
         add --cluster= "$cluster"
+        add --node-image= "$INPUT_NODE_IMAGE"
         add --baseline= "$INPUT_BASELINE"
         add --level= "$INPUT_LEVEL"
         add --dialect= "$INPUT_DIALECT"

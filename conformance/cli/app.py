@@ -24,6 +24,7 @@ def _conformance(
 
 
 app.command()(running.run)
+app.command()(running.doctor)
 app.command("list")(inspecting.list_)
 app.command()(inspecting.lint)
 app.command()(inspecting.judge)

@@ -1,5 +1,6 @@
-"""The commands that need a cluster: `run` and `cleanup`."""
+"""The commands that need a cluster: `run`, `doctor` and `cleanup`."""
 
+import inspect
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -69,6 +70,19 @@ def run(
     if pytest_args and not pytest_args[0].startswith("-"):
         raise InputError(f"unexpected '{pytest_args[0]}'; choose cases with --case GLOB, or a folder with --cases DIR")
     raise typer.Exit(launch(prepare(run_settings(invocation.params)), pytest_args or [], Console()))
+
+
+def doctor(invocation: typer.Context, **_: object) -> None:
+    """Take the flags of `run`, and say in seconds whether that run can work, with a remedy for each problem."""
+    from rich.console import Console
+
+    from conformance.doctor.examine import examine
+
+    raise typer.Exit(examine(run_settings(invocation.params), Console()))
+
+
+# Typer reads a command's flags from these two.
+vars(doctor)["__signature__"], doctor.__annotations__ = inspect.signature(run), run.__annotations__
 
 
 def run_settings(given: Mapping[str, Any]) -> "Settings":

@@ -36,12 +36,13 @@ def command(
     return done.stdout.strip()
 
 
-def require_docker() -> None:
+def require_docker() -> str:
+    """Its version."""
     advice = "--cluster local needs no Docker"
     if not shutil.which("docker"):
         raise InfrastructureError(f"kind needs Docker, and there is no `docker` on PATH; {advice}")
     try:
-        command(["docker", "version", "--format={{.Server.Version}}"], "reach Docker, which kind needs")
+        return command(["docker", "version", "--format={{.Server.Version}}"], "reach Docker, which kind needs")
     except InfrastructureError as error:
         raise InfrastructureError(f"{error} ({advice})") from error
 

@@ -20,6 +20,7 @@ from conformance.operator.rights import Account, shipped_rbac
 from conformance.operator.selection import Build, Selection
 from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
 from conformance.spec.model import Json
+from conformance.spec.operator import OperatorSpec, Process
 
 START_SECONDS = 120
 _FIRST_WATCH_SECONDS = 15
@@ -110,12 +111,7 @@ class BinaryOperator(Operator):
             component.stop(kill=True)
 
     def _use(self, build: Build) -> None:
-        crds = [
-            crd
-            for process in self.spec.processes
-            if process.crds
-            for crd in read_manifests(build.sources[process.name], process.crds, [CRD])
-        ]
+        crds = crds_of(self.spec, build)
         webhooks = {each.spec.name: self._configurations(each, build) for each in self._components}
         configurations = [each for group in webhooks.values() for each in group]
         self._created.refuse_existing([*crds, *configurations])
@@ -144,14 +140,9 @@ class BinaryOperator(Operator):
 
     def _configurations(self, component: Component, build: Build) -> list[Json]:
         name, settings, run_id = component.spec.name, component.spec.webhooks, self._created.run_id
-        if settings is None or name not in build.sources:
+        if settings is None:
             return []
-        found = read_manifests(build.sources[name], settings.files, WEBHOOK_KINDS)
-        if found and self._cluster.host_address is None:
-            raise InputError(
-                f"{name} has admission webhooks, and this cluster's API server has no known way to reach a process on "
-                "this machine; use --image in place of --binary, or --cluster local"
-            )
+        found = webhooks_of(component.spec, build, self._cluster)
         only_run = None if self._cluster.owned else run_id
         return [component.server.redirect(each, settings, f"{run_id}-{name}", only_run) for each in found]
 
@@ -184,6 +175,23 @@ class BinaryOperator(Operator):
     def _require_alive(self) -> None:
         if death := self.death():
             raise InfrastructureError("\n".join([f"the operator did not start: {death}", *self.warnings()]))
+
+
+def crds_of(spec: OperatorSpec, build: Build) -> list[Json]:
+    processes = (process for process in spec.processes if process.crds)
+    return [crd for process in processes for crd in read_manifests(build.sources[process.name], process.crds, [CRD])]
+
+
+def webhooks_of(process: Process, build: Build, cluster: Cluster) -> list[Json]:
+    if process.webhooks is None or process.name not in build.sources:
+        return []
+    found = read_manifests(build.sources[process.name], process.webhooks.files, WEBHOOK_KINDS)
+    if found and cluster.host_address is None:
+        raise InputError(
+            f"{process.name} has admission webhooks, and this cluster's API server has no known way to reach a "
+            "process on this machine; use --image in place of --binary, or --cluster local"
+        )
+    return found
 
 
 @contextmanager

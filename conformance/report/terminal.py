@@ -75,13 +75,13 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
             console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {some_cases(uncounted)}"
         )
     for warning in gate.run.environment.warnings:
-        _print_fact(console, ("Warning: ", "bold yellow"), warning)
+        print_fact(console, ("Warning: ", "bold yellow"), warning)
     for standing, text in left_out(gate):
-        _print_fact(console, (f"{standing.capitalize()}: ", "yellow"), text)
+        print_fact(console, (f"{standing.capitalize()}: ", "yellow"), text)
     for stale in gate.stale:
         say(console, ("Stale baseline: ", "bold cyan"), stale.advice)
     for obstacle in gate.obstacles:
-        _print_fact(console, ("Problem: ", "bold magenta"), obstacle)
+        print_fact(console, ("Problem: ", "bold magenta"), obstacle)
     say(console, (f"{gate.verdict}: {gate.because}", _VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
     if out:
         say(console, f"Report: {out / 'index.html'}")
@@ -121,10 +121,10 @@ def _print_result(console: Console, gate: Gate, result: Result) -> None:
     if result.title:
         say(console, "  ", result.title)
     for name, text in facts(gate, result).items():
-        _print_fact(console, (f"  {name + ':':<10}".rstrip().ljust(11) + " ", "dim"), text)
+        print_fact(console, (f"  {name + ':':<10}".rstrip().ljust(11) + " ", "dim"), text)
 
 
-def _print_fact(console: Console, name: tuple[str, str], text: str) -> None:
+def print_fact(console: Console, name: tuple[str, str], text: str) -> None:
     first, *rest = redact(text).rstrip().split("\n")
     say(console, name, first)
     if len(rest) > MAX_FACT_LINES:

@@ -1,6 +1,7 @@
 """The action's own scripts, around a stand-in for the harness that records its arguments."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -37,6 +38,27 @@ def test_inputs_arrive_as_they_were_typed(tmp_path):
         *("--level=extended", "--case=*", "--shard=2/3", "--time-scale=2", "--out=conformance-report"),
     ]
     assert (outputs, summary) == (["exit-code=1", "suffix=-2", "reported=true"], ["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "flags"),
+    [
+        ({"operator": "jobset@v0.12.0"}, ["--cluster=kind"]),
+        ({"operator": "kubernetes-job", "node-image": "node:1"}, ["--cluster=kind", "--node-image=node:1"]),
+        ({"operator": "kubernetes-job"}, []),
+        ({"operator": "jobset@pr", "binary": "bin/manager"}, []),
+        ({"operator": "jobset@v0.12.0", "image": "op:pr", "args": "--context=staging"}, []),
+        ({"operator": "jobset@v0.12.0", "cluster": "local"}, ["--cluster=local"]),
+    ],
+)
+def test_the_cluster_is_one_on_which_the_operator_can_run(tmp_path, inputs, flags):
+    args, _, _ = run_step(tmp_path, **inputs)
+    assert [each for each in args if each.startswith(("--cluster", "--node-image"))] == flags
+
+
+def test_the_callers_python_is_left_alone():
+    assert STEPS["Set up Python"]["with"]["update-environment"] is False
+    assert [name for name, step in STEPS.items() if re.search("GITHUB_(PATH|ENV)", step.get("run", ""))] == []
 
 
 def test_an_earlier_report_is_not_passed_off_as_this_one(tmp_path):

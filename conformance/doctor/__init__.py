@@ -1,0 +1,1 @@
+"""`conformance doctor`: whether a run can work, without starting it."""

@@ -1,0 +1,145 @@
+"""The checks of a cluster that is already there. They work in namespaces of their own, as a run does."""
+
+import secrets
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from conformance.cluster import admission
+from conformance.cluster.api import ApiError
+from conformance.cluster.existing import reach
+from conformance.cluster.handle import Cluster
+from conformance.cluster.namespaces import create_namespace
+from conformance.cluster.pods import hindrance, run_to_end
+from conformance.cluster.provide import provide
+from conformance.doctor import rights
+from conformance.doctor.checkup import CannotTellError, Checkup
+from conformance.errors import InfrastructureError
+from conformance.operator.binary import crds_of, webhooks_of
+from conformance.operator.created import Created
+from conformance.operator.installed import UnknownDeploymentError, find_deployment
+from conformance.operator.pods import container_of, pods_of
+from conformance.operator.rights import RBAC, shipped_rbac
+from conformance.operator.selection import Selection
+from conformance.run.pulse import Canary
+from conformance.run.settings import Settings
+from conformance.spec.dialect import Dialect
+from conformance.spec.model import Json
+from conformance.spec.workload import RUN_LABEL
+
+_CANARY_SECONDS = 10
+_POD_SECONDS = 30
+_GRANT = "ask for them; the ClusterRole in deploy/job.yaml has those for testing an installed operator"
+
+
+def check_cluster(
+    checkup: Checkup, settings: Settings, selection: Selection, dialects: list[Dialect], manifests: list[Json]
+) -> None:
+    options, run_id = settings.cluster, secrets.token_hex(4)
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        visits: list[_Visit] = []
+
+        def enter() -> str:
+            if options.kind == "existing":  # first, as even entering makes a namespace
+                rights.require(reach(options, private=folder)[0], rights.FOR_NAMESPACES)
+            cluster = stack.enter_context(provide(options, run_id, folder, lambda _: None))
+            visits.append(_Visit(cluster, settings, selection))
+            return f"Kubernetes {cluster.kubernetes_version}"
+
+        if checkup.check("Cluster", enter, "check the context and its credentials, and your rights to namespaces"):
+            visits[0].check(checkup, dialects, manifests)
+
+
+class _Visit:
+    def __init__(self, cluster: Cluster, settings: Settings, selection: Selection) -> None:
+        self._cluster, self._settings, self._selection, self._api = cluster, settings, selection, cluster.connect()
+        self._namespace = f"conformance-{cluster.run_id}-doctor"
+        create_namespace(self._api, cluster.run_id, self._namespace, restricted=False)
+        self._image = settings.cluster.workload_image
+        self._user = admission.workload_user(self._api, cluster, settings.cluster)
+        self._pod = admission.workload_pod(self._image, self._user)
+
+    def check(self, checkup: Checkup, dialects: list[Dialect], manifests: list[Json]) -> None:
+        needed = [*rights.for_cases(self._namespace), *rights.for_dialects(self._api, dialects, self._namespace)]
+        checkup.check("Rights", lambda: rights.require(self._api, needed), _GRANT)
+        remedy = f"exempt the namespaces labelled {RUN_LABEL}, or give a --workload-user or "
+        if checkup.check("Admission", self._admission, remedy + "--workload-image that the policy accepts"):
+            checkup.check("Workload", self._workload, "give --workload-image a busybox that the nodes can pull and run")
+        if self._selection.way in ("manifests", "binary"):
+            checkup.check("Installing", lambda: self._installing(manifests))
+            return
+        if self._selection.way == "installed":
+            checkup.check("Operator", self._deployment, "mend that Deployment, and read its log")
+        served = [each for each in dialects if self._api.resource(each.api_version, each.kind)]
+        remedy = "install the operator, or read its log: it must watch every namespace, and its pods be admitted"
+        checkup.check("Jobs", lambda: self._canaries(dialects, served), remedy)
+
+    def _admission(self) -> str:
+        if words := admission.refusal(self._api, self._namespace, self._pod):
+            raise InfrastructureError(f"the workload's pod is refused: {words}")
+        try:
+            rights.require(self._api, rights.rights("", "pods", "create", self._namespace))
+        except InfrastructureError as error:
+            raise CannotTellError(f"not tried with a pod of our own, as {error}; a run does not need to") from error
+        return "the workload's pod is admitted" + ("" if self._user else ", with a user that the cluster chooses")
+
+    def _workload(self) -> str:
+        try:
+            run_to_end(self._api, self._namespace, self._pod, _POD_SECONDS * self._settings.time_scale)
+        except ApiError as error:
+            if admission.lacks_right(error):
+                raise CannotTellError(f"not tried whether the nodes can run {self._image}") from error
+            raise
+        return f"a pod of {self._image} ran"
+
+    def _installing(self, manifests: list[Json]) -> str:
+        selection = self._selection
+        needed: list[rights.Right] = []
+        objects = [each for each in manifests if each["kind"] != "Namespace"]
+        if selection.way == "binary":
+            objects = crds_of(selection.spec, selection.build)
+            for process in selection.spec.processes:
+                needed += rights.for_installing(self._api, webhooks_of(process, selection.build, self._cluster))
+                source = None if self._settings.operator.user_rights else selection.build.sources.get(process.name)
+                if shipped_rbac(process, source):
+                    needed += rights.rights(RBAC, "clusterroles", "create delete")
+                    needed += rights.rights(RBAC, "clusterrolebindings", "create delete")
+                    needed += rights.rights("", "serviceaccounts", "impersonate")
+        try:
+            rights.require(self._api, [*needed, *rights.for_installing(self._api, objects)])
+        except InfrastructureError as error:
+            raise InfrastructureError(f"{error}; ask for those rights, or use --cluster kind") from error
+        Created(self._api, self._cluster.run_id).refuse_existing(objects)
+        return f"you may create its {len(objects)} object(s), and none is there yet"
+
+    def _deployment(self) -> str:
+        try:
+            deployment = find_deployment(self._api, self._selection.spec)
+            pods = pods_of(self._api, deployment)
+        except (UnknownDeploymentError, ApiError) as error:
+            raise CannotTellError(f"its log and crashes would go unseen, as {error}") from error
+        name = "Deployment {namespace}/{name}".format_map(deployment["metadata"])
+        if not deployment["status"].get("readyReplicas"):
+            raise InfrastructureError(f"{name} has no ready pod: {'; '.join(map(hindrance, pods)) or 'it has none'}")
+        image = container_of(deployment, self._selection.spec.container)["image"]
+        if warning := self._selection.version_of(image)[1]:
+            raise CannotTellError(warning)
+        return f"{name} is ready, and runs {image}"
+
+    def _canaries(self, dialects: list[Dialect], served: list[Dialect]) -> str:
+        if not served:
+            raise InfrastructureError(f"the cluster serves none of {', '.join(each.name for each in dialects)}")
+        with ThreadPoolExecutor(len(served)) as threads:
+            if failures := [words for words in threads.map(self._canary_failure, served) if words]:
+                raise InfrastructureError("\n".join(failures))
+        return f"a new job got its pod: {', '.join(each.name for each in served)}"
+
+    def _canary_failure(self, dialect: Dialect) -> str | None:
+        with closing(Canary(self._api, dialect, self._namespace, self._image, self._user)) as canary:
+            try:
+                canary.send(_CANARY_SECONDS * self._settings.time_scale)
+            except InfrastructureError as error:
+                return "\n".join([str(error), *canary.hindrances()])
+        return None
