@@ -84,7 +84,7 @@ class Controller:
         return result, None if standing.unexpected or unjudged else str(standing)
 
     def _standing(self, result: Result) -> Standing:
-        run = Run(environment=self._session.environment, results=[result])
+        run = Run(environment=self._session.at_start, results=[result])
         return gate(run, self._suite.baseline, self._suite.settings.level).standing(result)
 
     def trials(self) -> dict[Cell, list[Trial]]:

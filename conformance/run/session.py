@@ -5,11 +5,12 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 
 from conformance.cluster import provide as clusters
+from conformance.cluster.admission import workload_user
 from conformance.cluster.namespaces import create_namespace
 from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment, Trial
@@ -32,7 +33,12 @@ class Session:
     desk: Desk
     supervisor: Supervisor
     dialects: list[Dialect]  # those to run: the ones that were named, or else the ones that are served
-    environment: Environment
+    at_start: Environment
+
+    @property
+    def environment(self) -> Environment:
+        """With the warnings so far, for which the operator's log may be read."""
+        return self.at_start.model_copy(update={"warnings": self.desk.operator.warnings()})
 
     def unsupported(self, ticket: Ticket) -> Trial | None:
         """The outcome of a trial that cannot run."""
@@ -74,9 +80,16 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
     with ExitStack() as stack:
         cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
         operator = stack.enter_context(operators.provide(settings.operator, cluster, run_id, logs, say))
-        venue = Venue(cluster, run_id, settings.out.absolute(), settings.cluster.workload_image, settings.time_scale)
-        venue = replace(venue, may_disrupt=cluster.owned or settings.operator.allow_disruption)
-        api = cluster.connect()
+        api, image = cluster.connect(), settings.cluster.workload_image
+        venue = Venue(
+            cluster,
+            run_id,
+            settings.out.absolute(),
+            image,
+            settings.time_scale,
+            workload_user=(user := workload_user(api, cluster, settings.cluster)),
+            may_disrupt=cluster.owned or settings.operator.allow_disruption,
+        )
         served = [each for each in candidates if api.resource(each.api_version, each.kind)]
         if not served:
             kinds = ", ".join(f"{each.kind} ({each.api_version})" for each in candidates)
@@ -87,7 +100,7 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
         for position, dialect in enumerate(served):
             namespace = f"conformance-{run_id}-canary-{position}"
             create_namespace(api, run_id, namespace, restricted=False)
-            canaries[dialect.name] = Canary(api, dialect, namespace, venue.workload_image)
+            canaries[dialect.name] = Canary(api, dialect, namespace, image, user)
             stack.callback(canaries[dialect.name].close)
 
         def await_ready() -> None:
@@ -109,6 +122,9 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             defects=list(settings.operator.defects),
             time_scale=settings.time_scale,
             template=str(settings.template or ""),
+            operator_image=operator.image,
+            operator_digest=operator.digest,
+            operator_rights=operator.rights,
         )
         yield Session(desk, supervisor, list(candidates if settings.dialects else served), environment)
 
@@ -123,7 +139,9 @@ def _prove_ready(operator: Operator, time_scale: float, canary: Canary) -> None:
             return
         except InfrastructureError as error:
             if log := operator.death():
-                raise InfrastructureError(f"{operator.name} died before it was ready: {log}") from error
+                words = [f"{operator.name} died before it was ready: {log}", *operator.warnings()]
+                raise InfrastructureError("\n".join(words)) from error
             if time.monotonic() > deadline or getattr(error, "status", 0) in (401, 403, 422):
-                raise InfrastructureError(f"{operator.name} is not ready: {error}") from error
+                words = [f"{operator.name} is not ready: {error}", *canary.hindrances(), *operator.warnings()]
+                raise InfrastructureError("\n".join(words)) from error
         time.sleep(0.3)
