@@ -40,6 +40,11 @@ class Cluster:
     run_id: str = ""
     private: Path | None = None  # a folder for secrets, which only this user can read and which goes with the run
     mirrors: dict[str, str] = field(default_factory=dict, hash=False)  # through which kind's nodes pull
+    kept: bool = False  # by --keep
+
+    @property
+    def ends_with_run(self) -> bool:
+        return self.owned and not self.kept
 
     def connect(self) -> Api:
         return Api(self.kubeconfig, self.context, self.private)

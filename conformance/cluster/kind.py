@@ -73,12 +73,13 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
             run_id=run_id,
             private=space.path,
             mirrors=options.mirrors,
+            kept=options.keep,
         )
         loaded = load_image(cluster, options.workload_image)
         _await_ready(api, name)
         if not loaded:  # so that no case waits for the pull
             run_to_end(api, "default", workload_pod(options.workload_image, USER), READY_SECONDS)
-        with presence(api, run_id, say, outlived=reused or options.keep):
+        with presence(api, run_id, say, outlived=not cluster.ends_with_run):
             yield cluster
     finally:
         if space.notes.get("delete_kind"):

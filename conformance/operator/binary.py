@@ -206,7 +206,7 @@ def run_binaries(
                 stack.enter_context(placeholder(Path(path)))
         operator = BinaryOperator(selection, options, cluster, created, proxy, folder, logs)
         stack.callback(operator.close)
-        if not (cluster.owned and cluster.kind == "local"):  # which never outlives the run
+        if not cluster.ends_with_run:
             stack.callback(created.remove_all, say)
         say(f"Starting {operator.name}")
         operator.install()

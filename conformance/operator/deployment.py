@@ -23,6 +23,7 @@ from conformance.spec.model import Json
 
 class DeploymentOperator(Operator):
     watched = True
+    death_lag = 1.5  # a kubelet looks at its containers once a second, and then reports
 
     def __init__(
         self, selection: Selection, api: Api, run_id: str, deployment: Json, logs: Path, cannot_stop: str | None

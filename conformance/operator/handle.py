@@ -37,6 +37,7 @@ class Operator:
     """As it stands, an operator that can be neither watched nor controlled."""
 
     watched = False  # whether `death` can have anything to tell
+    death_lag = 0.0  # the seconds that it may take to hear of one
 
     def __init__(
         self, spec: OperatorSpec, version: str, cannot_stop: str | None = None, has_next: bool = False

@@ -134,4 +134,5 @@ def install_manifests(
         finally:
             operator.look_away()
     finally:
-        created.remove_all(say)
+        if not cluster.ends_with_run:
+            created.remove_all(say)

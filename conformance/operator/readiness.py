@@ -96,7 +96,9 @@ def _await_webhook(api: Api, home: str, api_version: str, plural: str) -> None:
         except ApiError as error:
             failures.append(error.detail)
             dropped = "EOF" in error.detail or "stream error" in error.detail  # it choked on so empty an object
-            return 0 < error.status < 500 or dropped or "denied the request" in error.detail
+            # Any other 500 comes after its answer, as when its patch does not fit so empty an object.
+            reached = error.status == 500 and "failed calling webhook" not in error.detail
+            return 0 < error.status < 500 or dropped or reached or "denied the request" in error.detail
         return True
 
     if not until(answers, _WEBHOOK_SECONDS):

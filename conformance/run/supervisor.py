@@ -84,7 +84,7 @@ class Supervisor:
             self._restore()
 
     def _move_on(self) -> None:
-        desk, cooling = self._desk, COOLING_SECONDS if self._operator.watched else 0
+        desk, cooling = self._desk, COOLING_SECONDS + self._operator.death_lag if self._operator.watched else 0
         with desk.changed:
             for number, seat in list(desk.seats.items()):
                 if seat.outcome and time.monotonic() - seat.since >= cooling:
