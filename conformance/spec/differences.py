@@ -15,7 +15,11 @@ def sentences(before: Any, after: Any, path: str = "") -> Iterator[str]:
     parts = _parts(before), _parts(after)
     if parts[0] is not None and parts[1] is not None and type(before) is type(after):
         for part in parts[0] | parts[1]:
-            yield from sentences(parts[0].get(part), parts[1].get(part), (path + part).removeprefix("."))
+            yield from sentences(
+                parts[0].get(part),
+                parts[1].get(part),
+                path + (part if path and path[-1] != ":" else part.removeprefix(".")),
+            )
     elif after is None:
         yield f"removed {path}{_shown(' (was {})', before, path)}"
     else:

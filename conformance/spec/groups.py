@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from conformance.spec import paths
@@ -150,6 +151,14 @@ def _found(dialect: Dialect, documents: Documents) -> Groups:
         is_new = group and all(group.template != each.template for each in groups.values())
         if group and is_new and (template := documents.read(group.template)):
             groups[group.key] = replace(group, container=_main_container(template, dialect))
+    for key in dialect.roles if dialect.other_roles == "any" else ():  # such as `mpi-launcher`
+        alike = (
+            name
+            for name in groups
+            if name not in dialect.roles and key in map(partial(_known_as, dialect), name.split("-"))
+        )
+        if key not in groups and (name := next(alike, "")):
+            groups = _serving_as(dialect, groups, name, key)
     if WORKER not in groups and dialect.other_roles == "any":
         others = [each for each in _measured(dialect, groups, documents).values() if each.key != LEADER]
         if others := [each for each in others if not each.preparatory]:

@@ -74,16 +74,24 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int) -> Rendered:
         held = {(item["kind"], manifest.name_of(item)) for item in (*kept, *plan.applied)}
         production.adapt(documents, dialect, roles, held)
     if job:
-        _make_room(documents, dialect, roles)
         stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
+        _make_room(documents, dialect, roles)
         _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
     supporting = [manifest.reusable(item, plan.case.scripted) for item in kept]
     for name, item in documents.by_name.items():
-        changes += differences.sentences(before.by_name[name], item, "" if name == paths.JOB else f"{name}:")
+        found = differences.sentences(before.by_name[name], item, "" if name == paths.JOB else f"{name}:")
+        changes += [_by_role(each, roles) for each in found]
     for old, new in zip(kept, supporting, strict=True):
         changes += [f"{old['kind']} {manifest.name_of(old)}: {each}" for each in differences.sentences(old, new)]
     asked = {key: value for key, value in documents.job.items() if key not in ("apiVersion", "kind", "metadata")}
     return Rendered(documents.job, [*supporting, *documents.companions], asked, changes)
+
+
+def _by_role(sentence: str, roles: Groups) -> str:
+    for group in roles.values():
+        if f" {group.template}.spec." in sentence:
+            return f"{group.name}: " + sentence.replace(f" {group.template}.spec.", " ", 1)
+    return sentence
 
 
 def _make_room(documents: Documents, dialect: Dialect, roles: Groups) -> None:
