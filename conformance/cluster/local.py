@@ -206,6 +206,12 @@ def health(cluster: Cluster) -> str | None:
     return plane.trouble() if plane else None
 
 
+def abandon(cluster: Cluster) -> None:
+    """Ends a control plane of ours that is frozen, so that no request waits for it."""
+    if plane := _planes.get(cluster.kubeconfig):
+        plane.stop()
+
+
 def restart(cluster: Cluster, program: str) -> None:
     if (plane := _planes.get(cluster.kubeconfig)) is None:
         raise InputError(f"only the process that started a local cluster can restart its {program}")

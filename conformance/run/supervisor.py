@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from conformance.cluster.provide import health
+from conformance.cluster.local import abandon, health
 from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError
 from conformance.run.batches import after_crash
@@ -49,6 +49,8 @@ class Supervisor:
                 self._failure = str(error) if isinstance(error, ConformanceError) else repr(error)
                 self._desk.paused = False
                 self._desk.cancel(self._failure)
+                if self._readiness.trouble:
+                    abandon(self._desk.venue.cluster)
             self._move_on()
 
     def _await_round(self) -> bool:
