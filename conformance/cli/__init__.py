@@ -9,7 +9,8 @@ def main() -> None:
     from conformance.errors import ConformanceError
     from conformance.report.text import inert
 
-    sys.stdout, sys.stderr = outliving_its_reader(sys.stdout), outliving_its_reader(sys.stderr)
+    # A stream that was closed at the start is None.
+    sys.stdout, sys.stderr = (each and outliving_its_reader(each) for each in (sys.stdout, sys.stderr))
     try:
         app(prog_name="conformance")
     except ConformanceError as error:
