@@ -15,6 +15,7 @@ from conformance.spec.model import Json
 from conformance.spec.workload import DOMAIN
 
 _PREFIX = f"{DOMAIN}-run-"
+SIDE_PREFIX = "conformance-"  # of a second folder, beside the first, which the note `side` names
 _LOCK, _NOTES = "lock", "notes.json"
 
 
@@ -46,6 +47,8 @@ class Workspace:
         return False
 
     def remove(self) -> None:
+        if (side := self.notes.get("side", "")).startswith(SIDE_PREFIX):
+            shutil.rmtree(self.path.with_name(side), ignore_errors=True)
         shutil.rmtree(self.path, ignore_errors=True)
 
 

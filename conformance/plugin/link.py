@@ -1,5 +1,7 @@
 """Calling the controller's desk from an xdist worker, over a private Unix socket."""
 
+import os
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +10,7 @@ from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from conformance.cluster.workspace import SIDE_PREFIX, Workspace
 from conformance.errors import InfrastructureError
 from conformance.judge.results import Level
 from conformance.run.tickets import Assignment, Venue
@@ -27,16 +30,19 @@ class Briefing:
 
 @contextmanager
 def serve(desk: "Desk", calls: dict[str, Callable[..., Any]]) -> Iterator[str]:
-    """Yields the socket's address. It is in the run's private folder, which `conformance cleanup` knows of."""
+    """Yields the socket's address. Only this user can enter the folder that holds it."""
     assert desk.venue.cluster.private
-    address = str(desk.venue.cluster.private / "s")  # a socket's path has at most 103 bytes on macOS
-    try:
-        listener = Listener(address, backlog=256)
-    except OSError as error:
-        raise InfrastructureError(f"cannot listen on {address}: {error}; set TMPDIR to a short path") from error
-    with listener:
-        threading.Thread(target=_accept, args=(listener, desk, calls), daemon=True).start()
-        yield address
+    # Not in the run's own folder, whose name is too long: a socket's path has at most 103 bytes on macOS.
+    with tempfile.TemporaryDirectory(prefix=SIDE_PREFIX) as private:
+        Workspace(desk.venue.cluster.private).note(side=os.path.basename(private))
+        address = os.path.join(private, "desk")
+        try:
+            listener = Listener(address, backlog=256)
+        except OSError as error:
+            raise InfrastructureError(f"cannot listen on {address}: {error}; set TMPDIR to a short path") from error
+        with listener:
+            threading.Thread(target=_accept, args=(listener, desk, calls), daemon=True).start()
+            yield address
 
 
 def _accept(listener: Listener, desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
