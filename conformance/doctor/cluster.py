@@ -66,7 +66,8 @@ class _Visit:
         checkup.check("Rights", lambda: rights.require(self._api, needed), _GRANT)
         remedy = f"exempt the namespaces labelled {RUN_LABEL}, or give a --workload-user or "
         if checkup.check("Admission", self._admission, remedy + "--workload-image that the policy accepts"):
-            checkup.check("Workload", self._workload, "give --workload-image a busybox that the nodes can pull and run")
+            remedy = "give --workload-image a busybox that the nodes can pull; or --workload-user, if it lacks a user"
+            checkup.check("Workload", self._workload, remedy)
         if self._selection.way in ("manifests", "binary"):
             checkup.check("Installing", lambda: self._installing(manifests))
             return

@@ -28,7 +28,7 @@ def is_remote(target: str) -> bool:
 
 
 def is_file_url(target: str) -> bool:
-    return target.partition("?")[0].endswith((".yaml", ".yml"))
+    return target.partition("?")[0].endswith((".yaml", ".yml", ".json"))
 
 
 def releases_url(place: str) -> str:
