@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from conformance.judge.seen import stray_facts
-from conformance.judge.world import Pod, World
+from conformance.judge.world import Pod, Tracked, World
 from conformance.spec import expressions, paths
 from conformance.spec.conditions import MAIN, POD_FILTERS, Condition
 from conformance.spec.model import Json
-from conformance.spec.placeholders import substitute
 
 Truth = bool | None
 T = TypeVar("T")
@@ -41,6 +40,7 @@ def _sure_and_possible(truths: list[tuple[T, Truth]]) -> tuple[list[T], list[T]]
 class Evaluation:
     world: World
     since: float  # an older log read says nothing of now
+    lasting: bool = False  # the claim is about a stretch of time, of which a deleted job's last fields say nothing
     doubts: list[str] = field(default_factory=list)  # why something is not known
     unknowable: list[str] = field(default_factory=list)  # those of the doubts that a later look cannot clear up
 
@@ -74,7 +74,8 @@ class Evaluation:
             yield job is not None and dialect.time_of(job.raw, condition.has) is not None
         for role, counters in condition.counters.items():
             for name, wanted in counters.items():
-                yield job is not None and world.counter(alias, role, name) in wanted
+                matches = job is not None and world.counter(alias, role, name) in wanted
+                yield self._doubt("the job was deleted", unknowable=True) if self._is_past(job) else matches
         if condition.pod:
             yield from self._pod_parts(condition, condition.pod, alias, denied)
         if condition.object:
@@ -91,8 +92,11 @@ class Evaluation:
         if condition.cel:
             yield self._expression(condition.cel, self._variables(alias))
 
+    def _is_past(self, job: Tracked | None) -> bool:
+        return bool(self.lasting and job and job.deleted)
+
     def _pod_parts(self, condition: Condition, selector: str, alias: str, denied: bool) -> Iterator[Truth]:
-        pods = self.world.pods(alias, selector)
+        pods = self.world.meant_by(alias, selector)
         if condition.created:
             yield len(pods) in condition.created
         if condition.attempts:
@@ -131,7 +135,7 @@ class Evaluation:
         yield not phases.isdisjoint(condition.phase) if condition.phase else not pod.terminating
         labels = dict(condition.labels)
         if condition.selected_by and (job := self.world.job(alias)):
-            labels |= substitute(self.world.plan.dialect.selectors[condition.selected_by], {"name": job.name})
+            labels |= self.world.selector(alias, job, condition.selected_by)
         yield labels.items() <= pod.raw["metadata"].get("labels", {}).items()
         yield not condition.env or condition.env.items() <= pod.env.items()
         yield condition.restart_policy in (None, pod.raw["spec"].get("restartPolicy"))
@@ -168,7 +172,7 @@ class Evaluation:
         for name in dialect.times:
             variables[name] = job and dialect.time_of(job.raw, name)
             variables[f"first{name[0].upper()}{name[1:]}"] = job and job.first_times.get(name)
-        return variables
+        return variables | (dict.fromkeys(("job", "states", "conditions")) if self._is_past(job) else {})
 
     def _expression(self, source: str, variables: Json) -> Truth:
         try:

@@ -132,7 +132,7 @@ class Referee:
             self._watch(None, -1)
         if step.for_ and (self.decided or not closing):
             return False
-        evaluation = Evaluation(self.world, self.step_start)
+        evaluation = Evaluation(self.world, self.step_start, lasting=bool(step.for_))
         truth = evaluation.is_met(condition, denied=bool(step.never))
         if self._window and self._window.doubt:
             self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
@@ -148,7 +148,7 @@ class Referee:
         return False
 
     def _breach(self, world: World) -> Breach | None:
-        condition, evaluation = self.step.condition, Evaluation(world, self.step_start)
+        condition, evaluation = self.step.condition, Evaluation(world, self.step_start, lasting=True)
         assert condition
         truth = evaluation.is_met(condition, denied=bool(self.step.never))
         if truth is False:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from conformance.judge.world import Pod, Tracked, World
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import job_name
-from conformance.spec.placeholders import substitute
 
 _MOST_PODS = 8
 
@@ -75,7 +74,7 @@ def _asked_facts(world: World, alias: str, condition: Condition) -> Iterator[str
         yield f"its {condition.object} objects: {', '.join(names) or 'none'}"
     labels = list(condition.labels)
     if condition.selected_by:
-        labels += substitute(dialect.selectors[condition.selected_by], {"name": job.name})
+        labels += world.selector(alias, job, condition.selected_by)
     for pod in world.pods(alias, condition.pod)[:_MOST_PODS] if condition.pod else ():
         if pod.present:
             yield from _pod_facts(world, pod, condition, labels)

@@ -1,10 +1,10 @@
 """The window of an `always` or a `never`: is a claim false, or did two watches merely arrive out of order?
 
-An entry that makes the claim false is held back, with all of its kind that follow. Entries of other kinds go ahead,
-as they may have happened first. If the held one then does no harm, there is an order in which the claim always held.
+Entries are taken as they arrive, until one makes the claim false. From then on they are only kept. Once the watches
+have caught up, the breach stands unless those, and the entries just before, have an order in which the claim held.
 """
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -13,7 +13,8 @@ from conformance.judge.world import World
 
 # Watches of two kinds are not ordered, a controller's cache trails its own writes, and timestamps are whole seconds.
 SETTLE_SECONDS = 2
-_OPENING = "opening"
+# A true breach has no such order, and a job of many pods has too many to try. The likeliest are tried first.
+_MOST_DETOURS = 200
 
 
 @dataclass(frozen=True)
@@ -23,63 +24,100 @@ class Breach:
     certain: bool  # or else the claim had no value
 
 
+@dataclass(frozen=True)
+class _Order:
+    """The start of one order of the entries in question."""
+
+    world: World
+    taken: tuple[int, ...]
+    recent: tuple[tuple[World, Entry], ...]
+    doubt: Breach | None
+    is_early: bool  # the entry that opened the window may not have happened yet
+    is_open: bool = True  # the claim has held so far
+
+
 def stream_of(entry: Entry) -> str:
     """Only entries of one stream are known to be in order."""
     item = entry.get("object")
     return f"{item['apiVersion']} {item['kind']}" if item else str(entry["type"])
 
 
+def _after(world: World, entry: Entry) -> World:
+    world = world.fork()
+    world.apply(entry)
+    return world
+
+
 class Window:
     def __init__(self, world: World, look: Callable[[World], Breach | None], opened_by: Entry) -> None:
         self._world, self._look = world.fork(), look
-        self._waiting: dict[str, deque[Entry]] = defaultdict(deque)
-        self._breaches: dict[str, Breach] = {}
-        self._opener = stream_of(opened_by)
+        self._recent: deque[tuple[World, Entry]] = deque()  # each with the state before it
+        self._kept: list[Entry] = []
         self.doubt: Breach | None = None  # the first time at which the claim had no value
-        if breach := look(world):
-            # What the harness itself did came before its consequences, so only a watch can have opened it early.
-            self._breaches[_OPENING] = breach
-        self._firm = world.now if opened_by["type"] != "object" and breach and breach.certain else -1.0
+        self._suspected = look(world)
+        # What the harness itself did came before its consequences, so only a watch can have opened it early.
+        self._is_firm = bool(self._suspected) and opened_by["type"] != "object"
+        self._opener = stream_of(opened_by) if self._suspected else None
 
     @property
     def unsettled(self) -> bool:
-        return bool(self._breaches)
+        return self._suspected is not None
 
     def feed(self, entry: Entry) -> None:
-        self._waiting[stream_of(entry)].append(entry)
-        self._take_all()
+        if self._suspected:
+            self._kept.append(entry)
+            return
+        while self._recent and self._recent[0][1]["t"] < entry["t"] - SETTLE_SECONDS:
+            self._recent.popleft()
+        self._recent.append((self._world, entry))
+        self._world = _after(self._world, entry)
+        if (breach := self._look(self._world)) and (breach.certain or not self.doubt):
+            self._suspected = breach
 
     def breach(self, now: float, complete_until: float) -> Breach | None:
         """One that nothing can explain any more: all that happened up to `complete_until` has arrived."""
-        limit = max(now - SETTLE_SECONDS, complete_until, self._firm)
-        while standing := [each for each in self._breaches.values() if each.t <= limit]:
-            first = min(standing, key=lambda each: (not each.certain, each.t))
-            if first.certain:
-                return first
-            self.doubt = first
-            self._breaches = {key: each for key, each in self._breaches.items() if each.certain}
-            self._take_all()
+        while (found := self._suspected) and (self._is_firm or found.t <= max(now - SETTLE_SECONDS, complete_until)):
+            explained = not self._is_firm and any(map(self._reorder, (False, True) if found.certain else (False,)))
+            if found.certain and not explained:
+                return found
+            self.doubt = self.doubt if explained else found
+            kept, self._kept, self._suspected, self._is_firm, self._opener = self._kept, [], None, False, None
+            for entry in kept:
+                self.feed(entry)
         return None
 
-    def _take_all(self) -> None:
-        while any(queue and self._take(stream, queue) for stream, queue in self._waiting.items()):
-            pass
+    def _reorder(self, allow_doubt: bool) -> bool:
+        """Looks for an order that gets past the breach, and if there is one, goes on from there."""
+        entries = [*(entry for _, entry in self._recent), *self._kept]
+        needed = frozenset(range(len(self._recent)))
+        tried: set[frozenset[int]] = set()
+        stack = [_Order(self._recent[0][0] if self._recent else self._world, (), (), self.doubt, bool(self._opener))]
+        while stack and len(tried) < _MOST_DETOURS + len(entries):
+            order = stack.pop()
+            if (taken := frozenset(order.taken)) in tried:
+                continue
+            tried.add(taken)
+            if order.taken and not (order := self._step(order, entries[order.taken[-1]], allow_doubt)).is_open:
+                continue
+            if taken >= needed and not order.is_early:
+                self._world, self._recent, self.doubt = order.world, deque(order.recent), order.doubt
+                self._kept = [entry for at, entry in enumerate(entries) if at not in taken]
+                return True
+            choices = _next_of_each_stream(entries, taken, self._opener if order.is_early else None)
+            stack += [replace(order, taken=(*order.taken, at)) for at in reversed(choices)]
+        return False
 
-    def _take(self, stream: str, queue: deque[Entry]) -> bool:
-        opening = _OPENING in self._breaches
-        if opening and stream == self._opener:
-            return False
-        world = self._world.fork()
-        world.apply(queue[0])
-        breach, key = self._look(world), _OPENING if opening else stream
-        if breach and (breach.certain or not self.doubt):
-            earlier = self._breaches.setdefault(key, breach)
-            if earlier.certain != breach.certain:
-                self._breaches[key] = replace(breach, t=earlier.t)
-            if not opening:
-                return False
-        else:
-            self._breaches.pop(key, None)
-        self._world = world
-        queue.popleft()
-        return True
+    def _step(self, order: _Order, entry: Entry, allow_doubt: bool) -> _Order:
+        world = _after(order.world, entry)
+        breach = self._look(world)
+        if breach and (breach.certain or not (allow_doubt or self.doubt)):
+            return replace(order, world=world, is_open=order.is_early)
+        recent = () if order.is_early else (*order.recent, (order.world, entry))
+        return _Order(world, order.taken, recent, order.doubt or breach, is_early=False)
+
+
+def _next_of_each_stream(entries: list[Entry], taken: frozenset[int], but: str | None) -> list[int]:
+    left = [at for at in range(len(entries)) if at not in taken]
+    firsts = {stream_of(entries[at]): at for at in reversed(left)}
+    soon = (at for stream, at in firsts.items() if stream != but)
+    return sorted(at for at in soon if entries[at]["t"] <= entries[left[0]]["t"] + SETTLE_SECONDS)

@@ -7,9 +7,10 @@ from typing import Any, Self
 from conformance.judge.timeline import Entry
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
-from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName
-from conformance.spec.job import ALL
+from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
+from conformance.spec.job import ALL, LEADER, WORKER
 from conformance.spec.model import Json
+from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 
 __all__ = ["Pod", "Tracked", "World"]
@@ -168,6 +169,19 @@ class World:
         for pod in pods if len(self.groups) > 1 else ():  # which job it is of was not known when it came
             pod.place(self.plan.dialect.index, roles.get(pod.role))
         return [pod for pod in pods if index in (None, pod.index or 0)]
+
+    def meant_by(self, alias: str, selector: str) -> list[Pod]:
+        """The pods that a condition speaks of. `all` leaves out a preparatory role once its work is done."""
+        done = {each.key for each in self.groups[alias].values() if each.preparatory and selector == ALL}
+        return [pod for pod in self.pods(alias, selector) if not (pod.role in done and pod.phase == "Succeeded")]
+
+    def selector(self, alias: str, job: Tracked, name: SelectorName) -> dict[str, str]:
+        """The labels by which the API's documents say that a job's pods are found."""
+        roles = self.groups[alias]
+        first = roles.get(LEADER) or roles.get(WORKER)
+        values = {"name": job.name, "role": first.name if first else ""}
+        labels: dict[str, str] = substitute(self.plan.dialect.selectors[name], values)
+        return labels
 
     def covers(self, alias: str, selector: str, pods: list[Pod]) -> bool:
         """Is there one of `pods` for every replica that the selector names?"""

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from conformance.cluster.api import ApiError, resource_path
+from conformance.cluster.api import STRATEGIC_PATCH, ApiError, resource_path
 from conformance.cluster.steer import overfill, tell_exit
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
@@ -230,3 +230,47 @@ def test_the_api_server_calls_a_webhook_at_the_host_address(stage):
         with pytest.raises(ApiError, match="denied the request: not today"):
             until(lambda: not stage.api.call("POST", secrets, secret), 30)
         server.shutdown()
+
+
+def sidecar(stage, name, on_term=143):
+    return stage.container(["wait"], name, on_term=on_term) | {"restartPolicy": "Always"}
+
+
+def inits(status):
+    return {each["name"]: each for each in status["initContainerStatuses"]}
+
+
+def test_native_sidecars_start_first_and_do_not_keep_the_pod_alive(stage):
+    stage.create(stage.container([0]), initContainers=[sidecar(stage, "one"), stage.container([0], "setup")])
+    status = stage.ended()
+    assert (status["phase"], code(inits(status)["one"])) == ("Succeeded", 143)
+    for each in (pod["status"] for pod in stage.history if "initContainerStatuses" in pod["status"]):
+        assert "waiting" in inits(each)["setup"]["state"] or "waiting" not in inits(each)["one"]["state"]
+
+
+def test_native_sidecars_are_stopped_only_after_the_main_container(stage):
+    started(stage, "ignore", initContainers=[sidecar(stage, "one", on_term=7)], terminationGracePeriodSeconds=4)
+    stage.api.delete(stage.path)
+    status = stage.ended()
+    ends = [each["state"]["terminated"]["finishedAt"] for each in (main(status), inits(status)["one"])]
+    assert (datetime.fromisoformat(ends[0]) - datetime.fromisoformat(ends[1])).total_seconds() <= 1
+
+
+def test_a_variable_from_a_missing_secret_holds_the_container_back(stage):
+    container = stage.container([0])
+    container["env"].append({"name": "KEY", "valueFrom": {"secretKeyRef": {"name": "hub", "key": "key"}}})
+    stage.create(container)
+    held = stage.first(lambda status: main(status)["state"]["waiting"]["reason"] == "CreateContainerConfigError")
+    assert (held["phase"], main(held)["state"]["waiting"]["message"]) == ("Pending", 'secret "hub" not found')
+    secret = {"metadata": {"name": "hub"}, "stringData": {"key": "x"}}
+    stage.api.call("POST", resource_path("v1", "secrets", stage.namespace), secret)
+    assert stage.ended()["phase"] == "Succeeded"
+
+
+def test_a_readiness_gate_keeps_a_running_pod_unready_until_it_is_met(stage):
+    started(stage, readinessGates=[{"conditionType": "example.org/go"}])
+    running = stage.first(lambda status: conditions(status)["ContainersReady"] == ("True", None))
+    assert conditions(running)["Ready"] == ("False", "ReadinessGatesNotReady")
+    met = {"status": {"conditions": [{"type": "example.org/go", "status": "True"}]}}
+    stage.api.call("PATCH", f"{stage.path}/status", met, content_type=STRATEGIC_PATCH)
+    assert stage.first(lambda status: conditions(status)["Ready"] == ("True", None))["phase"] == "Running"

@@ -18,6 +18,7 @@ from contextlib import suppress
 from bake_operator import MERGE_PATCH, Api, ApiError, reconcile
 
 api, mark = Api(sys.argv[1]), sys.argv[2]
+watch = api.open("GET", "/api/v1/pods", query={"watch": "true"})  # the sign that it has started
 while True:
     with suppress(ApiError):
         pods = api.get("/api/v1/pods")["items"]
