@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from conformance.cluster.api import ApiError
+from conformance.cluster.rest import ApiError
 from conformance.run.watch import watch_events
 
 

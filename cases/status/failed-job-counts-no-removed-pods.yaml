@@ -7,6 +7,8 @@ job:
   roles:
     leader: {}
     worker: {}
+  fields:
+    volcano-job: {spec.policies: [{event: PodFailed, action: TerminateJob}]} # or it waits for every pod
 steps:
   - given: {pod: all, phase: Running, counters: {worker: {active: 1}}}
   - exit: {pod: leader, code: 1}

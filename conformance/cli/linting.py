@@ -6,10 +6,8 @@ from pathlib import Path
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import catalogue, checks
-from conformance.spec.case import parse_case
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.spec.manifest import read_manifest
-from conformance.spec.yamlfile import only_document
 
 
 def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int, list[str]]:
@@ -22,7 +20,7 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
     for path, root in files:
         try:
             if (kind := catalogue.file_type(documents := catalogue.read_any(path))) == "case":
-                cases.append(parse_case(only_document(path, documents), catalogue.case_id(path, root)))
+                cases.append(catalogue.read_case(path, root, documents))
             else:
                 dialects += _check_other(path, kind, named=path == root)
         except InputError as error:
@@ -33,7 +31,7 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
             checks.check_case(file, known, portable=file.path.resolve().is_relative_to(bundled.CASES))
         except InputError as error:
             errors.append(str(error))
-    return len(files), errors
+    return len(files), list(dict.fromkeys(errors))
 
 
 def _check_other(path: Path, kind: str, named: bool) -> list[Dialect]:

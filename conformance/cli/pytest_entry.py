@@ -2,10 +2,14 @@
 
 import shlex
 from collections.abc import Generator
+from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
 from conformance import bundled
+
+if TYPE_CHECKING:
+    from conformance.plugin.fixture import Scenario
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,29 +27,43 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     if hasattr(config, "workerinput"):
         return (yield)
 
-    import typer
     from rich.console import Console
 
-    from conformance.cli.app import app
-    from conformance.cli.running import run_settings
+    from conformance.cli.running import parse_flags
     from conformance.errors import ConformanceError
-    from conformance.plugin.conductor import Conductor
     from conformance.plugin.hooks import Hooks
+    from conformance.plugin.runner import Runner
     from conformance.plugin.suite import prepare
 
     try:
-        command = typer.main.get_group(app).commands["run"]
-        settings = run_settings(command.make_context("run", shlex.split(flags or "")).params)
-    except Exception as error:  # Typer does not export its parser's errors
+        settings = parse_flags(shlex.split(flags or ""))
+    except (ConformanceError, ValueError) as error:
         raise pytest.UsageError(f"--conformance: {error}") from error
     try:
-        suite = prepare(settings)
-        suite.everything()  # a broken file is refused now, and not when the results are in
-        conductor = Conductor(suite, Console(), live=False)
-        with conductor.conduct() as controller:
-            config.pluginmanager.register(hooks := Hooks(controller))
+        runner = Runner(prepare(settings), Console(), live=False)
+        with runner.running() as service:
+            config.pluginmanager.register(hooks := Hooks(service))
             status = yield
     except ConformanceError as error:
         Console(stderr=True).print(f"error: {error}", markup=False, highlight=False)
         return error.exit_code
-    return status if controller.only_collects or hooks.others_failed else conductor.exit_code
+    return status if runner.gate is None or hooks.others_failed else runner.gate.exit_code
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "conformance(level, basis, stops_operator): about a conformance_scenario")
+
+
+@pytest.fixture
+def conformance_dialect() -> str:
+    """The job API of this test, which runs once for each of the run's."""
+    pytest.fail("this test needs a cluster: add --conformance=FLAGS, with the flags of `conformance run`", False)
+
+
+@pytest.fixture
+def conformance_scenario(request: pytest.FixtureRequest, conformance_dialect: str) -> "Scenario":
+    """Submits a job, acts and expects, with the timeline and the report of a YAML case."""
+    from conformance.plugin.fixture import Scenario
+    from conformance.plugin.items import NAME
+
+    return Scenario(request.node, conformance_dialect, cast(Any, request.config.pluginmanager.get_plugin(NAME)))

@@ -63,13 +63,14 @@ def run(
     """Run cases against an operator. With no flags: Kubernetes' Job controller, against its shipped baseline."""
     from rich.console import Console
 
-    from conformance.errors import InputError
+    from conformance.errors import ExitCode, InputError
     from conformance.plugin.launch import launch
     from conformance.plugin.suite import prepare
 
     if pytest_args and not pytest_args[0].startswith("-"):
         raise InputError(f"unexpected '{pytest_args[0]}'; choose cases with --case GLOB, or a folder with --cases DIR")
-    raise typer.Exit(launch(prepare(run_settings(invocation.params)), pytest_args or [], Console()))
+    gate = launch(prepare(run_settings(invocation.params)), pytest_args or [], Console())
+    raise typer.Exit(gate.exit_code if gate else ExitCode.UNJUDGED)
 
 
 def doctor(invocation: typer.Context, **_: object) -> None:
@@ -97,6 +98,18 @@ def run_settings(given: Mapping[str, Any]) -> "Settings":
     if published and f"{name}-{release}" in (path.stem for path in bundled.BASELINES.iterdir()):
         return replace(settings, baseline=f"{name}-{release}")
     return settings
+
+
+def parse_flags(arguments: list[str]) -> "Settings":
+    """The flags of `run`, given by a program."""
+    from conformance.cli.app import app
+    from conformance.errors import InputError
+
+    try:
+        given = typer.main.get_group(app).commands["run"].make_context("run", arguments).params
+    except Exception as error:  # Typer does not export its parser's errors
+        raise InputError(getattr(error, "format_message", error.__str__)()) from error
+    return run_settings(given)
 
 
 def cleanup(invocation: typer.Context, context: flags.Context = None, kubeconfig: flags.Kubeconfig = None) -> None:

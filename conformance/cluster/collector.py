@@ -4,9 +4,10 @@ import uuid
 from collections.abc import Sequence
 
 from conformance.cluster import local
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster
 from conformance.cluster.namespaces import ensure_home
+from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 

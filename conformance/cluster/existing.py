@@ -10,9 +10,10 @@ import urllib3
 import yaml
 from kubernetes import config
 
-from conformance.cluster.api import Api, ApiError
+from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
-from conformance.cluster.presence import presence
+from conformance.cluster.heartbeat import heartbeat
+from conformance.cluster.rest import ApiError
 from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError, InputError
 
@@ -23,7 +24,7 @@ ANSWER_SECONDS = 8
 @contextmanager
 def existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) -> Iterator[Cluster]:
     api, cluster = reach(options, run_id, private)
-    with presence(api, run_id, say, outlived=True):
+    with heartbeat(api, run_id, say, outlived=True):
         yield cluster
 
 

@@ -16,12 +16,13 @@ from filelock import FileLock
 from conformance.bundled import FIXTURES
 from conformance.cluster import docker, mirrors
 from conformance.cluster.admission import workload_pod
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.heartbeat import heartbeat
 from conformance.cluster.namespaces import await_service_account
 from conformance.cluster.pods import run_to_end
-from conformance.cluster.presence import presence
 from conformance.cluster.process import Child
+from conformance.cluster.rest import resource_path
 from conformance.cluster.tools import Say, cache_folder, tool
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import Workspace, workspaces
@@ -79,7 +80,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         _await_ready(api, name)
         if not loaded:  # so that no case waits for the pull
             run_to_end(api, "default", workload_pod(options.workload_image, USER), READY_SECONDS)
-        with presence(api, run_id, say, outlived=not cluster.ends_with_run):
+        with heartbeat(api, run_id, say, outlived=not cluster.ends_with_run):
             yield cluster
     finally:
         if space.notes.get("delete_kind"):

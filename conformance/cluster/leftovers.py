@@ -4,12 +4,13 @@ from collections import defaultdict
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.existing import reach
 from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.heartbeat import LEAVE_SECONDS, SILENT_SECONDS
 from conformance.cluster.kind import delete_cluster
 from conformance.cluster.namespaces import NAMESPACES, delete_run_namespaces
-from conformance.cluster.presence import LEAVE_SECONDS, SILENT_SECONDS
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError

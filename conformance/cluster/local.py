@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.node import NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say, control_plane
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError

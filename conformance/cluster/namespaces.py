@@ -3,21 +3,23 @@
 import hashlib
 import time
 
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster.api import Api
+from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
-from conformance.spec.workload import RUN_LABEL
+from conformance.spec.workload import CASE_ANNOTATION, RUN_LABEL
 
 NAMESPACES = resource_path("v1", "namespaces")
 _ACCOUNT_SECONDS = 60
 _CONTENT_REMAINS = "NamespaceContentRemaining"
 
 
-def create_namespace(api: Api, run_id: str, name: str, restricted: bool = True) -> None:
+def create_namespace(api: Api, run_id: str, name: str, restricted: bool = True, case: str = "") -> None:
     """Returns once pods can be created in it."""
     labels = {RUN_LABEL: run_id} | ({"pod-security.kubernetes.io/enforce": "restricted"} if restricted else {})
-    api.call("POST", NAMESPACES, {"metadata": {"name": name, "labels": labels}})
+    annotations = {CASE_ANNOTATION: case} if case else {}
+    api.call("POST", NAMESPACES, {"metadata": {"name": name, "labels": labels, "annotations": annotations}})
     await_service_account(api, name)
 
 

@@ -1,7 +1,8 @@
 """What a pod shows of itself, and running one to its end."""
 
-from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json

@@ -3,16 +3,16 @@
 import threading
 import time
 
-from conformance.cluster.api import Api, ApiError
+from conformance.cluster.api import Api
+from conformance.cluster.rest import ApiError
+from conformance.spec.timing import Timing
 
-PATIENCE_SECONDS = 20  # less than a request or a canary waits, so that this is the first explanation
-_PROBE_SECONDS = 2
 _ANSWER_SECONDS = 5
 
 
 class Readiness:
-    def __init__(self, api: Api, time_scale: float) -> None:
-        self._api, self._patience = api, PATIENCE_SECONDS * max(time_scale, 1)
+    def __init__(self, api: Api, timing: Timing) -> None:
+        self._api, self._timing = api, timing
         self._failing_since: float | None = None
         self._closed = threading.Event()
         self.trouble: str | None = None
@@ -23,7 +23,7 @@ class Readiness:
 
     def await_answer(self) -> str | None:
         """Returns when the control plane works, or with its trouble."""
-        while not (self.probe() or self.trouble or self._closed.wait(_PROBE_SECONDS)):
+        while not (self.probe() or self.trouble or self._closed.wait(self._timing.probe)):
             pass
         return self.trouble
 
@@ -35,12 +35,12 @@ class Readiness:
         since = self._failing_since
         if since is None:  # one failure proves nothing: this process may have been suspended meanwhile
             self._failing_since = asked
-        elif asked - since >= self._patience:
+        elif asked - since >= self._timing.frozen_control_plane:
             self.trouble = f"the control plane has stopped working: for {asked - since:.0f}s, {complaint}"
         return False
 
     def _keep_probing(self) -> None:
-        while not (self._closed.wait(_PROBE_SECONDS) or self.trouble):
+        while not (self._closed.wait(self._timing.probe) or self.trouble):
             self.probe()
 
     def _complaint(self) -> str | None:

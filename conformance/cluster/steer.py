@@ -3,15 +3,16 @@
 import threading
 import time
 from concurrent.futures import Future
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from kubernetes.stream import ws_client
-
 from conformance.cluster import commands
-from conformance.cluster.api import Api, resource_path, status_message
-from conformance.cluster.handle import Cluster
+from conformance.cluster.rest import resource_path, status_message
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
+
+if TYPE_CHECKING:
+    from conformance.cluster.api import Api
 
 EXEC_SECONDS = 30
 RETRY_SECONDS = 5
@@ -21,16 +22,16 @@ class _RefusedError(InfrastructureError):
     """The command never started, so it is safe to send again."""
 
 
-def tell_exit(api: Api, cluster: Cluster, pod: Json, container: str, code: int) -> None:
+def tell_exit(api: "Api", pod: Json, container: str, code: int) -> None:
     _deliver(api, pod, container, [*commands.EXIT, container, str(code)], f"exit with {code}")
 
 
-def overfill(api: Api, cluster: Cluster, pod: Json, container: str) -> None:
+def overfill(api: "Api", pod: Json, container: str) -> None:
     """The kubelet evicts the pod when it next measures the volume; the scripted node does so at once."""
     _deliver(api, pod, container, commands.OVERFILL, "overfill its volume")
 
 
-def _deliver(api: Api, pod: Json, container: str, command: list[str], purpose: str) -> None:
+def _deliver(api: "Api", pod: Json, container: str, command: list[str], purpose: str) -> None:
     metadata = pod["metadata"]
     path = resource_path("v1", "pods", metadata["namespace"], metadata["name"])
     query = urlencode({"container": container, "stdout": "true", "stderr": "true", "command": command}, doseq=True)
@@ -51,7 +52,7 @@ def _deliver(api: Api, pod: Json, container: str, command: list[str], purpose: s
         time.sleep(0.5)
 
 
-def _execute(api: Api, target: str) -> None:
+def _execute(api: "Api", target: str) -> None:
     """In a thread, because the client's WebSocket handshake takes no time limit."""
     outcome: Future[None] = Future()
 
@@ -69,7 +70,9 @@ def _execute(api: Api, target: str) -> None:
         raise InfrastructureError(f"no answer in {EXEC_SECONDS} s") from error
 
 
-def _converse(api: Api, target: str) -> None:
+def _converse(api: "Api", target: str) -> None:
+    from kubernetes.stream import ws_client
+
     configuration = api.configuration
     # Version 4 passes through the API server as it is; version 5 would be translated to SPDY.
     headers = {"sec-websocket-protocol": "v4.channel.k8s.io"}

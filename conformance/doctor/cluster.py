@@ -7,12 +7,12 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from conformance.cluster import admission
-from conformance.cluster.api import ApiError
 from conformance.cluster.existing import reach
 from conformance.cluster.handle import Cluster
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.pods import hindrance, run_to_end
 from conformance.cluster.provide import provide
+from conformance.cluster.rest import ApiError
 from conformance.doctor import rights
 from conformance.doctor.checkup import CannotTellError, Checkup
 from conformance.errors import InfrastructureError
@@ -22,7 +22,7 @@ from conformance.operator.installed import UnknownDeploymentError, find_deployme
 from conformance.operator.pods import container_of, pods_of
 from conformance.operator.rights import RBAC, shipped_rbac
 from conformance.operator.selection import Selection
-from conformance.run.pulse import Canary
+from conformance.run.canary import Canary
 from conformance.run.settings import Settings
 from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
@@ -138,7 +138,9 @@ class _Visit:
         return f"a new job got its pod: {', '.join(each.name for each in served)}"
 
     def _canary_failure(self, dialect: Dialect) -> str | None:
-        with closing(Canary(self._api, dialect, self._namespace, self._image, self._user)) as canary:
+        with closing(
+            Canary(self._api, dialect, self._namespace, self._image, self._user, self._settings.timing)
+        ) as canary:
             try:
                 canary.send(_CANARY_SECONDS * self._settings.time_scale)
             except InfrastructureError as error:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from conformance.explore import rules
 from conformance.explore.causes import title
-from conformance.explore.forecast import FAULTS, Forecast, forecast
+from conformance.explore.prediction import FAULTS, Prediction, prediction
+from conformance.explore.profile import Profile
 from conformance.explore.rules import LIVENESS, RULES, Rule
 from conformance.explore.scenario import DOWN, HASTE, QUOTA, Group, Move, Scenario
-from conformance.explore.terrain import Terrain
 from conformance.spec.case import parse_case
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan, plans
-from conformance.spec.steps import GIVEN_SECONDS
+from conformance.spec.timing import USUAL
 from conformance.spec.yamlfile import Document
 
 _PAUSE: Json = {"wait": "2s"}  # for the operator to react, lest a rule be met by the state before
@@ -37,14 +37,14 @@ class Script:
     data: Json
     checks: dict[int, Check]  # by the step's place in the case
 
-    def plan(self, terrain: Terrain, time_scale: float = 1) -> Plan:
+    def plan(self, profile: Profile, time_scale: float = 1) -> Plan:
         file = parse_case(Document(Path("scenario"), self.data, {(): 1}), "scenario")
-        return next(plans(file, terrain.dialect, time_scale))
+        return next(plans(file, profile.dialect, time_scale))
 
 
-def script(scenario: Scenario, terrain: Terrain, muted: Collection[str] = (), patience: int = 0) -> Script:
+def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), patience: int = 0) -> Script:
     """`muted` rules are left out at the end, and `patience` seconds are added to each window."""
-    state, steps, checks = Forecast(scenario, terrain), list[Json](), {}
+    state, steps, checks = Prediction(scenario, profile), list[Json](), {}
 
     def check(rule: Rule, condition: Json | None) -> None:
         if condition:
@@ -77,19 +77,19 @@ def script(scenario: Scenario, terrain: Terrain, muted: Collection[str] = (), pa
     if not checks:  # a case needs an expectation, and the judge checks invariants and crashes unasked
         steps += [{"eventually": {"job": ["Unfinished", "Finished", "Deleted"]}}]
     header = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
-    return Script(header | {"dialects": [scenario.dialect], "job": _job(scenario, terrain), "steps": steps}, checks)
+    return Script(header | {"dialects": [scenario.dialect], "job": _job(scenario, profile), "steps": steps}, checks)
 
 
-def applies(scenario: Scenario, terrain: Terrain) -> bool:
+def applies(scenario: Scenario, profile: Profile) -> bool:
     """Has the scenario's rule anything to say of it?"""
     rule = RULES[scenario.rule]
-    return rule not in LIVENESS or rule.condition(forecast(scenario, terrain)) is not None
+    return rule not in LIVENESS or rule.condition(prediction(scenario, profile)) is not None
 
 
-def _job(scenario: Scenario, terrain: Terrain) -> Json:
+def _job(scenario: Scenario, profile: Profile) -> Json:
     # Versions differ in their default, and cleaning up wakes the operator, which hides a lost timer.
-    policy = ({"cleanPodPolicy": "None"} if "cleanPodPolicy" in terrain.dialect.policy else {}) | dict(scenario.policy)
-    fields = {path: value for name in scenario.options for path, value in terrain.hints.options[name].fields.items()}
+    policy = ({"cleanPodPolicy": "None"} if "cleanPodPolicy" in profile.dialect.policy else {}) | dict(scenario.policy)
+    fields = {path: value for name in scenario.options for path, value in profile.hints.options[name].fields.items()}
     job = {
         "policy": policy,
         "roles": {group.role: _role(group) for group in scenario.groups},
@@ -103,10 +103,10 @@ def _role(group: Group) -> Json:
     return replicas | {"restartPolicy": group.restart} | ({"onTerm": "ignore", "gracePeriod": 2} if group.slow else {})
 
 
-def _scene(state: Forecast, move: Move) -> Iterator[Json]:
+def _scene(state: Prediction, move: Move) -> Iterator[Json]:
     """Waits until the last move has taken effect, and what this one acts on is there."""
     last, seconds = state.past[-1], rules.window(rules.PODS_MATCH, state)
-    within = {"within": f"{seconds}s"} if seconds > GIVEN_SECONDS else {}
+    within = {"within": f"{seconds}s"} if seconds > USUAL.given else {}
     if state.suspended:
         yield {"given": rules.SUSPENDS.condition(state)}
     elif last.verb == "submit":

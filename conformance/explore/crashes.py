@@ -1,58 +1,26 @@
 """A short cut to the scenario that crashed the operator.
 
-The supervisor would run every interrupted trial again, in ever smaller groups. A case is worth that, but a generated
-scenario is not: only the likeliest few run again, each alone, and the supervisor still decides which is guilty.
+The scheduler would run every interrupted trial again, in ever smaller groups. A case is worth that, but a generated
+scenario is not: only the likeliest few run again, each alone, and the scheduler still decides which is guilty.
 """
 
 import re
-from collections import deque
+from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.judge.timeline import FILE_NAME, read_timeline
-from conformance.run.desk import Desk
-from conformance.run.tickets import Ticket
+from conformance.run.requests import TrialRequest
 
 MOST_SUSPECTS = 3
 
 
-class Lineup:
-    """Call it with the desk's lock held."""
+def likeliest(interrupted: Sequence[TrialRequest], log: str, out: Path) -> list[TrialRequest]:
+    def likelihood(request: TrialRequest) -> tuple[bool, float]:
+        # A stack trace tends to name the kind whose controller it came from.
+        return request.plan.dialect.kind in log, _last_job_change(out, request)
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._chosen: set[str] = set()
-
-    def run_alone(self, ticket: Ticket) -> None:
-        self._chosen.add(ticket.evidence)
-        self._desk.suspects.add(ticket.evidence)
-        self._desk.enqueue([ticket])
-
-    def narrow(self) -> tuple[list[Ticket], list[Ticket]]:
-        """Takes the trials that the supervisor has queued again: the likeliest few, and the others."""
-        desk = self._desk
-        interrupted = self._take(desk.suspects - self._chosen)
-
-        def likelihood(ticket: Ticket) -> tuple[bool, float]:
-            # A stack trace tends to name the kind whose controller it came from.
-            return ticket.plan.dialect.kind in desk.last_crash, _last_job_change(desk.venue.out, ticket)
-
-        interrupted.sort(key=likelihood, reverse=True)
-        return interrupted[:MOST_SUSPECTS], interrupted[MOST_SUSPECTS:]
-
-    def dismiss(self) -> list[Ticket]:
-        """Returns the suspects that have not run yet."""
-        return self._take(self._chosen)
-
-    def _take(self, wanted: set[str]) -> list[Ticket]:
-        desk = self._desk
-        taken = [ticket for batch in desk.later for ticket in batch if ticket.evidence in wanted]
-        if taken:
-            desk.later = deque(filter(None, (deque(t for t in batch if t not in taken) for batch in desk.later)))
-        for ticket in taken:
-            desk.suspects.discard(ticket.evidence)
-            self._chosen.discard(ticket.evidence)
-        return taken
+    return sorted(interrupted, key=likelihood, reverse=True)[:MOST_SUSPECTS]
 
 
 def signature(log: str) -> str:
@@ -60,12 +28,12 @@ def signature(log: str) -> str:
     return re.sub(r"0x[0-9a-f]+\??|\d+|\s", "", log)
 
 
-def _last_job_change(out: Path, ticket: Ticket) -> float:
+def _last_job_change(out: Path, request: TrialRequest) -> float:
     """A dead operator writes nothing, so the job that changed last is the one that it was working on."""
     try:
-        entries = read_timeline(out / ticket.evidence / FILE_NAME)
+        entries = read_timeline(out / request.evidence / FILE_NAME)
     except InputError:
         return 0
-    kind = ticket.plan.dialect.kind
+    kind = request.plan.dialect.kind
     times = [each["t"] for each in entries if each["type"] == "object" and each["object"]["kind"] == kind]
     return float(entries[0]["started"] + times[-1]) if times else 0

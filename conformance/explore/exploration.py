@@ -11,22 +11,21 @@ from conformance.cluster.namespaces import ensure_home
 from conformance.cluster.process import allow_open_files
 from conformance.errors import ExitCode, InfrastructureError
 from conformance.explore import findings, summary
-from conformance.explore.bench import Bench
 from conformance.explore.causes import Cause, title
 from conformance.explore.crashes import signature
 from conformance.explore.generate import scenarios
-from conformance.explore.inquiry import Finding
+from conformance.explore.investigation import Finding
 from conformance.explore.known import known_causes
+from conformance.explore.profile import profile_of
 from conformance.explore.rules import SURVIVES
+from conformance.explore.runner import ScenarioRunner
 from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.survey import surveyed
-from conformance.explore.terrain import terrain_of
 from conformance.judge.results import Run
 from conformance.plugin import interrupts
 from conformance.report import outfolder
 from conformance.report.baseline import load_baseline
 from conformance.report.terminal import say
-from conformance.run.pool import Pool
 from conformance.run.session import Session, candidate_dialects, open_session
 from conformance.run.settings import Settings
 from conformance.spec.catalogue import load_cases
@@ -47,7 +46,7 @@ def explore(settings: Settings, seed: int, budget: float, console: Console) -> E
         findings.clear(settings.out / findings.FOLDER)
         try:
             with open_session(settings, candidates, partial(_note, console)) as session:
-                signals.wind_down = session.desk.cancel
+                signals.wind_down = session.scheduler.cancel
                 exploration = _Exploration(settings, session, seed, console)
                 tally = exploration.search(known, began + budget - _CLOSING_SECONDS)
         except KeyboardInterrupt:
@@ -68,25 +67,29 @@ class _Exploration:
     def __init__(self, settings: Settings, session: Session, seed: int, console: Console) -> None:
         self._settings, self._session, self._seed, self._console = settings, session, seed, console
         self._folder = settings.out / findings.FOLDER
-        operator = session.desk.operator
+        operator = session.setup.operator
         for dialect in session.dialects:
-            if dialect.name not in session.desk.canaries:
+            if dialect.name not in session.setup.canaries:
                 raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
-        api = session.desk.venue.cluster.connect()
-        home = ensure_home(api, session.desk.venue.run_id)
-        self._terrains = {
-            each.name: surveyed(terrain_of(each, operator.proxy is not None, not operator.cannot_stop), api, home)
+        api = session.setup.api
+        home = ensure_home(api, session.setup.cluster.run_id)
+        self._profiles = {
+            each.name: surveyed(profile_of(each, operator.proxy is not None, not operator.cannot_stop), api, home)
             for each in session.dialects
         }
 
     def search(self, known: list[Cause], deadline: float) -> Tally:
-        desk, console = self._session.desk, self._console
-        search = Search(Bench(desk, self._terrains), known, deadline)
-        tally, pool, shown = search.tally, Pool(desk, desk.venue, desk.parallel), time.monotonic()
-        say(console, f"Exploring {', '.join(self._terrains)} with --seed {self._seed}, {desk.parallel} at a time.")
+        scheduler, console = self._session.scheduler, self._console
+        search = Search(
+            ScenarioRunner(scheduler, self._profiles, self._session.setup.out, self._settings.time_scale),
+            known,
+            deadline,
+        )
+        tally, shown = search.tally, time.monotonic()
+        say(console, f"Exploring {', '.join(self._profiles)} with --seed {self._seed}, {scheduler.parallel} at a time.")
 
         def on_finding(finding: Finding) -> None:
-            findings.write(self._folder, tally.findings, self._terrains, self._seed)
+            findings.write(self._folder, tally.findings, self._profiles, self._seed)
             say(console, ("found", "red"), f" [{finding.scenario.dialect}] {title(finding.scenario)}")
 
         def tick() -> None:
@@ -100,15 +103,14 @@ class _Exploration:
                 say(console, (text, "dim"))
 
         with console.status("") as status:
-            search.run(scenarios(list(self._terrains.values()), self._seed), on_finding, tick)
-        desk.enqueue([], last=True)
-        pool.join()
+            search.run(scenarios(list(self._profiles.values()), self._seed), on_finding, tick)
+        scheduler.close(OUT_OF_TIME)
         return tally
 
     def conclude(self, tally: Tally, seconds: float) -> ExitCode:
         session = self._session
-        cut_short = [session.desk.cancelled] if session.desk.cancelled != OUT_OF_TIME else []
-        problems = list(dict.fromkeys(filter(None, [*cut_short, *session.supervisor.problems])))
+        cut_short = [session.scheduler.cancelled] if session.scheduler.cancelled != OUT_OF_TIME else []
+        problems = list(dict.fromkeys(filter(None, [*cut_short, *session.scheduler.problems])))
         crashes = [signature(each.trials[0].seen.partition(": ")[2]) for each in tally.findings if _is_crash(each)]
         problems = [each for each in problems if not any(signature(each).endswith(crash) for crash in crashes)]
         if not (problems or tally.verdicts["pass"] or tally.verdicts["fail"]):
@@ -116,7 +118,7 @@ class _Exploration:
         if tally.unexamined and not tally.findings:
             problems.append("a failure was neither confirmed nor cleared; try a larger --budget or --time-scale")
         run = Run(environment=session.environment, results=[], seconds=round(seconds, 1), problems=problems)
-        grouped = findings.write(self._folder, tally.findings, self._terrains, self._seed)
+        grouped = findings.write(self._folder, tally.findings, self._profiles, self._seed)
         summary.publish_findings(run, grouped, self._settings, session.dialects)
         summary.print_summary(self._console, run, grouped, tally, self._settings)
         return ExitCode.FAILED if grouped else ExitCode.UNJUDGED if problems else ExitCode.OK

@@ -8,8 +8,8 @@ import yaml
 
 from conformance.errors import InputError
 from conformance.explore.casefile import script
-from conformance.explore.inquiry import PATIENCE_SECONDS, Finding
-from conformance.explore.terrain import Terrain
+from conformance.explore.investigation import PATIENCE_SECONDS, Finding
+from conformance.explore.profile import Profile
 from conformance.judge.results import INVARIANT_PREFIX
 from conformance.report.text import printable
 from conformance.spec.model import Json
@@ -53,14 +53,14 @@ def seen(finding: Finding) -> str:
 
 
 def write(
-    folder: Path, findings: Sequence[Finding], terrains: Mapping[str, Terrain], seed: int
+    folder: Path, findings: Sequence[Finding], profiles: Mapping[str, Profile], seed: int
 ) -> dict[str, list[Finding]]:
     """Dialects that fail the same case share its file. Returns the findings by case id."""
     cases: dict[str, Json] = {}
     grouped: dict[str, list[Finding]] = {}
     for finding in findings:
         dialect, name = finding.scenario.dialect, finding.cause.id
-        case: Json = script(finding.scenario, terrains[dialect], patience=PATIENCE_SECONDS).data | {"dialects": []}
+        case: Json = script(finding.scenario, profiles[dialect], patience=PATIENCE_SECONDS).data | {"dialects": []}
         if cases.setdefault(name, case) != case:
             cases[name := f"{name}.{dialect}"] = case
         grouped.setdefault(name, []).append(finding)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from random import Random
 
 from conformance.explore.causes import ingredients
-from conformance.explore.forecast import MOST_WORKERS, Forecast, is_playable
+from conformance.explore.prediction import MOST_WORKERS, Prediction, is_playable
+from conformance.explore.profile import Profile
 from conformance.explore.scenario import DOWN, HASTE, QUOTA, TTL, Group, Move, Scenario
-from conformance.explore.terrain import Terrain
 from conformance.spec.job import RoleName
 
 TTL_SECONDS = 6  # a shorter one can expire during the operator's own last writes, which hides a lost timer
@@ -25,13 +25,13 @@ _POLICIES: dict[str, tuple[float, Sequence[int | str]]] = {
 }
 
 
-def scenarios(terrains: Sequence[Terrain], seed: int) -> Iterator[Scenario]:
+def scenarios(profiles: Sequence[Profile], seed: int) -> Iterator[Scenario]:
     """The dialects take turns. Of a few random draws, the one whose pairs of ingredients are least tried is kept."""
-    tried = {each.dialect.name: Counter[tuple[str, str]]() for each in terrains}
+    tried = {each.dialect.name: Counter[tuple[str, str]]() for each in profiles}
     randoms = {name: Random(f"{seed}/{name}") for name in tried}
-    for terrain in itertools.cycle(terrains):
-        counts = tried[terrain.dialect.name]
-        draws = [draw(terrain, randoms[terrain.dialect.name]) for _ in range(_DRAWS)]
+    for profile in itertools.cycle(profiles):
+        counts = tried[profile.dialect.name]
+        draws = [draw(profile, randoms[profile.dialect.name]) for _ in range(_DRAWS)]
         staleness = [sum(counts[pair] for pair in pairs) / (len(pairs) or 1) for pairs in map(_pairs, draws)]
         # Rare circumstances are always the least tried, so only the first draw says whether there is one.
         alike = [n for n, each in enumerate(draws) if _circumstances(each) == _circumstances(draws[0])]
@@ -48,9 +48,9 @@ def _pairs(scenario: Scenario) -> list[tuple[str, str]]:
     return list(itertools.combinations_with_replacement(sorted(ingredients(scenario)), 2))
 
 
-def draw(terrain: Terrain, random: Random) -> Scenario:
-    job = _job(terrain, random)
-    state = Forecast(job, terrain)
+def draw(profile: Profile, random: Random) -> Scenario:
+    job = _job(profile, random)
+    state = Prediction(job, profile)
     for _ in range(1 + random.choice(_LENGTHS)):
         if moves := list(state.moves()):
             state.advance(_pick(moves, random))
@@ -64,8 +64,8 @@ def _pick(moves: list[Move], random: Random) -> Move:
     return random.choices(moves, [_AMID_WEIGHTS.get(move.amid, 1.5) for move in moves])[0]
 
 
-def _job(terrain: Terrain, random: Random) -> Scenario:
-    dialect = terrain.dialect
+def _job(profile: Profile, random: Random) -> Scenario:
+    dialect = profile.dialect
     shapes: list[list[RoleName]] = [[role] for role in dialect.roles]
     shapes += [] if dialect.one_role else [sorted(dialect.roles)] * 3
     restarts = list(dialect.restart_policies)
@@ -85,8 +85,8 @@ def _job(terrain: Terrain, random: Random) -> Scenario:
         if name in dialect.policy and random.random() < chance
     )
     job = Scenario(dialect.name, groups, (Move("submit"),), policy)
-    for name in terrain.hints.options:
+    for name in profile.hints.options:
         with_option = replace(job, options=(*job.options, name))
-        if random.random() < 0.3 and is_playable(with_option, terrain):
+        if random.random() < 0.3 and is_playable(with_option, profile):
             job = with_option
     return job

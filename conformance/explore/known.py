@@ -11,6 +11,11 @@ from conformance.spec.case import Case, CaseFile
 from conformance.spec.describe import step_identity
 from conformance.spec.job import LEADER, WORKER, Role, RoleName
 from conformance.spec.steps import Step
+from conformance.steps.delete import Delete
+from conformance.steps.evict import Evict
+from conformance.steps.exit import Exit
+from conformance.steps.scale import Scale
+from conformance.steps.suspend import Suspend
 
 _PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "print"}
 _PLAIN_POLICY = {TTL, "backoffLimit", "cleanPodPolicy", "suspend"}
@@ -39,7 +44,7 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
                 yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
             if move := _move_of(step):
                 scenario = replace(scenario, moves=(*scenario.moves, move))
-            elif not (step.condition or step.wait):
+            elif not (step.condition or step.verb == "wait"):
                 break
         else:
             if prefix + "the operator crashed" in pinned:
@@ -73,15 +78,18 @@ def _job_of(case: Case, dialect: str) -> Scenario | None:
 
 
 def _move_of(step: Step) -> Move | None:
-    if step.exit:
-        return Move("exit", step.exit.pod, 137 if step.exit.code > 128 else min(step.exit.code, 1))
-    if step.evict and step.evict.by != "pressure":
-        return Move("evict" if step.evict.by == "api" else "overrun", step.evict.pod)
-    if step.delete and step.delete.pod:
-        return Move("delete", step.delete.pod)
-    if step.scale:
-        return Move("scale", number=step.scale.replicas)
-    return Move("suspend") if step.suspend else Move("resume") if step.resume else None
+    match step.action:
+        case Exit(pod=pod, code=code, container=None, unless_finished=False):
+            return Move("exit", pod, 137 if code > 128 else min(code, 1))
+        case Evict(pod=pod, by=by) if by != "pressure":
+            return Move("evict" if by == "api" else "overrun", pod)
+        case Delete(pod=str(pod)):
+            return Move("delete", pod)
+        case Scale(replicas=replicas):
+            return Move("scale", number=replicas)
+        case Suspend(suspends=suspends):
+            return Move("suspend" if suspends else "resume")
+    return None
 
 
 def _rules_like(step: Step, scenario: Scenario) -> Iterator[rules.Rule]:

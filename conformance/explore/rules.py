@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from conformance.explore.forecast import FAULTS, Forecast
+from conformance.explore.prediction import FAULTS, Prediction
 from conformance.explore.scenario import QUOTA, TTL
 from conformance.judge.invariants import INVARIANTS
 from conformance.spec.model import Json
@@ -22,7 +22,7 @@ class Rule:
     name: str
     title: str
     basis: str
-    condition: Callable[[Forecast], Json | None] = lambda _: None
+    condition: Callable[[Prediction], Json | None] = lambda _: None
     """What must come to hold; None where the rule does not apply, or the judge checks it on every timeline."""
 
 
@@ -30,7 +30,7 @@ def _all(conditions: list[Json]) -> Json:
     return conditions[0] if len(conditions) == 1 else {"allOf": conditions}
 
 
-def _pods_match(state: Forecast) -> Json | None:
+def _pods_match(state: Prediction) -> Json | None:
     if state.suspended:
         return None
     excused = state.collected | state.abandoned
@@ -42,29 +42,29 @@ def _pods_match(state: Forecast) -> Json | None:
     return {"anyOf": [ENDED, _all(parts)]} if parts else None
 
 
-def _job_ends(state: Forecast) -> Json | None:
+def _job_ends(state: Prediction) -> Json | None:
     return None if state.suspended else {"anyOf": [ENDED, {"pod": "all", "phase": "Active", "count": {"min": 1}}]}
 
 
-def _suspension_stops_pods(state: Forecast) -> Json | None:
+def _suspension_stops_pods(state: Prediction) -> Json | None:
     stopped = {"job": "Suspended", "pod": "all", "phase": "Active", "count": 0}
     return {"anyOf": [ENDED, stopped]} if state.suspended else None
 
 
-def _end_stops_pods(state: Forecast) -> Json | None:
-    asked = state.scenario.setting("cleanPodPolicy") or "stops-pods-at-end" in state.terrain.dialect.features
+def _end_stops_pods(state: Prediction) -> Json | None:
+    asked = state.scenario.setting("cleanPodPolicy") or "stops-pods-at-end" in state.profile.dialect.features
     stopped = {"pod": "all", "phase": "Active", "count": 0}
     return {"anyOf": [{"job": ["Unfinished", "Deleted"]}, stopped]} if asked and state.over else None
 
 
-def _ttl_deletes_job(state: Forecast) -> Json | None:
+def _ttl_deletes_job(state: Prediction) -> Json | None:
     return {"job": ["Unfinished", "Deleted"]} if state.over and state.scenario.setting(TTL) is not None else None
 
 
-def _active_count_matches(state: Forecast) -> Json | None:
+def _active_count_matches(state: Prediction) -> Json | None:
     parts = []
     for group in state.scenario.groups:
-        if "active" in state.terrain.dialect.roles[group.role].counters:
+        if "active" in state.profile.dialect.roles[group.role].counters:
             most = max([group.replicas, *(move.number for move in state.past if move.verb == "scale")])
             live = {"pod": group.role, "phase": "Active"}
             counts = range((most if group.role == "worker" else 1) + 1)
@@ -74,11 +74,11 @@ def _active_count_matches(state: Forecast) -> Json | None:
     return _all(parts) if parts else None
 
 
-def _successes_are_counted(state: Forecast) -> Json | None:
+def _successes_are_counted(state: Prediction) -> Json | None:
     parts = []
     for role in (group.role for group in state.scenario.groups):
         kept = len((state.succeeded - state.collected).intersection(state.replicas(role)))
-        if kept and "succeeded" in state.terrain.dialect.roles[role].counters:
+        if kept and "succeeded" in state.profile.dialect.roles[role].counters:
             fewer = {"pod": role, "phase": "Succeeded", "count": {"max": kept - 1}}
             parts.append({"anyOf": [ENDED, fewer, {"counters": {role: {"succeeded": {"min": kept}}}}]})
     return _all(parts) if parts and not state.suspended else None
@@ -100,9 +100,9 @@ RULES = {
 }
 
 
-def window(rule: Rule, state: Forecast) -> int:
+def window(rule: Rule, state: Prediction) -> int:
     """How long a correct operator may take."""
     seconds = PROMPT_SECONDS + sum(RETRY_SECONDS.get(move.amid, 0) for move in state.past)
-    if state.failures and state.terrain.hints.batch_job and rule is not TTL_DELETES:
+    if state.failures and state.profile.hints.batch_job and rule is not TTL_DELETES:
         seconds += FIRST_BACK_OFF_SECONDS * 2 ** (state.failures - 1)
     return seconds + (int(state.scenario.setting(TTL) or 0) if rule is TTL_DELETES else 0)

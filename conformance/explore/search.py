@@ -1,4 +1,4 @@
-"""The search: keep the bench full, follow up what fails, and stop on time."""
+"""The search: keep the runner full, follow up what fails, and stop on time."""
 
 import time
 from collections import Counter
@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from conformance.explore.bench import Bench, Outcome
 from conformance.explore.casefile import applies
 from conformance.explore.causes import Cause, family, ingredients
-from conformance.explore.forecast import is_playable
-from conformance.explore.inquiry import Finding, Inquirer
+from conformance.explore.investigation import Finding, Investigator
+from conformance.explore.prediction import is_playable
 from conformance.explore.rules import LIVENESS, SURVIVES
+from conformance.explore.runner import Outcome, ScenarioRunner
 from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import neighbours, size
 
-MOST_INQUIRIES = 6
+MOST_INVESTIGATIONS = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
 LAST_START_SECONDS = 8  # few scenarios take less
 _SMALL = 3  # ingredients
@@ -35,14 +35,14 @@ class Tally:
 
 
 class Search:
-    """All of its state belongs to the thread that calls `run`; inquiries only read the known causes."""
+    """All of its state belongs to the thread that calls `run`; investigations only read the known causes."""
 
-    def __init__(self, bench: Bench, baseline: list[Cause], deadline: float) -> None:
-        self._bench, self._baseline, self._deadline = bench, baseline, deadline
-        self._reserve = min(CONFIRMING_SECONDS * bench.desk.venue.time_scale, (deadline - time.monotonic()) / 3)
-        self._inquirer = Inquirer(bench, self._is_known, deadline - self._reserve)
+    def __init__(self, runner: ScenarioRunner, baseline: list[Cause], deadline: float) -> None:
+        self._runner, self._baseline, self._deadline = runner, baseline, deadline
+        self._reserve = min(CONFIRMING_SECONDS * runner.time_scale, (deadline - time.monotonic()) / 3)
+        self._investigator = Investigator(runner, self._is_known, deadline - self._reserve)
         self._running: dict[Future[Outcome], Scenario] = {}
-        self._inquiries: dict[Future[Finding | Scenario], Scenario] = {}
+        self._investigations: dict[Future[Finding | Scenario], Scenario] = {}
         self._leads: list[Scenario] = []
         self._guesses: set[Scenario] = set()  # leads that have never failed
         self._examined: Counter[tuple[str, str]] = Counter()
@@ -51,15 +51,15 @@ class Search:
 
     @property
     def open_leads(self) -> int:
-        return len(self._leads) + len(self._inquiries)
+        return len(self._leads) + len(self._investigations)
 
     def run(self, stream: Iterator[Scenario], on_finding: Callable[[Finding], None], tick: Callable[[], None]) -> None:
-        desk = self._bench.desk
-        with ThreadPoolExecutor(MOST_INQUIRIES) as threads:
+        scheduler = self._runner.scheduler
+        with ThreadPoolExecutor(MOST_INVESTIGATIONS) as threads:
             try:
-                while not desk.cancelled and (left := self._deadline - time.monotonic()) > 0:
+                while not scheduler.cancelled and (left := self._deadline - time.monotonic()) > 0:
                     searching = left > min(LAST_START_SECONDS, self._reserve)
-                    if self._bench.feed() and searching and not self._crash_is_open():
+                    if self._runner.feed() and searching and not self._crash_is_open():
                         self._start(next(stream))
                     self._collect(on_finding)
                     self._follow_up(threads)
@@ -68,14 +68,14 @@ class Search:
                     tick()
                     time.sleep(_TICK_SECONDS)
             finally:
-                desk.cancel(OUT_OF_TIME)
-                self._bench.feed()
+                scheduler.cancel(OUT_OF_TIME)
+                self._runner.feed()
         self._collect(on_finding)
         self.tally.unexamined += sum(not self._is_repeat(lead) for lead in self._leads)
 
     def _crash_is_open(self) -> bool:
         """Its trials run alone, and each would first have to wait for whatever was started meanwhile."""
-        return any(each.rule == SURVIVES.name for each in (*self._inquiries.values(), *self._running.values()))
+        return any(each.rule == SURVIVES.name for each in (*self._investigations.values(), *self._running.values()))
 
     def _causes(self) -> list[Cause]:
         return self._baseline + [finding.cause for finding in self.tally.findings]
@@ -94,32 +94,32 @@ class Search:
         """A rule that a known cause would break is left out: it would cost a whole window, and hide the next."""
         if not self._is_known(scenario, SURVIVES.name):
             muted = [rule.name for rule in LIVENESS if self._is_known(scenario, rule.name)]
-            self._running[self._bench.run(scenario, muted)] = scenario
+            self._running[self._runner.run(scenario, muted)] = scenario
 
     def _collect(self, on_finding: Callable[[Finding], None]) -> None:
-        cancelled = self._bench.desk.cancelled
-        while self._bench.stray_crashes:
-            self._leads.append(self._bench.stray_crashes.popleft())
+        cancelled = self._runner.scheduler.cancelled
+        while self._runner.stray_crashes:
+            self._leads.append(self._runner.stray_crashes.popleft())
         for future in [each for each in self._running if each.done()]:
             scenario, trial = self._running.pop(future), future.result().trial
             self._leads += future.result().broke.values()
             if not (scenario.rule or (cancelled and trial.verdict == "error")):
                 self.tally.verdicts[trial.verdict] += 1
                 self.tally.errors.update([trial.message] if trial.verdict == "error" else [])
-        for inquiry in [each for each in self._inquiries if each.done()]:
-            del self._inquiries[inquiry]
-            result = inquiry.result()
+        for investigation in [each for each in self._investigations if each.done()]:
+            del self._investigations[investigation]
+            result = investigation.result()
             if self._is_repeat(result.scenario if isinstance(result, Finding) else result):
                 continue
             if isinstance(result, Finding) and (result.minimal or not self._has_kin(result.scenario)):
-                # A smaller cause can come late, when a race or a busy cluster stopped an earlier inquiry short.
+                # A smaller cause can come late, when a race or a busy cluster stopped an earlier investigation short.
                 kept = [
                     old for old in self.tally.findings if not result.cause.explains(old.scenario, old.scenario.rule)
                 ]
                 self.tally.findings = [*kept, result]
                 on_finding(result)
                 self._spread(result.scenario)
-            elif isinstance(result, Finding) or not self._inquirer.is_cleared(result):
+            elif isinstance(result, Finding) or not self._investigator.is_cleared(result):
                 self.tally.unexamined += 1
             elif result not in self._guesses:
                 self.tally.unconfirmed += 1
@@ -133,36 +133,42 @@ class Search:
 
     def _spread(self, found: Scenario) -> None:
         """An operator's kinds share code, so try a finding on the others."""
-        for name, terrain in self._bench.terrains.items():
+        for name, profile in self._runner.profiles.items():
             twin = replace(found, dialect=name)
-            if not (is_playable(twin, terrain) and applies(twin, terrain)) or self._inquirer.is_needless(twin):
+            if not (is_playable(twin, profile) and applies(twin, profile)) or self._investigator.is_needless(twin):
                 continue
             if found.rule != SURVIVES.name:
-                self._running[self._bench.run(twin)] = twin
+                self._running[self._runner.run(twin)] = twin
             elif twin not in self._guesses:  # it holds all others up, so its one run is the confirming one
                 self._guesses.add(twin)
                 self._leads.append(twin)
         if found.rule == SURVIVES.name:  # the crash hid whatever else is wrong around it
-            for each in neighbours(replace(found, rule=""), self._bench.terrains[found.dialect]):
+            for each in neighbours(replace(found, rule=""), self._runner.profiles[found.dialect]):
                 self._start(each)
 
     def _follow_up(self, threads: ThreadPoolExecutor) -> None:
         """A finding may explain the other leads of its rule, so they wait; unless they are small, and so cheap."""
         twins = [each for each in self._running.values() if each.rule]
-        if len(self._inquiries) == MOST_INQUIRIES or self._looked_at == [*self._leads, *twins, *self._inquiries]:
+        if len(self._investigations) == MOST_INVESTIGATIONS or self._looked_at == [
+            *self._leads,
+            *twins,
+            *self._investigations,
+        ]:
             return
         self._leads = [lead for lead in self._leads if not self._is_repeat(lead)]
         for lead in sorted(
             self._leads, key=lambda each: (not self._is_twin(each), self._examined[_topic(each)], size(each))
         ):
-            rivals = [each for each in (*self._inquiries.values(), *twins) if family(each.rule) == family(lead.rule)]
+            rivals = [
+                each for each in (*self._investigations.values(), *twins) if family(each.rule) == family(lead.rule)
+            ]
             if len(ingredients(lead)) <= _SMALL or self._is_twin(lead):
                 rivals = [each for each in rivals if each.dialect == lead.dialect]
-            if len(self._inquiries) < MOST_INQUIRIES and not rivals:
+            if len(self._investigations) < MOST_INVESTIGATIONS and not rivals:
                 self._leads.remove(lead)
                 self._examined[_topic(lead)] += 1
-                self._inquiries[threads.submit(self._inquirer.examine, lead, self._is_twin(lead))] = lead
-        self._looked_at = [*self._leads, *twins, *self._inquiries]
+                self._investigations[threads.submit(self._investigator.examine, lead, self._is_twin(lead))] = lead
+        self._looked_at = [*self._leads, *twins, *self._investigations]
 
 
 def _topic(lead: Scenario) -> tuple[str, str]:

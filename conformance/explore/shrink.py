@@ -7,11 +7,11 @@ from typing import Any
 
 from conformance.explore.casefile import applies
 from conformance.explore.causes import ingredients
-from conformance.explore.forecast import forecast, is_playable
 from conformance.explore.generate import TTL_SECONDS
+from conformance.explore.prediction import is_playable, prediction
+from conformance.explore.profile import Profile
 from conformance.explore.rules import JOB_ENDS, PODS_MATCH, TTL_DELETES
 from conformance.explore.scenario import TTL, Group, Move, Scenario
-from conformance.explore.terrain import Terrain
 
 Edit = Callable[[Scenario], Scenario]
 Failing = Callable[[Sequence[Scenario]], Sequence[Scenario]]
@@ -34,17 +34,17 @@ def size(scenario: Scenario) -> tuple[Any, ...]:
     return len(moves), parts, moves, groups, policy, scenario.rule
 
 
-def shrink(scenario: Scenario, terrain: Terrain, failing: Failing) -> Iterator[Scenario]:
+def shrink(scenario: Scenario, profile: Profile, failing: Failing) -> Iterator[Scenario]:
     """Ever smaller scenarios that fail. `failing` is given candidates, smallest first, and returns some that do."""
 
     def fit(candidates: Iterable[Scenario]) -> list[Scenario]:
         smaller = (each for each in dict.fromkeys(map(_tidy, candidates)) if size(each) < size(scenario))
-        return sorted((each for each in smaller if is_playable(each, terrain) and applies(each, terrain)), key=size)
+        return sorted((each for each in smaller if is_playable(each, profile) and applies(each, profile)), key=size)
 
     if found := failing(fit(_leaps(scenario))[:_MOST_LEAPS]):
         yield (scenario := min(found, key=size))
     while True:
-        edits = list(_edits(scenario, terrain))
+        edits = list(_edits(scenario, profile))
         if not (found := failing(fit(edit(scenario) for edit in edits))):
             return
         together = scenario
@@ -53,10 +53,10 @@ def shrink(scenario: Scenario, terrain: Terrain, failing: Failing) -> Iterator[S
         yield (scenario := min([*found, *failing([each for each in fit([together]) if each not in found])], key=size))
 
 
-def neighbours(scenario: Scenario, terrain: Terrain) -> list[Scenario]:
+def neighbours(scenario: Scenario, profile: Profile) -> list[Scenario]:
     """Those that are one edit away."""
-    edited = dict.fromkeys(_tidy(edit(scenario)) for edit in _edits(scenario, terrain))
-    return [each for each in edited if each != scenario and is_playable(each, terrain)]
+    edited = dict.fromkeys(_tidy(edit(scenario)) for edit in _edits(scenario, profile))
+    return [each for each in edited if each != scenario and is_playable(each, profile)]
 
 
 def _leaps(scenario: Scenario) -> Iterator[Scenario]:
@@ -75,7 +75,7 @@ def _leaps(scenario: Scenario) -> Iterator[Scenario]:
     yield replace(scenario, moves=(Move("submit"), scenario.moves[-1]))
 
 
-def _edits(scenario: Scenario, terrain: Terrain) -> Iterator[Edit]:
+def _edits(scenario: Scenario, profile: Profile) -> Iterator[Edit]:
     """Where two change the same thing, the first is the bolder."""
     for position, move in enumerate(scenario.moves):
         yield from (partial(_with_move, position, move, plainer) for plainer in _plainer_moves(move))
@@ -91,7 +91,7 @@ def _edits(scenario: Scenario, terrain: Terrain) -> Iterator[Edit]:
     yield from (partial(_without_option, name) for name in scenario.options)
     if "born-suspended" in ingredients(scenario) or any(move.verb == "resume" for move in scenario.moves):
         yield _never_suspended
-    if scenario.rule == PODS_MATCH.name and len(forecast(scenario, terrain).replicas()) == 1:
+    if scenario.rule == PODS_MATCH.name and len(prediction(scenario, profile).replicas()) == 1:
         yield partial(replace, rule=JOB_ENDS.name)
 
 

@@ -9,9 +9,9 @@ from rich.console import Console
 
 from conformance import ownfiles
 from conformance.explore import findings
-from conformance.explore.bench import SCRATCH
 from conformance.explore.causes import title
-from conformance.explore.inquiry import Finding
+from conformance.explore.investigation import Finding
+from conformance.explore.runner import SCRATCH
 from conformance.explore.search import Tally
 from conformance.judge.referee import judge
 from conformance.judge.results import Run
@@ -39,18 +39,18 @@ def publish_findings(run: Run, grouped: Grouped, settings: Settings, dialects: l
     files = {name: load_case(folder / f"{name}.yaml", name) for name in grouped}
     rerun = replace(settings, flags=_rerun_flags(settings))
     suite = Suite(rerun, [folder], lambda: [*files.values()], files, dialects, None)
-    tickets, trials = suite.tickets(dialects), {}
+    requests, trials = suite.requests(dialects), {}
     for name, group in grouped.items():
         for finding in group:
-            [ticket] = tickets[name, finding.scenario.dialect]
+            [request] = requests[name, finding.scenario.dialect]
             scratch = out / str(finding.trials[0].evidence)
             for path in ownfiles.own_under(scratch):
-                copy = ownfiles.claim(out / ticket.evidence / path.relative_to(scratch))
+                copy = ownfiles.claim(out / request.evidence / path.relative_to(scratch))
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
-            entries = read_timeline(out / ticket.evidence / FILE_NAME)
-            trial = judge(entries, ticket.plan, entries[0]["started"])
-            trials[ticket.cell] = [trial.model_copy(update={"evidence": ticket.evidence})]
+            entries = read_timeline(out / request.evidence / FILE_NAME)
+            trial = judge(entries, request.plan, entries[0]["started"])
+            trials[request.cell] = [trial.model_copy(update={"evidence": request.evidence})]
     ownfiles.remove(out / SCRATCH)
     run.results, run.selection = suite.results(trials), suite.selection()
     run.sources = {name: read_text(file.path) for name, file in files.items()}

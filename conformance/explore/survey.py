@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from conformance.cluster.api import Api, ApiError
-from conformance.explore.terrain import Terrain
+from conformance.cluster.api import Api
+from conformance.cluster.rest import ApiError
+from conformance.explore.profile import Profile
 from conformance.spec import render
 from conformance.spec.job import Job
 from conformance.spec.model import Json
@@ -18,9 +19,9 @@ _SAMPLE_POLICY: Json = {
 }
 
 
-def surveyed(terrain: Terrain, api: Api, namespace: str) -> Terrain:
+def surveyed(profile: Profile, api: Api, namespace: str) -> Profile:
     """Without the policies and options that the API server drops from a job in a dry run."""
-    dialect = terrain.dialect
+    dialect = profile.dialect
     roles: Json = {name: {} for name in (["worker"] if dialect.one_role else dialect.roles) if name in dialect.roles}
     path = api.path_of(dialect.api_version, dialect.kind, namespace)
 
@@ -38,7 +39,7 @@ def surveyed(terrain: Terrain, api: Api, namespace: str) -> Terrain:
         if name not in _SAMPLE_POLICY or is_kept(policy={name: _SAMPLE_POLICY[name]})
     }
     options = {
-        name: each for name, each in terrain.hints.options.items() if is_kept(fields={dialect.name: each.fields})
+        name: each for name, each in profile.hints.options.items() if is_kept(fields={dialect.name: each.fields})
     }
-    hints = terrain.hints.model_copy(update={"options": options})
-    return replace(terrain, dialect=dialect.model_copy(update={"policy": policy}), hints=hints)
+    hints = profile.hints.model_copy(update={"options": options})
+    return replace(profile, dialect=dialect.model_copy(update={"policy": policy}), hints=hints)

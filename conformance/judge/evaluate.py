@@ -1,14 +1,15 @@
-"""Whether a condition holds in a world: yes, no, or not known."""
+"""Whether a condition holds of what has been observed: yes, no, or not known."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
+from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.seen import stray_facts
-from conformance.judge.world import Pod, Tracked, World
 from conformance.spec import expressions, paths
 from conformance.spec.conditions import MAIN, POD_FILTERS, Condition
+from conformance.spec.extensions import CHECKS
 from conformance.spec.model import Json
 
 Truth = bool | None
@@ -38,7 +39,7 @@ def _sure_and_possible(truths: list[tuple[T, Truth]]) -> tuple[list[T], list[T]]
 
 @dataclass
 class Evaluation:
-    world: World
+    observed: Observed
     since: float  # an older log read says nothing of now
     lasting: bool = False  # the claim is about a stretch of time, of which a deleted job's last fields say nothing
     doubts: list[str] = field(default_factory=list)  # why something is not known
@@ -46,16 +47,16 @@ class Evaluation:
 
     def is_met(self, condition: Condition, denied: bool = False) -> Truth:
         """Does the condition hold, or if it is `denied`, not hold? What belongs to no job never helps a claim."""
-        world, sign = self.world, negated if denied else lambda truth: truth
+        observed, sign = self.observed, negated if denied else lambda truth: truth
         truth: Truth = sign(self.holds(condition, denied=denied))
         aliases = dict.fromkeys(alias for alias, _ in condition.walk())
-        if not (strays := [each for alias in aliases for each in world.strays(alias)]):
+        if not (strays := [each for alias in aliases for each in observed.strays(alias)]):
             return truth
-        adopting = world.fork()
+        adopting = observed.fork()
         adopting.adopts_strays = True
-        if (other := sign(replace(self, world=adopting).holds(condition, denied=denied))) == truth:
+        if (other := sign(replace(self, observed=adopting).holds(condition, denied=denied))) == truth:
             return truth
-        if len(world.uids) == 1 and not any(each.owners for each in strays):
+        if len(observed.uids) == 1 and not any(each.owners for each in strays):
             return all_of((truth, other))
         return self._doubt("; ".join(stray_facts(strays)), unknowable=True)
 
@@ -64,31 +65,33 @@ class Evaluation:
         return all_of(self._parts(condition, condition.of or alias, denied))
 
     def _parts(self, condition: Condition, alias: str, denied: bool) -> Iterator[Truth]:
-        world, dialect = self.world, self.world.plan.dialect
-        job = world.job(alias)
+        observed, dialect = self.observed, self.observed.plan.dialect
+        job = observed.job(alias)
         if condition.job:
-            yield not world.states(alias).isdisjoint(condition.job)
+            yield not observed.states(alias).isdisjoint(condition.job)
         if condition.was:
             yield job is not None and condition.was in job.past_states
         if condition.has:
             yield job is not None and dialect.time_of(job.raw, condition.has) is not None
         for role, counters in condition.counters.items():
             for name, wanted in counters.items():
-                matches = job is not None and world.counter(alias, role, name) in wanted
+                matches = job is not None and observed.counter(alias, role, name) in wanted
                 yield self._doubt("the job was deleted", unknowable=True) if self._is_past(job) else matches
         if condition.pod:
             yield from self._pod_parts(condition, condition.pod, alias, denied)
         if condition.object:
             yield self._objects_match(condition, alias)
         if condition.fault:
-            yield bool(world.faults) and all(world.faults.values())
+            yield bool(observed.faults) and all(observed.faults.values())
         if condition.patch:
-            yield world.patch_rejected
+            yield observed.patch_rejected
         yield from (self.holds(inner, alias, denied) for inner in condition.all_of)
         if condition.any_of:
             yield negated(all_of(negated(self.holds(inner, alias, denied)) for inner in condition.any_of))
         if condition.not_:
             yield negated(self.holds(condition.not_, alias, not denied))
+        if condition.check:
+            yield self._users_check(condition.check, alias)
         if condition.cel:
             yield self._expression(condition.cel, self._variables(alias))
 
@@ -96,7 +99,7 @@ class Evaluation:
         return bool(self.lasting and job and job.deleted)
 
     def _pod_parts(self, condition: Condition, selector: str, alias: str, denied: bool) -> Iterator[Truth]:
-        pods = self.world.meant_by(alias, selector)
+        pods = self.observed.meant_by(alias, selector)
         if condition.created:
             yield len(pods) in condition.created
         if condition.attempts:
@@ -111,7 +114,7 @@ class Evaluation:
                 yield _agreed({number in condition.count for number in range(len(sure), len(possible) + 1)})
             else:
                 yield _agreed(
-                    {bool(each) if denied else self.world.covers(alias, selector, each) for each in (sure, possible)}
+                    {bool(each) if denied else self.observed.covers(alias, selector, each) for each in (sure, possible)}
                 )
 
     def _are_gone(self, pods: list[Pod], selector: str, denied: bool) -> Truth:
@@ -125,7 +128,7 @@ class Evaluation:
             return not condition.where or self._expression(condition.where, self._variables(alias) | {"object": raw})
 
         sure, possible = _sure_and_possible(
-            [(each, matches(each.raw)) for each in self.world.named_by(alias, condition)]
+            [(each, matches(each.raw)) for each in self.observed.named_by(alias, condition)]
         )
         numbers = range(len(sure), len(possible) + 1)
         return _agreed({number in condition.count if condition.count else number > 0 for number in numbers})
@@ -134,20 +137,20 @@ class Evaluation:
         phases = {"Terminating"} if pod.terminating else {pod.phase, "Active"} if pod.live else {pod.phase}
         yield not phases.isdisjoint(condition.phase) if condition.phase else not pod.terminating
         labels = dict(condition.labels)
-        if condition.selected_by and (job := self.world.job(alias)):
-            labels |= self.world.selector(alias, job, condition.selected_by)
+        if condition.selected_by and (job := self.observed.job(alias)):
+            labels |= self.observed.selector(alias, job, condition.selected_by)
         yield labels.items() <= pod.raw["metadata"].get("labels", {}).items()
         yield not condition.env or condition.env.items() <= pod.env.items()
         yield condition.restart_policy in (None, pod.raw["spec"].get("restartPolicy"))
         if condition.where:
-            group = self.world.groups[alias].get(pod.role)
+            group = self.observed.groups[alias].get(pod.role)
             own = {"pod": pod.raw, "env": pod.env, "role": pod.role, "index": pod.index or 0}
             yield self._expression(condition.where, self._variables(alias) | own | {"group": group and group.name})
         if condition.log:
             yield self._log_has(pod, condition.log)
 
     def _log_has(self, pod: Pod, text: str) -> Truth:
-        read = self.world.logs.get(pod.uid)
+        read = self.observed.logs.get(pod.uid)
         if read is None or read["t"] < self.since:
             return self._doubt(f"the log of {pod.label} was not read")
         if "error" in read:
@@ -157,9 +160,9 @@ class Evaluation:
         return text in read["text"]
 
     def _variables(self, alias: str) -> Json:
-        world, dialect = self.world, self.world.plan.dialect
-        job = world.job(alias)
-        owned = [each.raw for each in world.owned(alias) if not each.deleted]
+        observed, dialect = self.observed, self.observed.plan.dialect
+        job = observed.job(alias)
+        owned = [each.raw for each in observed.owned(alias) if not each.deleted]
         between = {kind.kind for kind in dialect.owners}
         variables = {
             "job": {"status": {}, **job.raw} if job else None,
@@ -167,7 +170,7 @@ class Evaluation:
             "conditions": (job and paths.read(job.raw, dialect.conditions)) or [],
             "pods": [each for each in owned if each["kind"] == "Pod"],
             "children": [each for each in owned if each["kind"] in between],
-            "now": datetime.fromtimestamp(world.started + world.now, UTC),
+            "now": datetime.fromtimestamp(observed.started + observed.now, UTC),
         } | {name: [each for each in owned if each["kind"] == kind] for name, kind in expressions.LISTS.items()}
         for name in dialect.times:
             variables[name] = job and dialect.time_of(job.raw, name)
@@ -176,9 +179,20 @@ class Evaluation:
 
     def _expression(self, source: str, variables: Json) -> Truth:
         try:
-            return expressions.evaluate(source, self.world.as_written(variables))
+            return expressions.evaluate(source, self.observed.as_written(variables))
         except expressions.EvaluationError as error:
             return self._doubt(f"the CEL expression has no value: {error}", unknowable=True)
+
+    def _users_check(self, name: str, alias: str) -> Truth:
+        if name not in CHECKS:
+            return self._doubt(f"the check '{name}' is not registered", unknowable=True)
+        try:
+            truth: object = CHECKS[name].holds(self.observed.view(alias))
+        except Exception as error:
+            return self._doubt(f"the check '{name}' raised {error!r}", unknowable=True)
+        if isinstance(truth, bool):
+            return truth
+        return self._doubt(f"the check '{name}' returned a {type(truth).__name__}, not True or False", unknowable=True)
 
     def _doubt(self, reason: str, unknowable: bool = False) -> Truth:
         self.doubts.append(reason)

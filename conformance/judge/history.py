@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.referee import plan_of
 from conformance.judge.timeline import Entry
-from conformance.judge.world import Pod, Tracked, World
 from conformance.spec.conditions import MAIN, TERMINAL
 from conformance.spec.model import Json
 
@@ -48,26 +48,26 @@ _MARK_TEXT = {"action": "text", "fault": "text", "gap": "reason", "crash": "log"
 
 
 def history(entries: list[Entry]) -> History:
-    world = World(plan_of(entries))
+    observed = Observed(plan_of(entries))
     end = entries[-1]["t"]
     lanes: dict[str, Lane] = {}
     texts: dict[str, str] = {}
     for entry in entries:
-        world.apply(entry)
+        observed.apply(entry)
         if entry["type"] == "log" and entry.get("text"):
             texts[entry["uid"]] = entry["text"] + ("\n[truncated]" if entry.get("truncated") else "")
-        if entry["type"] == "object" and (entry["object"]["kind"] == "Pod" or world.is_job(entry["object"])):
-            tracked = world.objects[entry["object"]["metadata"]["uid"]]
+        if entry["type"] == "object" and (entry["object"]["kind"] == "Pod" or observed.is_job(entry["object"])):
+            tracked = observed.objects[entry["object"]["metadata"]["uid"]]
             lane = lanes.setdefault(tracked.uid, Lane(tracked.name, "pod" if isinstance(tracked, Pod) else "job"))
-            _extend(lane, entry["t"], end, None if tracked.deleted else _state(world, tracked))
+            _extend(lane, entry["t"], end, None if tracked.deleted else _state(observed, tracked))
     ordered = []
-    for alias, uid in world.uids.items():
+    for alias, uid in observed.uids.items():
         prefix = "" if alias == MAIN else f"{alias}: "
         if uid in lanes:
             lanes[uid].label = f"{prefix}job"
             ordered.append(lanes[uid])
         numbers: Counter[str] = Counter()
-        for pod in sorted(world.pods(alias), key=lambda pod: (pod.role, pod.index or 0)):
+        for pod in sorted(observed.pods(alias), key=lambda pod: (pod.role, pod.index or 0)):
             numbers[pod.label] += 1
             lanes[pod.uid].label = prefix + pod.label + (f" #{numbers[pod.label]}" if numbers[pod.label] > 1 else "")
             ordered.append(lanes[pod.uid])
@@ -85,12 +85,12 @@ def history(entries: list[Entry]) -> History:
     )
 
 
-def _state(world: World, tracked: Tracked) -> tuple[str, str]:
+def _state(observed: Observed, tracked: Tracked) -> tuple[str, str]:
     if isinstance(tracked, Pod):
         backing_off = tracked.live and "CrashLoopBackOff" in tracked.summary
         state = "Terminating" if tracked.terminating else "Restarting" if backing_off else tracked.phase
         return state, tracked.summary
-    states = world.plan.dialect.states_of(tracked.raw)
+    states = observed.plan.dialect.states_of(tracked.raw)
     shown = sorted(states & TERMINAL or states - {"Running"} or states) or ["Created"]
     return shown[0], " and ".join(sorted(states)) or "Created"
 

@@ -4,10 +4,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
+from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.results import INVARIANT_PREFIX, Level
 from conformance.judge.timeline import Entry
-from conformance.judge.window import SETTLE_SECONDS
-from conformance.judge.world import Pod, Tracked, World
 from conformance.spec import workload
 from conformance.spec.conditions import TERMINAL
 
@@ -46,8 +45,8 @@ INVARIANTS = {each.id: each for each in (FINAL, ONE_END, TIMED, NO_LATE_POD, ONE
 
 
 class Invariants:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, observed: Observed) -> None:
+        self._observed = observed
         self._broken: dict[str, str] = {}
         self._exercised: set[str] = set()
         self._ends: dict[str, tuple[float, frozenset[str]]] = {}  # by job UID: when it first ended, and how
@@ -63,24 +62,24 @@ class Invariants:
             self._actions += 1
             self._idle_writes.clear()
         if entry["type"] == "object":
-            tracked = self._world.objects[entry["object"]["metadata"]["uid"]]
-            if self._world.is_job(tracked.raw):
+            tracked = self._observed.objects[entry["object"]["metadata"]["uid"]]
+            if self._observed.is_job(tracked.raw):
                 self._job_changed(tracked)
             else:
                 self._idle_writes.clear()
             if isinstance(tracked, Pod):
-                for alias in self._world.uids:
+                for alias in self._observed.uids:
                     self._pods_changed(alias)
 
     def _check(self, invariant: Invariant, broken: object, what: str) -> None:
         self._exercised.add(invariant.id)
         if broken:
-            self._broken.setdefault(invariant.id, f"at {self._world.now:.1f}s {what}")
+            self._broken.setdefault(invariant.id, f"at {self._observed.now:.1f}s {what}")
 
     def _job_changed(self, job: Tracked) -> None:
-        ended = self._world.plan.dialect.states_of(job.raw) & TERMINAL
+        ended = self._observed.plan.dialect.states_of(job.raw) & TERMINAL
         if ended:
-            self._ends.setdefault(job.uid, (self._world.now, ended))
+            self._ends.setdefault(job.uid, (self._observed.now, ended))
             self._check(ONE_END, ended == TERMINAL, "the job was both Succeeded and Failed")
         if job.uid in self._ends:
             first = self._ends[job.uid][1]
@@ -91,8 +90,8 @@ class Invariants:
 
     def _pods_changed(self, alias: str) -> None:
         replicas: dict[str, list[Pod]] = defaultdict(list)
-        for pod in self._world.pods(alias):
-            group = self._world.groups[alias].get(pod.role)
+        for pod in self._observed.pods(alias):
+            group = self._observed.groups[alias].get(pod.role)
             if group and (pod.index is not None or group.replicas == 1):
                 replicas[pod.label].append(pod)
         for label, pods in replicas.items():
@@ -105,23 +104,24 @@ class Invariants:
 
     def conclude(self) -> tuple[dict[str, str], list[str]]:
         """The invariants that were broken, with how; and all that could have been."""
-        world, dialect = self._world, self._world.plan.dialect
-        for alias, uid in () if self._blind else world.uids.items():
+        observed, dialect = self._observed, self._observed.plan.dialect
+        settling = observed.plan.timing.reordering
+        for alias, uid in () if self._blind else observed.uids.items():
             if uid not in self._ends:
                 continue
-            job, (ended_at, how) = world.objects[uid], self._ends[uid]
+            job, (ended_at, how) = observed.objects[uid], self._ends[uid]
             completed = dialect.time_of(job.raw, "completionTime")
-            settled = world.now - ended_at >= SETTLE_SECONDS
+            settled = observed.now - ended_at >= settling
             if "completionTime" in dialect.times and (completed or (settled and not job.deleted)):
                 self._check(TIMED, not completed, f"the job was {min(how)} and had no completion time")
             if settled:
-                late = [pod.label for pod in world.pods(alias) if _is_late(pod, ended_at, completed)]
+                late = [pod.label for pod in observed.pods(alias) if _is_late(pod, ended_at, completed, settling)]
                 self._check(NO_LATE_POD, late, f"{', '.join(late)} had been created after the job was {min(how)}")
         return self._broken, sorted(self._exercised)
 
 
-def _is_late(pod: Pod, ended_at: float, completed: str | None) -> bool:
-    if pod.first_seen - ended_at < SETTLE_SECONDS:
+def _is_late(pod: Pod, ended_at: float, completed: str | None, settling: float) -> bool:
+    if pod.first_seen - ended_at < settling:
         return False
     created = datetime.fromisoformat(pod.raw["metadata"]["creationTimestamp"])
     return completed is None or created > datetime.fromisoformat(completed)

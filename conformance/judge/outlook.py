@@ -1,16 +1,16 @@
 """What can still come of a condition that does not hold yet, and who is to blame if nothing can."""
 
-from conformance.judge.world import World
+from conformance.judge.observed import Observed
 from conformance.spec.conditions import MAIN, TERMINAL, Condition
 from conformance.spec.steps import Step
 
 _STARTED = {"Running", "Succeeded"}
 
 
-def ruled_out(condition: Condition, world: World, alias: str = MAIN) -> bool:
+def ruled_out(condition: Condition, observed: Observed, alias: str = MAIN) -> bool:
     """Has a state from which there is no way back made the condition impossible?"""
     alias = condition.of or alias
-    states = world.states(alias)
+    states = observed.states(alias)
     if "Rejected" in states and condition.pod and not condition.count:
         return True
     if condition.job and states & {*TERMINAL, "Deleted", "Rejected"}:
@@ -18,12 +18,12 @@ def ruled_out(condition: Condition, world: World, alias: str = MAIN) -> bool:
         if reachable.isdisjoint(condition.job):
             return True
     for wanted, restarts in ((condition.created, False), (condition.attempts, True)):
-        pods = world.pods(alias, condition.pod) if wanted and condition.pod else []
+        pods = observed.pods(alias, condition.pod) if wanted and condition.pod else []
         if wanted and wanted.max is not None and sum(1 + restarts * pod.restarts for pod in pods) > wanted.max:
             return True
-    if any(ruled_out(inner, world, alias) for inner in condition.all_of):
+    if any(ruled_out(inner, observed, alias) for inner in condition.all_of):
         return True
-    return bool(condition.any_of) and all(ruled_out(inner, world, alias) for inner in condition.any_of)
+    return bool(condition.any_of) and all(ruled_out(inner, observed, alias) for inner in condition.any_of)
 
 
 def needs_a_started_pod(condition: Condition) -> bool:
@@ -35,17 +35,17 @@ def needs_a_started_pod(condition: Condition) -> bool:
     return bool(condition.any_of) and all(map(needs_a_started_pod, condition.any_of))
 
 
-def is_a_finding(condition: Condition, world: World, earlier: list[Step]) -> bool:
+def is_a_finding(condition: Condition, observed: Observed, earlier: list[Step]) -> bool:
     """Was a `given` missed through the fault of what is under test? Then it is a failure, and no error."""
     for alias, each in condition.walk():
-        pods = world.pods(alias)
+        pods = observed.pods(alias)
         limits = [wanted.max for wanted in (each.created, each.attempts) if wanted and wanted.max is not None]
-        if each.pod and any(len(world.pods(alias, each.pod)) > limit for limit in limits):
+        if each.pod and any(len(observed.pods(alias, each.pod)) > limit for limit in limits):
             return True
-        if world.plan.template and each.job and any(pod.held_by for pod in pods):
+        if observed.plan.template and each.job and any(pod.held_by for pod in pods):
             return True
-        undisturbed = not world.plan.has_timer and all(step.condition or step.submit for step in earlier)
+        undisturbed = not observed.plan.has_timer and all(step.condition or step.effects.submits for step in earlier)
         untouched = all(pod.live and not pod.restarts and "terminated" not in pod.state() for pod in pods)
-        if each.job and world.states(alias) & TERMINAL and pods and undisturbed and untouched:
-            return not world.obstacle  # the job ended, with nothing to end it
+        if each.job and observed.states(alias) & TERMINAL and pods and undisturbed and untouched:
+            return not observed.obstacle  # the job ended, with nothing to end it
     return False

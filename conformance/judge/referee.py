@@ -10,16 +10,17 @@ from pydantic import ValidationError
 from conformance.errors import InputError
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.invariants import Invariants
+from conformance.judge.observed import Observed
 from conformance.judge.outlook import is_a_finding, ruled_out
 from conformance.judge.results import StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
 from conformance.judge.window import Breach, Window
-from conformance.judge.world import World
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
+from conformance.spec.model import RECORDED
 from conformance.spec.plan import Plan
-from conformance.spec.steps import EXPECTATIONS, Step
+from conformance.spec.steps import Step
 
 _MALFORMED = re.compile("must be of type|cannot unmarshal|Unsupported value|unknown field")
 
@@ -29,11 +30,11 @@ class Referee:
 
     def __init__(self, plan: Plan, started: float = 0) -> None:
         self.plan = plan
-        self.world = World(plan, started)
+        self.observed = Observed(plan, started)
         self.position = 0
         self.step_start = 0.0
         self._action_start = 0.0
-        self._invariants = Invariants(self.world)
+        self._invariants = Invariants(self.observed)
         self._passed: list[tuple[float, float]] = []
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
@@ -43,13 +44,16 @@ class Referee:
         self._changes: list[str] = []
         self._warnings: list[str] = []
         self._timely_faults: set[int] = set()
-        self._last_expectation = max(
-            at for at, step in enumerate(plan.steps) if step.verb in EXPECTATIONS or step.expect
-        )
+        self._last_expectation = max((at for at, step in enumerate(plan.steps) if step.is_expectation), default=0)
+        self._begun = -1 if plan.stepwise else len(plan.steps)
 
     @property
     def decided(self) -> bool:
         return self._decision is not None
+
+    @property
+    def passing(self) -> bool:
+        return self._decision is not None and self._decision[0] == "pass"
 
     @property
     def step(self) -> Step:
@@ -61,17 +65,17 @@ class Referee:
         return bool(self._window and self._window.unsettled)
 
     def feed(self, entry: Entry) -> None:
-        self.world.apply(entry)
+        self.observed.apply(entry)
         self._invariants.observe(entry)
         self._note(entry)
         if self.decided:
             return
         kind, current = entry["type"], entry.get("step") == self.position
-        closing = kind == "close" and current and self.world.now - self.step_start >= self.step.window
+        closing = kind == "close" and current and self.observed.now - self.step_start >= self.step.window
         if self._window and kind != "gap":
             # Nothing more will come to explain a breach once the trial is over.
             over = closing or kind in ("abort", "end")
-            self._watch(entry, self.world.now if over else entry["until"] if kind == "synced" else -1)
+            self._watch(entry, self.observed.now if over else entry["until"] if kind == "synced" else -1)
         if self.decided:
             return
         if kind in ("abort", "unsupported"):
@@ -79,11 +83,15 @@ class Referee:
             self._decide("error" if kind == "abort" else "unsupported", entry["reason"])
         elif kind == "gap":
             self._decide("error", f"a gap in the watch: {entry['reason']}")
+        elif kind == "begin" and current:
+            self._begun, self.step_start = self.position, entry["t"]
         elif kind == "action" and current:
             self._action_start = self.step_start = entry["t"]
         elif kind == "landed" and current:
             self._landed(entry.get("rejected"))
-        while not self.decided and self.step.condition and self._check(self.step.condition, entry, closing):
+        while not self.decided and self.position <= self._begun and (condition := self.step.condition):
+            if not self._check(condition, entry, closing):
+                return
             self._advance()
             closing = False
 
@@ -91,6 +99,8 @@ class Referee:
         match entry["type"]:
             case "end":
                 self._ended = True
+            case "abort" if self.plan.stepwise and self.passing:  # the test ended before its last line
+                self._decide("error", entry["reason"])
             case "calls":
                 self._calls = entry["counts"]
             case "crash":
@@ -112,55 +122,57 @@ class Referee:
     def _landed(self, rejection: str | None) -> None:
         step = self.step
         foreseen = any(
-            "Rejected" in (each.job or []) if step.submit else each.patch and step.updates
+            "Rejected" in (each.job or []) if step.effects.submits else each.patch and step.effects.is_update
             for _, each in self.plan.case.conditions()
         )
         if step.expect and not rejection:
             self._decide("fail", "the API server accepted it")
         elif rejection and not (step.expect or foreseen):
             # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
-            by_operator = step.changes_job and not _MALFORMED.search(rejection)
+            by_operator = step.effects.changes_job and not _MALFORMED.search(rejection)
             self._decide("fail" if by_operator else "error", f"the API server rejected it: {rejection}")
         else:
             self._advance()
 
     def _check(self, condition: Condition, entry: Entry, closing: bool) -> bool:
         """True once the step is met; decides the trial if it cannot be."""
-        step, now = self.step, self.world.now
+        step, now = self.step, self.observed.now
         if step.for_ and self._window is None:
-            self._window = Window(self.world, self._breach, entry)
+            self._window = Window(self.observed, self._breach, entry)
             self._watch(None, -1)
         if step.for_ and (self.decided or not closing):
             return False
-        evaluation = Evaluation(self.world, self.step_start, lasting=bool(step.for_))
+        evaluation = Evaluation(self.observed, self.step_start, lasting=bool(step.for_))
         truth = evaluation.is_met(condition, denied=bool(step.never))
         if self._window and self._window.doubt:
             self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
         elif truth and step.not_before and now - self._action_start < step.not_before:
-            self._decide("fail", f"after only {span(now - self._action_start)}, {seen(self.world, condition)}")
+            self._decide("fail", f"after only {span(now - self._action_start)}, {seen(self.observed, condition)}")
         elif truth:
             return True
-        elif not step.for_ and (ruled_out(condition, self.world) or (closing and truth is False)):
-            blamed = not step.given or is_a_finding(condition, self.world, self.plan.steps[: self.position])
-            self._decide("fail" if blamed else "error", seen(self.world, condition))
+        elif not step.for_ and (ruled_out(condition, self.observed) or (closing and truth is False)):
+            blamed = not step.given or is_a_finding(condition, self.observed, self.plan.steps[: self.position])
+            self._decide("fail" if blamed else "error", seen(self.observed, condition))
         elif closing:
-            self._decide("error", (evaluation.doubts or [seen(self.world, condition)])[-1])
+            self._decide("error", (evaluation.doubts or [seen(self.observed, condition)])[-1])
         return False
 
-    def _breach(self, world: World) -> Breach | None:
-        condition, evaluation = self.step.condition, Evaluation(world, self.step_start, lasting=True)
+    def _breach(self, observed: Observed) -> Breach | None:
+        condition, evaluation = self.step.condition, Evaluation(observed, self.step_start, lasting=True)
         assert condition
         truth = evaluation.is_met(condition, denied=bool(self.step.never))
         if truth is False:
-            return Breach(world.now, seen(world, condition), certain=True)
-        return Breach(world.now, evaluation.unknowable[-1], False) if truth is None and evaluation.unknowable else None
+            return Breach(observed.now, seen(observed, condition), certain=True)
+        return (
+            Breach(observed.now, evaluation.unknowable[-1], False) if truth is None and evaluation.unknowable else None
+        )
 
     def _watch(self, entry: Entry | None, complete_until: float) -> None:
         assert self._window
-        breach = self._window.breach(self.world.now, -1)  # first, as this entry may be too late to explain it
+        breach = self._window.breach(self.observed.now, -1)  # first, as this entry may be too late to explain it
         if entry and not breach:
             self._window.feed(entry)
-        if breach := breach or self._window.breach(self.world.now, complete_until):
+        if breach := breach or self._window.breach(self.observed.now, complete_until):
             what = f"after {span(breach.t - self.step_start)}, {breach.seen}"
             if breach.t - self.step_start >= self.step.window:
                 # A window stays open for a slow operator, but what is wrong within it may be right after it.
@@ -169,20 +181,20 @@ class Referee:
                 self._decide("error" if self.step.given else "fail", what, breach.t)
 
     def _advance(self) -> None:
-        self._passed.append((self.step_start, self.world.now))
+        self._passed.append((self.step_start, self.observed.now))
         self.position += 1
-        self.step_start, self._window = self.world.now, None
+        self.step_start, self._window = self.observed.now, None
         if self.position == len(self.plan.steps):
             self._decide("pass", "")
 
     def _decide(self, verdict: Verdict, detail: str, at: float | None = None) -> None:
-        self._decision, self._window = (verdict, detail, self.world.now if at is None else at), None
+        self._decision, self._window = (verdict, detail, self.observed.now if at is None else at), None
 
     def trial(self) -> Trial:
-        world = self.world
-        verdict, detail, end = self._decision or ("error", "the timeline ends here", world.now)
+        observed = self.observed
+        verdict, detail, end = self._decision or ("error", "the timeline ends here", observed.now)
         step, position = self.step, self.position
-        missed = [index for index in world.faults if index not in self._timely_faults]
+        missed = [index for index in observed.faults if index not in self._timely_faults]
         if self._crash is not None:
             verdict, detail = "fail", f"the operator crashed: {self._crash}"
         elif verdict in ("pass", "fail") and not self._ended:
@@ -192,21 +204,24 @@ class Referee:
             late = "the fault landed only after the last expectation"
             verdict, detail, step = (
                 "error",
-                late if world.faults[position] else "the fault never landed",
+                late if observed.faults[position] else "the fault never landed",
                 self.plan.steps[position],
             )
         elif (
-            verdict in ("fail", "error") and self._warnings and world.uids and not (world.pods(MAIN) or world.obstacle)
+            verdict in ("fail", "error")
+            and self._warnings
+            and observed.uids
+            and not (observed.pods(MAIN) or observed.obstacle)
         ):
             detail += f"; the last warning event: {self._warnings[-1]}"
-        notes = list(role_names(world))
+        notes = list(role_names(observed))
         if verdict == "pass":
-            notes += dict.fromkeys(fact for alias in world.uids for fact in stray_facts(world.strays(alias)))
+            notes += dict.fromkeys(fact for alias in observed.uids for fact in stray_facts(observed.strays(alias)))
         trial = Trial(
             verdict=verdict,
             message=detail or "every expectation held",
             variant=self.plan.variant,
-            seconds=round(world.now, 2),
+            seconds=round(observed.now, 2),
             steps=self._step_results(verdict, position, end),
             api_calls=self._calls,
             changes=list(dict.fromkeys(self._changes)),
@@ -250,7 +265,7 @@ class Referee:
 
 
 def plan_of(entries: list[Entry]) -> Plan:
-    return Plan.model_validate(entries[0]["plan"])
+    return Plan.model_validate(entries[0]["plan"], context=RECORDED)
 
 
 def judge(entries: Iterable[Entry], plan: Plan, started: float = 0) -> Trial:

@@ -1,23 +1,23 @@
-"""What was there instead: a world in words, with the details that a condition asked about."""
+"""What was there instead: the state in words, with the details that a condition asked about."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from conformance.judge.world import Pod, Tracked, World
+from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import job_name
 
 _MOST_PODS = 8
 
 
-def seen(world: World, condition: Condition) -> str:
+def seen(observed: Observed, condition: Condition) -> str:
     parts = list(condition.walk())
     facts: list[str] = []
     for alias in dict.fromkeys(alias for alias, _ in parts):
-        facts += _job_facts(world, alias)
-        facts += [fact for of, each in parts if of == alias for fact in _asked_facts(world, alias, each)]
-        facts += stray_facts(world.strays(alias))
-    return "; ".join(dict.fromkeys([*facts, *filter(None, [world.obstacle])]))
+        facts += _job_facts(observed, alias)
+        facts += [fact for of, each in parts if of == alias for fact in _asked_facts(observed, alias, each)]
+        facts += stray_facts(observed.strays(alias))
+    return "; ".join(dict.fromkeys([*facts, *filter(None, [observed.obstacle])]))
 
 
 def stray_facts(strays: Iterable[Tracked]) -> Iterator[str]:
@@ -29,22 +29,22 @@ def stray_facts(strays: Iterable[Tracked]) -> Iterator[str]:
         yield f"{each.kind} {each.name} belongs to no job: {why}"
 
 
-def role_names(world: World) -> Iterator[str]:
+def role_names(observed: Observed) -> Iterator[str]:
     """Which roles of a user's job the case's `leader`, `worker` and `all` are."""
-    roles = world.groups[MAIN].values() if world.plan.users_job else ()
+    roles = observed.groups[MAIN].values() if observed.plan.users_job else ()
     if len(roles) > 1 or any(each.key != each.name for each in roles):
         yield from (f"{each.key} is {each.name}" for each in roles if each.key != each.name)
         yield "all is " + ", ".join(f"{each.replicas} {each.name}" for each in roles if not each.preparatory)
 
 
-def _job_facts(world: World, alias: str) -> Iterator[str]:
+def _job_facts(observed: Observed, alias: str) -> Iterator[str]:
     name = job_name(alias)
-    if alias in world.rejections:
-        yield f"{name} was rejected: {world.rejections[alias]}"
+    if alias in observed.rejections:
+        yield f"{name} was rejected: {observed.rejections[alias]}"
         return
-    states = sorted(world.states(alias) - {"Finished", "Unfinished"})
+    states = sorted(observed.states(alias) - {"Finished", "Unfinished"})
     yield f"{name} is {' and '.join(states) or 'unfinished'}"
-    pods = world.pods(alias)
+    pods = observed.pods(alias)
     created = Counter(pod.label for pod in pods)
     latest = {pod.label: pod for pod in pods}
     for label, pod in sorted(latest.items())[:_MOST_PODS]:
@@ -57,8 +57,8 @@ def _job_facts(world: World, alias: str) -> Iterator[str]:
         yield "it has had no pod"
 
 
-def _asked_facts(world: World, alias: str, condition: Condition) -> Iterator[str]:
-    dialect, job = world.plan.dialect, world.job(alias)
+def _asked_facts(observed: Observed, alias: str, condition: Condition) -> Iterator[str]:
+    dialect, job = observed.plan.dialect, observed.job(alias)
     if job is None:
         return
     if condition.was:
@@ -67,24 +67,24 @@ def _asked_facts(world: World, alias: str, condition: Condition) -> Iterator[str
         yield f"its {condition.has} is {dialect.time_of(job.raw, condition.has) or 'not set'}"
     for role, counters in condition.counters.items():
         yield f"it counts {role} pods as " + ", ".join(
-            f"{world.counter(alias, role, name)} {name}" for name in counters
+            f"{observed.counter(alias, role, name)} {name}" for name in counters
         )
     if condition.object:
-        names = [each.name for each in world.named_by(alias, condition)]
+        names = [each.name for each in observed.named_by(alias, condition)]
         yield f"its {condition.object} objects: {', '.join(names) or 'none'}"
     labels = list(condition.labels)
     if condition.selected_by:
-        labels += world.selector(alias, job, condition.selected_by)
-    for pod in world.pods(alias, condition.pod)[:_MOST_PODS] if condition.pod else ():
+        labels += observed.selector(alias, job, condition.selected_by)
+    for pod in observed.pods(alias, condition.pod)[:_MOST_PODS] if condition.pod else ():
         if pod.present:
-            yield from _pod_facts(world, pod, condition, labels)
+            yield from _pod_facts(observed, pod, condition, labels)
 
 
-def _pod_facts(world: World, pod: Pod, condition: Condition, labels: list[str]) -> Iterator[str]:
+def _pod_facts(observed: Observed, pod: Pod, condition: Condition, labels: list[str]) -> Iterator[str]:
     named = [*condition.env, *(key for key in pod.env if key in (condition.where or ""))]
     for keys, values in ((labels, pod.raw["metadata"].get("labels", {})), (named, pod.env)):
         yield from (f"{pod.label} has " + (f"{key}={values[key]}" if key in values else f"no {key}") for key in keys)
     if condition.restart_policy:
         yield f"{pod.label} has restartPolicy {pod.raw['spec'].get('restartPolicy')}"
-    if condition.log and "text" in (read := world.logs.get(pod.uid, {})):
+    if condition.log and "text" in (read := observed.logs.get(pod.uid, {})):
         yield f"the log of {pod.label} ends {read['text'].strip()[-80:]!r}"

@@ -5,19 +5,23 @@ Every entry has `type` and `t`, the seconds since the trial began.
 header     format, plan (spec.plan.Plan), namespace, started (epoch seconds), redacted (as it was written)
 object     event (ADDED, MODIFIED or DELETED), object (with apiVersion and kind)
 log        uid, pod, and either text (with truncated) or error
+begin      step: a Python test has asked for it
 action     step, text: the harness starts an action
 landed     step, and rejected (the API server's message) if it was refused: the action has taken effect
-submitted  job (its alias in the case), manifests, and either uid or rejected (the API server's message)
+submitted  job (its alias in the case), manifests, changes (to a user's file), and either uid or rejected
 close      step: an expectation's window has been watched to its end
+synced     until: every watch has caught up to this time
+renamed    names: the case's name for each cluster-wide object, by its name in this run
+obstacle   reason: why a pod can never run, or null when that is over
 gap        reason: changes may have been missed, or seen late
 abort      reason: the harness could not go on
 crash      log: the operator died while this trial ran alone
-unsupported  reason: this version of the API dropped a field that the case needs
-fault      step, text: the API fault that this step set hit a request
+unsupported  reason: the API lacks something that the case needs; or, with untestable, the set-up does
+fault      step, text, at: the API fault that this step set hit a request
 events     items: the namespace's Kubernetes events (reason, type, message, count, object, at)
 calls      counts: the operator's API requests in this namespace, by `VERB resource`
 end        the trial is over, and nothing is missing from the file; with trial (results.Trial) if the verdict
-           turned on a credential, which the file holds as [redacted]
+           turned on a credential, which the file holds as [redacted], or on a user's check
 """
 
 import gzip

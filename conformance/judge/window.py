@@ -8,11 +8,9 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from conformance.judge.observed import Observed
 from conformance.judge.timeline import Entry
-from conformance.judge.world import World
 
-# Watches of two kinds are not ordered, a controller's cache trails its own writes, and timestamps are whole seconds.
-SETTLE_SECONDS = 2
 # A true breach has no such order, and a job of many pods has too many to try. The likeliest are tried first.
 _MOST_DETOURS = 200
 
@@ -28,9 +26,9 @@ class Breach:
 class _Order:
     """The start of one order of the entries in question."""
 
-    world: World
+    observed: Observed
     taken: tuple[int, ...]
-    recent: tuple[tuple[World, Entry], ...]
+    recent: tuple[tuple[Observed, Entry], ...]
     doubt: Breach | None
     is_early: bool  # the entry that opened the window may not have happened yet
     is_open: bool = True  # the claim has held so far
@@ -42,19 +40,20 @@ def stream_of(entry: Entry) -> str:
     return f"{item['apiVersion']} {item['kind']}" if item else str(entry["type"])
 
 
-def _after(world: World, entry: Entry) -> World:
-    world = world.fork()
-    world.apply(entry)
-    return world
+def _after(observed: Observed, entry: Entry) -> Observed:
+    observed = observed.fork()
+    observed.apply(entry)
+    return observed
 
 
 class Window:
-    def __init__(self, world: World, look: Callable[[World], Breach | None], opened_by: Entry) -> None:
-        self._world, self._look = world.fork(), look
-        self._recent: deque[tuple[World, Entry]] = deque()  # each with the state before it
+    def __init__(self, observed: Observed, look: Callable[[Observed], Breach | None], opened_by: Entry) -> None:
+        self._observed, self._look = observed.fork(), look
+        self._reordering = observed.plan.timing.reordering
+        self._recent: deque[tuple[Observed, Entry]] = deque()  # each with the state before it
         self._kept: list[Entry] = []
         self.doubt: Breach | None = None  # the first time at which the claim had no value
-        self._suspected = look(world)
+        self._suspected = look(observed)
         # What the harness itself did came before its consequences, so only a watch can have opened it early.
         self._is_firm = bool(self._suspected) and opened_by["type"] != "object"
         self._opener = stream_of(opened_by) if self._suspected else None
@@ -67,16 +66,16 @@ class Window:
         if self._suspected:
             self._kept.append(entry)
             return
-        while self._recent and self._recent[0][1]["t"] < entry["t"] - SETTLE_SECONDS:
+        while self._recent and self._recent[0][1]["t"] < entry["t"] - self._reordering:
             self._recent.popleft()
-        self._recent.append((self._world, entry))
-        self._world = _after(self._world, entry)
-        if (breach := self._look(self._world)) and (breach.certain or not self.doubt):
+        self._recent.append((self._observed, entry))
+        self._observed = _after(self._observed, entry)
+        if (breach := self._look(self._observed)) and (breach.certain or not self.doubt):
             self._suspected = breach
 
     def breach(self, now: float, complete_until: float) -> Breach | None:
         """One that nothing can explain any more: all that happened up to `complete_until` has arrived."""
-        while (found := self._suspected) and (self._is_firm or found.t <= max(now - SETTLE_SECONDS, complete_until)):
+        while (found := self._suspected) and (self._is_firm or found.t <= max(now - self._reordering, complete_until)):
             explained = not self._is_firm and any(map(self._reorder, (False, True) if found.certain else (False,)))
             if found.certain and not explained:
                 return found
@@ -91,7 +90,7 @@ class Window:
         entries = [*(entry for _, entry in self._recent), *self._kept]
         needed = frozenset(range(len(self._recent)))
         tried: set[frozenset[int]] = set()
-        stack = [_Order(self._recent[0][0] if self._recent else self._world, (), (), self.doubt, bool(self._opener))]
+        stack = [_Order(self._recent[0][0] if self._recent else self._observed, (), (), self.doubt, bool(self._opener))]
         while stack and len(tried) < _MOST_DETOURS + len(entries):
             order = stack.pop()
             if (taken := frozenset(order.taken)) in tried:
@@ -100,24 +99,24 @@ class Window:
             if order.taken and not (order := self._step(order, entries[order.taken[-1]], allow_doubt)).is_open:
                 continue
             if taken >= needed and not order.is_early:
-                self._world, self._recent, self.doubt = order.world, deque(order.recent), order.doubt
+                self._observed, self._recent, self.doubt = order.observed, deque(order.recent), order.doubt
                 self._kept = [entry for at, entry in enumerate(entries) if at not in taken]
                 return True
-            choices = _next_of_each_stream(entries, taken, self._opener if order.is_early else None)
+            choices = _next_of_each_stream(entries, taken, self._opener if order.is_early else None, self._reordering)
             stack += [replace(order, taken=(*order.taken, at)) for at in reversed(choices)]
         return False
 
     def _step(self, order: _Order, entry: Entry, allow_doubt: bool) -> _Order:
-        world = _after(order.world, entry)
-        breach = self._look(world)
+        observed = _after(order.observed, entry)
+        breach = self._look(observed)
         if breach and (breach.certain or not (allow_doubt or self.doubt)):
-            return replace(order, world=world, is_open=order.is_early)
-        recent = () if order.is_early else (*order.recent, (order.world, entry))
-        return _Order(world, order.taken, recent, order.doubt or breach, is_early=False)
+            return replace(order, observed=observed, is_open=order.is_early)
+        recent = () if order.is_early else (*order.recent, (order.observed, entry))
+        return _Order(observed, order.taken, recent, order.doubt or breach, is_early=False)
 
 
-def _next_of_each_stream(entries: list[Entry], taken: frozenset[int], but: str | None) -> list[int]:
+def _next_of_each_stream(entries: list[Entry], taken: frozenset[int], but: str | None, seconds: float) -> list[int]:
     left = [at for at in range(len(entries)) if at not in taken]
     firsts = {stream_of(entries[at]): at for at in reversed(left)}
     soon = (at for stream, at in firsts.items() if stream != but)
-    return sorted(at for at in soon if entries[at]["t"] <= entries[left[0]]["t"] + SETTLE_SECONDS)
+    return sorted(at for at in soon if entries[at]["t"] <= entries[left[0]]["t"] + seconds)

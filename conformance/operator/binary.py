@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from conformance.cluster.api import ApiError, resource_path
 from conformance.cluster.handle import Cluster
 from conformance.cluster.process import LOOPBACK
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import workspace

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from conformance.cluster.api import MERGE_PATCH, Api, ApiError
+from conformance.cluster.api import Api
+from conformance.cluster.rest import MERGE_PATCH, ApiError
 from conformance.cluster.tools import Say
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError

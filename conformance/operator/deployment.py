@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance import ownfiles
-from conformance.cluster.api import MERGE_PATCH, Api, ApiError, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.pods import pod_path, read_log
+from conformance.cluster.rest import MERGE_PATCH, ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.operator.handle import Operator

@@ -7,7 +7,8 @@ from contextlib import closing, suppress
 
 import urllib3
 
-from conformance.cluster.api import Api, ApiError
+from conformance.cluster.api import Api
+from conformance.cluster.rest import ApiError
 from conformance.operator.pods import belongs_to, pods_query
 from conformance.spec.model import Json
 

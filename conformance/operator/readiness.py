@@ -2,9 +2,10 @@
 
 import re
 
-from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.api import Api
 from conformance.cluster.namespaces import ensure_home
 from conformance.cluster.pods import hindrance, read_log, unusable_image
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.operator.pods import pods_of

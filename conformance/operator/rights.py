@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from conformance.cluster.api import Api, resource_path
+from conformance.cluster.api import Api
+from conformance.cluster.rest import resource_path
 from conformance.errors import InputError
 from conformance.operator.created import has_fields
 from conformance.operator.source import read_manifests

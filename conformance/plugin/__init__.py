@@ -1,1 +1,1 @@
-"""Cases as pytest items. The controller holds the cluster and the desk; every process runs trials."""
+"""A run under pytest. One process owns the cluster and runs every trial; pytest's items collect their results."""

@@ -1,58 +1,78 @@
-"""The pytest plugin of the controlling process."""
+"""The pytest plugin of the process that owns the cluster."""
 
 import threading
 from collections.abc import Generator
+from contextlib import ExitStack
 from typing import Any
 
 import pytest
 
-from conformance.plugin.controller import Controller
-from conformance.plugin.items import ADDRESS, Items
+from conformance.plugin import link
+from conformance.plugin.items import NAME, Items
+from conformance.plugin.service import Service
 from conformance.spec.catalogue import SUFFIXES
-
-_STUCK_SECONDS = 30
 
 
 class Hooks:
-    def __init__(self, controller: Controller) -> None:
-        self._controller = controller
+    def __init__(self, service: Service) -> None:
+        self._service = service
         self._loop_ended = threading.Event()
-        self.others_failed = False  # tests that plain pytest ran beside the cases
+        self._stack = ExitStack()
+        self._address = ""
+        self._under_way: set[str] = set()  # tests other than cases
+        self.others_failed = False
 
     def pytest_configure(self, config: pytest.Config) -> None:
-        self._controller.most_failures = config.getoption("maxfail") or 0
-        self._controller.only_collects = config.getoption("collectonly")
-        if config.getoption("dist", "no") == "no" or not config.getoption("tx") or self._controller.only_collects:
-            config.pluginmanager.register(Items(self._controller.address), ADDRESS)
+        service = self._service
+        service.most_failures = config.getoption("maxfail") or 0
+        service.only_collects = config.getoption("collectonly")
+        config.add_cleanup(self._stack.close)
+        if config.getoption("dist", "no") == "no" or not config.getoption("tx") or service.only_collects:
+            config.pluginmanager.register(Items(service.call), NAME)
+        elif private := service.session.setup.cluster.private:
+            self._address = self._stack.enter_context(link.serve(service.call, private))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[NAME] = self._address
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
         threading.Thread(target=self._end_a_stuck_loop, daemon=True).start()
         try:
-            return (yield)
+            result = yield
+            self._service.pytest_ran_all = True
+            return result
         finally:
             self._loop_ended.set()
 
     def _end_a_stuck_loop(self) -> None:
-        """After workers have died, xdist can wait for ever, though the desk has every result."""
-        desk = self._controller.desk
-        with desk.changed:
-            desk.changed.wait_for(lambda: (desk.closed or desk.cancelled) and desk.drained)
-        if not self._loop_ended.wait(_STUCK_SECONDS):
-            self._controller.break_off()
+        """After workers have died, xdist can wait for ever, though every result is in."""
+        timing, quiet = self._service.session.setup.timing, 0.0
+        while not self._loop_ended.wait(timing.probe):
+            is_done = self._service.has_begun and self._service.session.scheduler.idle and not self._under_way
+            if (quiet := quiet + timing.probe if is_done else 0) > timing.stuck_pytest:
+                return self._service.break_off()
+
+    def pytest_runtest_logstart(self, nodeid: str, location: tuple[str, int | None, str]) -> None:
+        if not _is_case(location[0]):
+            self._under_way.add(nodeid)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        is_ours = report.location[0].lower().endswith(SUFFIXES)
-        self.others_failed |= report.failed and not is_ours
+        if report.when not in ("setup", "call"):  # teardown, or its worker has died
+            self._under_way.discard(report.nodeid)
+            self._service.test_is_over(report.nodeid)
+        is_gated = _is_case(report.location[0]) or (NAME, "gated") in map(tuple, report.user_properties)
+        self.others_failed |= report.failed and not is_gated
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self.others_failed |= report.failed
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[ADDRESS] = self._controller.address
-
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
-        self._controller.trouble.append(f"pytest failed: {excinfo.exconly()}")
-        self._controller.desk.cancel(self._controller.trouble[-1])
+        self._service.trouble.append(f"pytest failed: {excinfo.exconly()}")
+        self._service.session.scheduler.cancel(self._service.trouble[-1])
         return True
+
+
+def _is_case(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)

@@ -2,6 +2,7 @@
 
 import _thread
 import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -36,6 +37,7 @@ def handled() -> Iterator[Interrupts]:
     interrupts = Interrupts()
     under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     wanted = [number for number in SIGNALS if not (under_nohup and number == signal.SIGHUP)]
+    wanted = wanted if threading.current_thread() is threading.main_thread() else []  # no other thread gets signals
     previous = {number: signal.signal(number, interrupts._handle) for number in wanted}
     try:
         yield interrupts

@@ -1,22 +1,19 @@
-"""The pytest side of every process: one item for each case and dialect, and the threads that run their trials.
+"""Cases as pytest items, one for each case and dialect. An item only waits for its result."""
 
-An item waits for its own result while the pool works ahead, so two workers keep a hundred cases going.
-"""
-
-import math
 import signal
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from conformance.judge.results import Result
+from conformance.plugin import link
 from conformance.plugin.interrupts import SIGNALS
-from conformance.plugin.link import Briefing, Remote
-from conformance.run.pool import Pool
+from conformance.spec.model import Json
 
-ADDRESS = "conformance_desk"
+NAME = "conformance_items"
 _SEVERITY = {"core": "critical", "extended": "normal", "advisory": "minor"}
 
 
@@ -28,24 +25,34 @@ class FailedBehaviour(UnexpectedVerdict, AssertionError):
     """Allure shows any other exception as a broken test."""
 
 
+def raise_unless_passed(reply: Json) -> None:
+    __tracebackhide__ = True
+    result, accepted = Result.model_validate(reply["result"]), reply["accepted"]
+    if result.verdict == "unsupported":
+        pytest.skip(result.message)
+    if result.verdict != "pass":
+        if accepted:
+            pytest.xfail(f"{accepted}: {result.message}")
+        where = f"{result.file}:{result.line}" if result.line else result.file
+        complaint = UnexpectedVerdict if result.verdict == "error" else FailedBehaviour
+        raise complaint(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
+
+
 class CaseItem(pytest.Item):
-    def __init__(self, *, case: str, desk: Remote, **node: Any) -> None:
+    def __init__(self, *, case: str, plugin: "Items", **node: Any) -> None:
         super().__init__(**node)
-        self.cell, self._desk = (case, self.name), desk
+        self.cell, self._plugin = (case, self.name), plugin
         self.extra_keyword_matches.add(case)
 
     def runtest(self) -> None:
-        result, accepted = self._desk.result(self.cell)
+        reply = self._plugin.call("result", *self.cell)
         if self.config.pluginmanager.hasplugin("allure_listener"):
-            _tell_allure(result)
-        if result.verdict == "unsupported":
-            pytest.skip(result.message)
-        if result.verdict != "pass":
-            if accepted:
-                pytest.xfail(f"{accepted}: {result.message}")
-            where = f"{result.file}:{result.line}" if result.line else result.file
-            complaint = UnexpectedVerdict if result.verdict == "error" else FailedBehaviour
-            raise complaint(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
+            import allure
+
+            allure.dynamic.title("{title} [{dialect}]".format_map(reply["result"]))
+            for issue in reply["result"]["reproduces"]:
+                allure.dynamic.issue(issue)
+        raise_unless_passed(reply)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return str(excinfo.value) if excinfo.errisinstance(UnexpectedVerdict) else super().repr_failure(excinfo, style)
@@ -54,37 +61,27 @@ class CaseItem(pytest.Item):
         return self.path, 0, "{} [{}]".format(*self.cell)
 
 
-def _tell_allure(result: Result) -> None:
-    import allure
-
-    allure.dynamic.title(f"{result.title} [{result.dialect}]")
-    for link in result.reproduces:
-        allure.dynamic.issue(link)
-
-
 class CaseCollector(pytest.File):
     def __init__(self, *, plugin: "Items", **node: Any) -> None:
         super().__init__(**node)
         self._plugin = plugin
 
     def collect(self) -> Iterator[CaseItem]:
-        briefing, desk = self._plugin.briefing, self._plugin.desk
-        case = briefing.cases[self.path]
-        for dialect in briefing.dialects:
-            item = CaseItem.from_parent(self, name=dialect, case=case, desk=desk)
+        case, level = self._plugin.cases[self.path]
+        for dialect in self._plugin.dialects:
+            item = CaseItem.from_parent(self, name=dialect, case=case, plugin=self._plugin)
             if self.config.pluginmanager.hasplugin("allure_listener"):  # marks, so that its filters see them
                 item.add_marker(pytest.mark.allure_label(case.partition("/")[0], label_type="feature"))
-                item.add_marker(pytest.mark.allure_label(_SEVERITY[briefing.levels[case]], label_type="severity"))
+                item.add_marker(pytest.mark.allure_label(_SEVERITY[level], label_type="severity"))
             yield item
 
 
 class Items:
-    def __init__(self, address: str, processes: int = 1) -> None:
-        self.desk = Remote(address)
-        self.briefing: Briefing = self.desk.briefing()
-        self._folders = {folder for path in self.briefing.cases for folder in path.parents}
-        self._processes = processes
-        self._pool: Pool | None = None
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self.call, briefing = call, call("briefing")
+        self.cases = {Path(path): about for path, about in briefing["cases"].items()}
+        self.dialects: list[str] = briefing["dialects"]
+        self._folders = {folder for path in self.cases for folder in path.parents}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_ignore_collect(
@@ -96,28 +93,35 @@ class Items:
         return ignored if by_choice or collection_path not in self._folders else None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> CaseCollector | None:
-        if file_path not in self.briefing.cases:
-            return None
-        return CaseCollector.from_parent(parent, path=file_path, plugin=self)
+        return CaseCollector.from_parent(parent, path=file_path, plugin=self) if file_path in self.cases else None
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if "conformance_dialect" in metafunc.fixturenames:
+            metafunc.parametrize("conformance_dialect", self.dialects)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        """A scenario ends with its test's body, so that its verdict is the test's."""
+        __tracebackhide__ = True
+        scenario = getattr(item, "funcargs", {}).get("conformance_scenario")
+        try:
+            yield
+        except BaseException as error:
+            if scenario:
+                scenario.abandon(error)
+            raise
+        if scenario:
+            scenario.finish()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         if not session.config.getoption("collectonly"):
-            self.desk.begin([item.cell for item in session.items if isinstance(item, CaseItem)])
-            if threads := math.ceil(self.briefing.parallel / self._processes):
-                self._pool = Pool(self.desk, self.briefing.venue, threads)  # type: ignore[arg-type]
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
-        # Its threads may be running trials whose items went to another worker.
-        if self._pool:
-            self._pool.join()
+            self.call("begin", [item.cell for item in session.items if isinstance(item, CaseItem)])
 
 
 def pytest_configure(config: pytest.Config) -> None:
     """In an xdist worker."""
-    worker = getattr(config, "workerinput", {})
-    if ADDRESS in worker and not config.pluginmanager.hasplugin(ADDRESS):
+    if address := getattr(config, "workerinput", {}).get(NAME):
         for number in SIGNALS:
-            signal.signal(number, signal.SIG_IGN)  # the controller winds the run down in order
-        config.pluginmanager.register(Items(worker[ADDRESS], worker["workercount"]), ADDRESS)
+            signal.signal(number, signal.SIG_IGN)  # the owning process winds the run down in order
+        config.pluginmanager.register(Items(partial(link.call, address)), NAME)

@@ -1,37 +1,31 @@
 """Running a suite under pytest, shut off from any pytest configuration that lies around it."""
 
-import math
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from unittest.mock import patch
 
 from rich.console import Console
 
-from conformance.errors import ExitCode, InputError
-from conformance.plugin.conductor import Conductor
-from conformance.plugin.controller import Controller
+from conformance.errors import InputError
+from conformance.plugin.runner import Runner
+from conformance.plugin.service import Service
 from conformance.plugin.suite import Suite
-
-# Trials mostly wait, and a worker costs a second of CPU to start: one is added only for this many trials at a time.
-TRIALS_PER_WORKER = 16
-MOST_WORKERS = 4
+from conformance.report.gate import Gate
 
 
-def launch(suite: Suite, pytest_args: Sequence[str], console: Console) -> ExitCode:
-    conductor = Conductor(suite, console)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    os.environ.pop("PYTEST_ADDOPTS", None)
-    with conductor.conduct() as controller:
-        wanted = math.ceil(controller.at_a_time / TRIALS_PER_WORKER)
-        workers = min(wanted, os.cpu_count() or 1, MOST_WORKERS)
-        # pytest's options may deselect cases, so with any of them no trial starts before it has collected.
-        with nullcontext() if pytest_args or workers > 1 else controller.head_start():
-            suite.everything()  # a broken file is refused now, and not when the results are in
-            _run_pytest(suite, controller, [f"-n{workers if workers > 1 else 0}", *pytest_args])
-    return conductor.exit_code
+def launch(suite: Suite, pytest_args: Sequence[str], console: Console) -> Gate | None:
+    """None if pytest only collected."""
+    runner = Runner(suite, console)
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(import_module, "conformance.plugin.hooks")  # while the cluster starts
+        with runner.running() as service:
+            _run_pytest(suite, service, pytest_args)
+    return runner.gate
 
 
-def _run_pytest(suite: Suite, controller: Controller, options: Sequence[str]) -> None:
+def _run_pytest(suite: Suite, service: Service, options: Sequence[str]) -> None:
     import pytest
 
     from conformance.plugin.hooks import Hooks
@@ -40,9 +34,11 @@ def _run_pytest(suite: Suite, controller: Controller, options: Sequence[str]) ->
     arguments = [*map(str, suite.roots), f"--rootdir={root}", "-c", os.devnull, "--noconftest", "--capture=no"]
     arguments += ["-o", f"cache_dir={suite.settings.out.absolute() / '.pytest_cache'}"]
     arguments += ["-o", "python_files=", "-o", "norecursedirs=.*", "--assert=plain"]
-    plugins = ["no:terminal", "no:faulthandler", "no:unraisableexception"]
-    plugins += ["xdist.plugin", "conformance.plugin.items"]
+    plugins = ["no:terminal", "no:faulthandler", "no:unraisableexception", "conformance.plugin.items"]
+    plugins += ["xdist.plugin"] if options else []
     plugins += ["allure_pytest.plugin"] if any("allure" in each for each in options) else []
     arguments += [f"-p{name}" for name in plugins]
-    if pytest.main([*arguments, *options], plugins=[Hooks(controller)]) == pytest.ExitCode.USAGE_ERROR:
+    with patch.dict(os.environ, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS=""):
+        status = pytest.main([*arguments, *options], plugins=[Hooks(service)])
+    if status == pytest.ExitCode.USAGE_ERROR:
         raise InputError("pytest refused the options after '--'")

@@ -1,85 +1,57 @@
-"""Calling the controller's desk from an xdist worker, over a private Unix socket."""
+"""Calls from an xdist worker to the process that owns the cluster: a line of JSON each way, on a private socket."""
 
+import json
 import os
+import socket
+import socketserver
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from multiprocessing.connection import Client, Connection, Listener
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from conformance.cluster.workspace import SIDE_PREFIX, Workspace
-from conformance.errors import InfrastructureError
-from conformance.judge.results import Level
-from conformance.run.tickets import Assignment, Venue
-
-if TYPE_CHECKING:
-    from conformance.run.desk import Desk
-
-
-@dataclass(frozen=True)
-class Briefing:
-    venue: Venue
-    parallel: int
-    cases: dict[Path, str]
-    dialects: list[str]
-    levels: dict[str, Level] = field(default_factory=dict)  # by case
+from conformance.errors import InfrastructureError, InputError
 
 
 @contextmanager
-def serve(desk: "Desk", calls: dict[str, Callable[..., Any]]) -> Iterator[str]:
+def serve(answer: Callable[..., Any], private: Path) -> Iterator[str]:
     """Yields the socket's address. Only this user can enter the folder that holds it."""
-    assert desk.venue.cluster.private
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self) -> None:
+            try:
+                reply = {"value": answer(*json.loads(self.rfile.readline()))}
+            except Exception as error:
+                reply = {"error": str(error) if isinstance(error, InputError) else repr(error)}
+            with suppress(OSError):  # the worker has died
+                self.wfile.write(json.dumps(reply).encode() + b"\n")
+
     # Not in the run's own folder, whose name is too long: a socket's path has at most 103 bytes on macOS.
-    with tempfile.TemporaryDirectory(prefix=SIDE_PREFIX) as private:
-        Workspace(desk.venue.cluster.private).note(side=os.path.basename(private))
-        address = os.path.join(private, "desk")
+    with tempfile.TemporaryDirectory(prefix=SIDE_PREFIX) as folder:
+        Workspace(private).note(side=os.path.basename(folder))
+        address = os.path.join(folder, "link")
         try:
-            listener = Listener(address, backlog=256)
+            server = socketserver.ThreadingUnixStreamServer(address, Handler)
         except OSError as error:
             raise InfrastructureError(f"cannot listen on {address}: {error}; set TMPDIR to a short path") from error
-        with listener:
-            threading.Thread(target=_accept, args=(listener, desk, calls), daemon=True).start()
-            yield address
+        server.daemon_threads = True
+        server.socket.listen(socket.SOMAXCONN)
+        with server:
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            try:
+                yield address
+            finally:
+                server.shutdown()
 
 
-def _accept(listener: Listener, desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
-    with suppress(OSError):
-        while True:
-            threading.Thread(target=_answer, args=(listener.accept(), desk, calls), daemon=True).start()
-
-
-def _answer(connection: "Connection[Any, Any]", desk: "Desk", calls: dict[str, Callable[..., Any]]) -> None:
-    held: Assignment | None = None
-    delivered = False
-    with connection, suppress(EOFError, OSError):
-        while True:
-            name, arguments = connection.recv()
-            reply = (calls.get(name) or getattr(desk, name))(*arguments)
-            if name in ("claim", "finish"):
-                held, delivered = reply, False
-            connection.send(reply)
-            delivered = True
-    if held and delivered:
-        desk.finish(held.number, held.ticket.unrun("error", "the xdist worker that was running this case died"))
-    elif held:  # the worker died while this thread waited for work
-        desk.give_back(held.number)
-
-
-class Remote:
-    """Stands in for the desk. Calls block, so each thread has a connection of its own."""
-
-    def __init__(self, address: str) -> None:
-        self._address = address
-        self._local = threading.local()
-
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        def call(*arguments: object) -> Any:
-            if not hasattr(self._local, "connection"):
-                self._local.connection = Client(self._address)
-            self._local.connection.send((name, arguments))
-            return self._local.connection.recv()
-
-        return call
+def call(address: str, *message: Any) -> Any:
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(address)
+        connection.sendall(json.dumps(message).encode() + b"\n")
+        with connection.makefile("rb") as lines:
+            reply = json.loads(lines.readline())
+    if "error" in reply:
+        raise InputError(reply["error"])
+    return reply["value"]

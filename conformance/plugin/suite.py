@@ -13,9 +13,9 @@ from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Selection, Trial
 from conformance.report.baseline import Baseline, load_baseline
+from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import candidate_dialects
 from conformance.run.settings import Settings
-from conformance.run.tickets import Cell, Ticket
 from conformance.spec import catalogue, checks
 from conformance.spec.case import CaseFile
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
@@ -34,16 +34,16 @@ class Suite:
     baseline: Baseline | None
     template: Template | None = None
 
-    def tickets(self, dialects: Iterable[Dialect]) -> dict[Cell, list[Ticket]]:
-        cells: dict[Cell, list[Ticket]] = {}
+    def requests(self, dialects: Iterable[Dialect]) -> dict[Cell, list[TrialRequest]]:
+        cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
             for file in self.selected.values():
                 for position, plan in enumerate(plans(file, dialect, self.settings.time_scale, self.template), 1):
                     for repeat in range(1, self.settings.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
-                        ticket = Ticket(plan, f"evidence/{file.id}/{folder}", repeat)
-                        cells.setdefault(ticket.cell, []).append(ticket)
+                        request = TrialRequest(plan, f"evidence/{file.id}/{folder}", repeat)
+                        cells.setdefault(request.cell, []).append(request)
         return cells
 
     def result(self, cell: Cell, trials: Iterable[Trial]) -> Result:

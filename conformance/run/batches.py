@@ -2,44 +2,50 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from conformance.run.tickets import Assignment, Ticket
+from conformance.run.requests import Slot, TrialRequest
 
 # Trials that stop the operator wait for each other first; with more of them, a job's timer could run out meanwhile.
 MOST_IN_LOCKSTEP = 48
 MOST_TIMERS_IN_LOCKSTEP = 12
 
-Batch = deque[Ticket]
+
+@dataclass
+class Batch:
+    waiting: deque[TrialRequest]
+    sort: Literal["shared", "lockstep", "suspects"]  # only a shared one takes in trials that are added later
 
 
-def in_batches(tickets: Iterable[Ticket], parallel: int) -> list[Batch]:
+def in_batches(requests: Iterable[TrialRequest], parallel: int) -> list[Batch]:
     """All that leave the operator alone, longest first; then those that stop and start it in the same order."""
-    groups: dict[tuple[str, ...], list[Ticket]] = defaultdict(list)
-    for ticket in sorted(tickets, key=lambda each: -each.plan.waiting_seconds):
-        groups[ticket.plan.operator_actions].append(ticket)
-    batches = [deque(groups.pop(()))] if () in groups else []
+    groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
+    for request in sorted(requests, key=lambda each: -each.plan.waiting_seconds):
+        groups[request.plan.operator_actions].append(request)
+    batches = [Batch(deque(groups.pop(())), "shared")] if () in groups else []
     for group in groups.values():
         batches += _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))
     return batches
 
 
-def _in_lockstep(tickets: Sequence[Ticket], size: int) -> Iterator[Batch]:
+def _in_lockstep(requests: Sequence[TrialRequest], size: int) -> Iterator[Batch]:
     """Jobs with a timer start last, so that they wait the least."""
-    timed = [each for each in tickets if each.plan.has_timer]
-    untimed = [each for each in tickets if not each.plan.has_timer]
+    timed = [each for each in requests if each.plan.has_timer]
+    untimed = [each for each in requests if not each.plan.has_timer]
     while timed or untimed:
         timers = min(len(timed), size, MOST_TIMERS_IN_LOCKSTEP)
-        yield deque(untimed[: size - timers] + timed[:timers])
+        yield Batch(deque(untimed[: size - timers] + timed[:timers]), "lockstep")
         timed, untimed = timed[timers:], untimed[size - timers :]
 
 
-def after_crash(suspects: Sequence[Assignment], log: str) -> list[Batch]:
+def in_halves(suspects: Sequence[Slot], log: str) -> list[list[TrialRequest]]:
     """Splits those that ran beside a crash, until the one that causes it runs alone."""
     last = max(suspects, key=lambda each: log.rfind(each.namespace))
     if last.namespace in log:
         parts = [[last], [each for each in suspects if each is not last]]
     else:
         # A case that crashes one kind's controller tends to crash its siblings', so keep a case together.
-        ordered = sorted(suspects, key=lambda each: each.ticket.cell)
+        ordered = sorted(suspects, key=lambda each: each.request.cell)
         parts = [ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]]
-    return [deque(each.ticket for each in part) for part in parts if part]
+    return [[each.request for each in part] for part in parts if part]

@@ -8,33 +8,36 @@ from pathlib import Path
 import yaml
 
 from conformance import ownfiles
-from conformance.cluster.api import ApiError, resource_path
+from conformance.cluster.rest import ApiError, resource_path
+from conformance.judge.observed import Pod
 from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES, log_name
-from conformance.judge.world import Pod
-from conformance.run.stage import Stage
+from conformance.run.active import ActiveTrial
 from conformance.spec.model import Json
 from conformance.spec.steps import Step
 
-_REREAD_SECONDS = 1.0
 _MOST_LOGS = 12
 _MOST_EVENTS = 100
 _RUNTIME_HAS_NONE = "unable to retrieve container logs"  # a kubelet sends this with status 200
 
 
 class LogReader:
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, trial: ActiveTrial) -> None:
+        self._trial = trial
         self._read_at: dict[tuple[str, str], float] = {}
 
     def read_for(self, step: Step, since: float, fresh: bool = False) -> None:
         """Reads the logs that a step asks about: when the pod changes, and otherwise now and then."""
-        recorder = self._stage.recorder
+        recorder = self._trial.recorder
         with recorder.lock:
             wanted = [(of, each.pod) for of, each in step.condition.walk() if each.log] if step.condition else []
-            pods = {pod.uid: pod for of, selector in wanted for pod in recorder.world.pods(of, selector or "all")}
+            pods = {pod.uid: pod for of, selector in wanted for pod in recorder.observed.pods(of, selector or "all")}
         for pod in pods.values():
             read_at = self._read_at.get((pod.uid, pod.summary), 0)
-            due = fresh or read_at < recorder.monotonic(since) or time.monotonic() - read_at > _REREAD_SECONDS
+            due = (
+                fresh
+                or read_at < recorder.monotonic(since)
+                or time.monotonic() - read_at > self._trial.timing.log_reread
+            )
             if due and not pod.deleted:
                 self.read(pod)
 
@@ -45,7 +48,7 @@ class LogReader:
             path = resource_path("v1", "pods", pod.raw["metadata"]["namespace"], pod.name) + "/log"
             query = {"container": pod.container, "previous": previous, "limitBytes": MAX_LOG_BYTES}
             try:
-                data = self._stage.api.raw("GET", path, query=query)
+                data = self._trial.api.raw("GET", path, query=query)
             except ApiError as error:
                 problem = str(error)
                 continue
@@ -55,18 +58,18 @@ class LogReader:
                 parts.append(data)
         text = b"".join(parts).decode(errors="replace")
         found = {"text": text, "truncated": any(len(part) >= MAX_LOG_BYTES for part in parts)}
-        self._stage.recorder.add("log", uid=pod.uid, pod=pod.name, **(found if parts else {"error": problem}))
+        self._trial.recorder.add("log", uid=pod.uid, pod=pod.name, **(found if parts else {"error": problem}))
 
 
-def collect(stage: Stage, logs: LogReader) -> None:
+def collect(trial: ActiveTrial, logs: LogReader) -> None:
     """Best effort: the verdict is already in."""
-    with stage.recorder.lock:
-        objects = stage.recorder.world.objects.values()
+    with trial.recorder.lock:
+        objects = trial.recorder.observed.objects.values()
         pods = [each for each in objects if isinstance(each, Pod) and not each.deleted and each.phase != "Pending"]
     with suppress(ApiError):
-        for namespace in stage.namespaces:
-            events = stage.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]
-            stage.recorder.add("events", items=[_brief(event) for event in events])
+        for namespace in trial.namespaces:
+            events = trial.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]
+            trial.recorder.add("events", items=[_brief(event) for event in events])
         for pod in pods[-_MOST_LOGS:]:
             logs.read(pod)
 
@@ -79,11 +82,11 @@ def _brief(event: Json) -> Json:
     }
 
 
-def save(stage: Stage, folder: Path) -> None:
-    rendered, redactor = map(stage.render, stage.manifests), stage.recorder.redactor
+def save(trial: ActiveTrial, folder: Path) -> None:
+    rendered, redactor = map(trial.render, trial.manifests), trial.recorder.redactor
     manifests = redactor.json([item for each in rendered for item in (*each.supporting, each.job)])
     files = {"job.yaml": yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False)}
-    for read in stage.recorder.world.logs.values():
+    for read in trial.recorder.observed.logs.values():
         if "text" in read:
             files[log_name(read)] = redactor.text(read["text"]) + ("\n[truncated]\n" if read["truncated"] else "")
     for name, text in files.items():

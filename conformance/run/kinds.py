@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from conformance.cluster.api import Api, ApiError
+from conformance.cluster.api import Api
+from conformance.cluster.rest import ApiError
 from conformance.spec.dialect import Kind
 
 

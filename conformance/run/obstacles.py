@@ -5,16 +5,12 @@ import re
 import time
 from dataclasses import dataclass
 
-from conformance.cluster.api import Api, resource_path
-from conformance.judge.world import Pod, World
+from conformance.cluster.api import Api
+from conformance.cluster.rest import resource_path
+from conformance.judge.observed import Observed, Pod
 from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
-
-LASTING_SECONDS = 3
-# After a step has applied what a pod lacked, a kubelet or a controller looks again only after a pause.
-LASTING_SECONDS_AFTER_APPLY = 25
-_EVENT_SECONDS = 1.5
 
 _NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}
 _NO_IMAGE = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
@@ -39,9 +35,9 @@ class Obstacle:
     pod: str = ""  # its UID
 
 
-def delay(world: World, excused: frozenset[str] = frozenset()) -> str | None:
+def delay(observed: Observed, excused: frozenset[str] = frozenset()) -> str | None:
     """A pod that waits for the cluster, and not for the operator."""
-    pods = (each for each in world.objects.values() if isinstance(each, Pod) and not each.deleted)
+    pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
     return next(filter(None, (_delay(pod) for pod in pods if pod.uid not in excused or pod.terminating)), None)
 
 
@@ -76,13 +72,13 @@ def _awaits_node(state: Json) -> bool:
 class Obstacles:
     """Looks out for what will keep a trial's pods from ever running."""
 
-    def __init__(self, api: Api, world: World, time_scale: float, fixed_cluster: bool) -> None:
-        self._api, self._world, self._fixed_cluster = api, world, fixed_cluster
-        steps = world.plan.steps
-        submit = next(at for at, step in enumerate(steps) if step.submit)
-        mends = any(step.apply for step in steps[submit:])
-        self._patience = (LASTING_SECONDS_AFTER_APPLY if mends else LASTING_SECONDS) * time_scale
-        owners = [*world.plan.case.jobs().values(), *(step.patch for step in steps)]
+    def __init__(self, api: Api, observed: Observed, fixed_cluster: bool) -> None:
+        self._api, self._observed, self._fixed_cluster = api, observed, fixed_cluster
+        effects, timing = observed.plan.effects, observed.plan.timing
+        submit = next(at for at, each in enumerate(effects) if each.submits)
+        mends = any(each.applies for each in effects[submit:])
+        self._patience = timing.obstacle_after_apply if mends else timing.obstacle
+        owners = [*observed.plan.case.jobs().values(), *observed.plan.case.changes()]
         overlays = [
             each for owner in owners if owner for role in owner.roles.values() for each in (role.pod, role.container)
         ]
@@ -97,12 +93,12 @@ class Obstacles:
 
     def read_events(self, namespace: str) -> None:
         """Only events tell of a missing volume or a refused pod. A job that the harness wrote alone has neither."""
-        pods = [each for each in list(self._world.objects.values()) if isinstance(each, Pod)]
-        waits = self._world.uids and (not pods or any(pod.live and pod.phase == "Pending" for pod in pods))
+        pods = [each for each in list(self._observed.objects.values()) if isinstance(each, Pod)]
+        waits = self._observed.uids and (not pods or any(pod.live and pod.phase == "Pending" for pod in pods))
         if (
             waits
-            and (self._asked or self._world.plan.users_job)
-            and time.monotonic() - self._events_read > _EVENT_SECONDS
+            and (self._asked or self._observed.plan.users_job)
+            and time.monotonic() - self._events_read > self._observed.plan.timing.event_reread
         ):
             self._events = self._api.get(resource_path("v1", "events", namespace), fieldSelector="type=Warning")[
                 "items"
@@ -110,7 +106,7 @@ class Obstacles:
             self._events_read = time.monotonic()
 
     def lasting(self) -> list[Obstacle]:
-        pods = [each for each in self._world.objects.values() if isinstance(each, Pod)]
+        pods = [each for each in self._observed.objects.values() if isinstance(each, Pod)]
         found = [each for pod in pods if pod.live and (each := self._of(pod))]
         if not pods:
             refusals = [each["message"] for each in self._events if _NO_POD.search(each.get("message", ""))]
@@ -118,7 +114,7 @@ class Obstacles:
         now = time.monotonic()
         self._since = {(each.pod, each.sort): self._since.get((each.pod, each.sort), now) for each in found}
         # A cluster that is not ours may yet add a node or a volume for a user's job.
-        users = self._fixed_cluster and self._world.plan.users_job
+        users = self._fixed_cluster and self._observed.plan.users_job
         return [
             each
             for each in found

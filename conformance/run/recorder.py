@@ -24,14 +24,14 @@ _BULKY = ("object", "log", "events")
 
 
 class Recorder:
-    """Hold `lock` to look at the referee or its world from another thread."""
+    """Hold `lock` to look at the referee or what it has observed from another thread."""
 
     def __init__(
-        self, path: Path, plan: Plan, namespace: str, on_credentials: Callable[[list[str]], None] = lambda _: None
+        self, path: Path, plan: Plan, namespace: str, on_credentials: Callable[[list[str]], object] = lambda _: None
     ) -> None:
         started = time.time()
         self.referee = Referee(plan, started)
-        self.world = self.referee.world
+        self.observed = self.referee.observed
         self.lock = threading.Condition()
         self.versions: set[tuple[str, str]] = set()  # every UID and resourceVersion seen
         self.changed_at = 0.0  # when an object last did
@@ -42,6 +42,7 @@ class Recorder:
         self.redactor, self._on_credentials = Redactor(), on_credentials
         self._path, self._file = path, path.open("wb", buffering=0)
         self.write_error: OSError | None = None
+        self._kept: list[Entry] = []  # as they were, for a plan that may grow
         header = {"plan": plan.to_json(), "namespace": namespace, "started": started, "redacted": True}
         self.add("header", format=timeline.FORMAT, **header)
 
@@ -57,7 +58,7 @@ class Recorder:
                 return
             self.changes += kind == "object"
             if kind == "log":
-                self._log_changes += fields.get("text") != self.world.logs.get(fields["uid"], {}).get("text")
+                self._log_changes += fields.get("text") != self.observed.logs.get(fields["uid"], {}).get("text")
             if kind in _BULKY and (limit := self._limit_reached()):
                 if self._truncated:
                     return
@@ -69,9 +70,22 @@ class Recorder:
                 self.versions.add((metadata["uid"], metadata["resourceVersion"]))
             entry = {"type": kind, "t": round(self.now(), 3), **fields}
             self.referee.feed(entry)
+            if self.referee.plan.stepwise:
+                self._kept.append(entry)
             self._learn(credentials_in(entry, in_text=kind in ("header", "submitted")))
             self._write(self._without_credentials(entry))
             self.lock.notify_all()
+
+    def extend(self, plan: Plan) -> None:
+        """Goes on as if the trial had had this plan from the start."""
+        with self.lock:
+            self._kept[0] = header = self._kept[0] | {"plan": plan.to_json()}
+            self.referee = Referee(plan, self.observed.started)
+            self.observed = self.referee.observed
+            for entry in self._kept:
+                self.referee.feed(entry)
+            self._learn(credentials_in(header, in_text=True))
+            self._rewrite([self._without_credentials(header), *self._written()[1:]])
 
     def wait(self, done: Callable[[], object], seconds: float) -> bool:
         with self.lock:
@@ -86,6 +100,8 @@ class Recorder:
             self._trial = self.referee.trial()
             if self._redacted and (written := self._written()):
                 self._trial = reconcile(self._trial, [*written, end], self.redactor)
+            if self.referee.plan.checks:  # whoever judges it again may not have their code
+                end["trial"] = self._trial.model_dump()
             self._write(end)
             self._file.close()
 
@@ -105,11 +121,15 @@ class Recorder:
         # A Secret that the operator made may arrive after a pod that holds its value.
         entries = self._written() if self._bytes else []
         if (clean := self.redactor.json(entries)) != entries:
-            self._file.seek(0)
-            self._file.truncate()
-            self._bytes, self._redacted = 0, True
-            for entry in clean:
-                self._write(entry)
+            self._redacted = True
+            self._rewrite(clean)
+
+    def _rewrite(self, entries: list[Entry]) -> None:
+        self._file.seek(0)
+        self._file.truncate()
+        self._bytes = 0
+        for entry in entries:
+            self._write(entry)
 
     def _without_credentials(self, entry: Entry) -> Entry:
         clean: Entry = self.redactor.json(entry)

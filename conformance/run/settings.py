@@ -6,6 +6,7 @@ from pathlib import Path
 from conformance.cluster.handle import ClusterOptions
 from conformance.judge.results import Level
 from conformance.operator.handle import OperatorOptions
+from conformance.spec.timing import USUAL, Timing
 
 # Trials at a time. A real kubelet starts only a pod or two a second on two cores, unlike the scripted node.
 DEFAULT_PARALLEL = {"local": 96, "kind": 16, "existing": 16}
@@ -27,6 +28,10 @@ class Settings:
     shard: tuple[int, int] | None = None
     time_scale: float = 1
     flags: tuple[str, ...] = ()  # those that name the cluster and the operator, for the command that reruns a case
+
+    @property
+    def timing(self) -> Timing:
+        return USUAL.scaled(self.time_scale)
 
     @property
     def at_a_time(self) -> int:

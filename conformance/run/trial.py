@@ -2,109 +2,147 @@
 
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from conformance import ownfiles
-from conformance.cluster.api import Api, ApiError
 from conformance.cluster.namespaces import delete_namespace
+from conformance.cluster.rest import ApiError
 from conformance.cluster.waiting import until
 from conformance.errors import ConformanceError, InputError
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
+from conformance.redaction.redactor import SHARED
 from conformance.run import evidence
-from conformance.run.actions import act
+from conformance.run.active import ActiveTrial, DecidedError
 from conformance.run.recorder import Recorder
-from conformance.run.stage import DecidedError, Stage
-from conformance.run.submit import path_to
-from conformance.run.tickets import Assignment, Venue
-from conformance.run.windows import attend
-
-if TYPE_CHECKING:
-    from conformance.run.desk import Desk
-
-LINGER_SECONDS = 1.5  # a crash can follow the write that met the last expectation
-FINALIZER_SECONDS = 15  # the namespace controller first looks at a deleted namespace after 5 s
+from conformance.run.requests import Slot
+from conformance.run.setup import Setup
+from conformance.run.stepwise import StepFeed
+from conformance.run.windows import watch_window
+from conformance.run.writes import UnknownFieldError, is_refusal, path_to
+from conformance.spec.actions import Action
+from conformance.spec.describe import step_text
+from conformance.spec.plan import Plan
 
 
-def run_trial(api: Api, desk: "Desk", venue: Venue, assignment: Assignment) -> Trial:
-    ticket = assignment.ticket
-    folder = venue.out / ticket.evidence
+def run_trial(setup: Setup, slot: Slot) -> Trial:
+    request = slot.request
+    folder = setup.out / request.evidence
     try:
         if folder.exists():
             evidence.set_aside(folder)
         folder.mkdir(parents=True, exist_ok=True)
-        recorder = Recorder(ownfiles.claim(folder / FILE_NAME), ticket.plan, assignment.namespace, desk.conceal)
-        stage = Stage(api, desk, venue, assignment, recorder)
+        # What a trial finds to be a credential is kept out of the logs that all share, too.
+        recorder = Recorder(ownfiles.claim(folder / FILE_NAME), request.plan, slot.namespace, SHARED.learn)
+        trial = ActiveTrial(setup, slot, recorder)
         try:
-            _play(stage)
+            _run(trial)
         finally:
-            _clear(stage)
-        evidence.save(stage, folder)
+            _clear(trial)
+        evidence.save(trial, folder)
         if recorder.write_error:
             raise recorder.write_error
     except OSError as error:
-        return ticket.unrun("error", f"cannot write the evidence in {folder}: {error.strerror or error}")
+        return request.unrun("error", f"cannot write the evidence in {folder}: {error.strerror or error}")
     except InputError as error:
-        return ticket.unrun("error", f"cannot write the evidence: {error}")
-    return recorder.trial().model_copy(update={"repeat": ticket.repeat, "evidence": ticket.evidence})
+        return request.unrun("error", f"cannot write the evidence: {error}")
+    return recorder.trial().model_copy(update={"repeat": request.repeat, "evidence": request.evidence})
 
 
-def _play(stage: Stage) -> None:
-    recorder, logs = stage.recorder, evidence.LogReader(stage)
+def _run(trial: ActiveTrial) -> None:
+    recorder, logs, proxy = trial.recorder, evidence.LogReader(trial), trial.setup.operator.proxy
     try:
-        stage.enter(stage.assignment.namespace)
-        while True:
-            with recorder.lock:
-                if recorder.referee.decided:
-                    break
-                position, step = recorder.referee.position, recorder.referee.step
-            if step.condition:
-                attend(stage, position, step, logs)
-            else:
-                act(stage, position, step)
+        trial.enter(trial.namespace)
+        if feed := trial.slot.request.feed:
+            _take_steps_from(feed, trial, logs)
+        else:
+            _take_steps(trial, logs)
     except DecidedError:
         pass
     except (ConformanceError, ValueError) as error:
-        stage.poll()  # a dead operator or control plane is the better explanation
+        trial.poll()  # a dead operator or control plane is the better explanation
         recorder.add("abort", reason=str(error))
-    if stage.assignment.alone:
-        time.sleep(LINGER_SECONDS)
-    evidence.collect(stage, logs)
-    stage.poll()
-    if calls := stage.desk.calls(stage.assignment.number):
+    if trial.slot.alone:
+        time.sleep(trial.timing.linger)
+    evidence.collect(trial, logs)
+    trial.poll()
+    if proxy and (calls := proxy.calls(trial.namespace)):
         recorder.add("calls", counts=calls)
 
 
-def _clear(stage: Stage) -> None:
-    stage.recorder.close()
-    for watch in stage.watches:
+def _take_steps(trial: ActiveTrial, logs: evidence.LogReader) -> None:
+    recorder = trial.recorder
+    while True:
+        with recorder.lock:
+            if recorder.referee.decided:
+                return
+            position, step = recorder.referee.position, recorder.referee.step
+        if step.action:
+            recorder.add("action", step=position, text=step_text(step))
+            recorder.add("landed", step=position, **_perform(trial, step.action))
+        else:
+            watch_window(trial, position, step, logs)
+
+
+def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReader) -> None:
+    recorder = trial.recorder
+    while isinstance(given := feed.take(trial.slot, trial.timing.poll), Plan):
+        trial.extend(given)
+        recorder.add("begin", step=len(given.steps) - 1)
+        with suppress(DecidedError):
+            _take_steps(trial, logs)
+        if not recorder.referee.passing:
+            return
+        trial.slot.under_way = True
+        feed.report_passed(trial.namespace)
+    if given:
+        recorder.add("abort", reason=given)
+
+
+def _perform(trial: ActiveTrial, action: Action) -> dict[str, str]:
+    """With the API server's words, if it refused."""
+    try:
+        action.perform(trial)
+    except UnknownFieldError as error:
+        trial.give_up(str(error))
+    except ApiError as error:
+        if not is_refusal(error):
+            raise
+        return {"rejected": error.detail}
+    return {}
+
+
+def _clear(trial: ActiveTrial) -> None:
+    trial.recorder.close()
+    for watch in trial.watches:
         watch.stop()
-    world = stage.recorder.world
+    observed = trial.observed
+    if proxy := trial.setup.operator.proxy:
+        proxy.forget(trial.namespace)
     with suppress(ApiError):
         # At once, and not with the namespace, so that a job which loops or crashes the operator stops doing so.
-        for job in filter(None, map(world.job, world.uids)):
+        for job in filter(None, map(observed.job, observed.uids)):
             if not job.deleted:
-                stage.api.delete(path_to(stage.api, job.raw))
+                trial.api.delete(path_to(trial.api, job.raw))
         # Deleting a namespace costs the API server more than the whole case did. In a cluster that goes with
         # the run, an empty one can stay.
-        leaves_more = any(step.apply or (step.delete and step.delete.job) for step in world.plan.steps)
-        if world.renamed:
-            stage.cluster_wide.remove()
-        for namespace in stage.namespaces if leaves_more or not stage.venue.cluster.owned else ():
-            delete_namespace(stage.api, namespace)
-        if not stage.venue.cluster.owned:
-            _await_finalizers(stage)
+        leaves_more = any(each.leaves_objects for each in observed.plan.effects)
+        if observed.renamed:
+            trial.cluster_wide.remove()
+        for namespace in trial.namespaces if leaves_more or not trial.setup.cluster.owned else ():
+            delete_namespace(trial.api, namespace)
+        if not trial.setup.cluster.owned:
+            _await_finalizers(trial)
 
 
-def _await_finalizers(stage: Stage) -> None:
+def _await_finalizers(trial: ActiveTrial) -> None:
     """A run does not wait for its namespaces. One that is stuck gets time to say why, for the run's last lines."""
-    world, api = stage.recorder.world, stage.api
-    jobs = [job.raw for job in filter(None, map(world.job, world.uids)) if not job.deleted]
-    items = [*jobs, *world.plan.manifest, *(step.apply for step in world.plan.steps if step.apply)]
+    observed, api = trial.observed, trial.api
+    jobs = [job.raw for job in filter(None, map(observed.job, observed.uids)) if not job.deleted]
+    items = [*jobs, *observed.plan.manifest, *observed.plan.applied]
     held = [
         api.path_of(item["apiVersion"], item["kind"], namespace, item["metadata"]["name"])
         for item in items
         if item["metadata"].get("finalizers")
-        for namespace in stage.namespaces
+        for namespace in trial.namespaces
     ]
-    until(lambda: not any(map(api.find, held)), FINALIZER_SECONDS)
+    until(lambda: not any(map(api.find, held)), trial.timing.finalizers)

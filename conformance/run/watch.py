@@ -8,14 +8,13 @@ from contextlib import suppress
 
 import urllib3
 
-from conformance.cluster.api import RETRY_SECONDS, Api, ApiError
-from conformance.judge.world import Tracked
+from conformance.cluster.api import RETRY_SECONDS, Api
+from conformance.cluster.rest import ApiError
+from conformance.judge.observed import Tracked
 from conformance.run.recorder import Recorder
 from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
 
-# A resumed watch loses nothing, but after a longer break the times of what it replays are wrong.
-RESUME_SECONDS = 1.0
 _SERVER_SECONDS = 1800
 
 
@@ -82,7 +81,7 @@ class Watch:
         with self._recorder.lock:
             return [
                 each
-                for each in self._recorder.world.objects.values()
+                for each in self._recorder.observed.objects.values()
                 if each.raw["kind"] == self.kind.kind
                 and each.raw["apiVersion"] == self.kind.api_version
                 and each.raw["metadata"].get("namespace") == self.namespace
@@ -98,6 +97,7 @@ class Watch:
         self._recorder.add("object", event=event, object=typed)
 
     def _follow(self) -> None:
+        timing = self._recorder.observed.plan.timing
         try:
             while not self._stopped:
                 with suppress(urllib3.exceptions.HTTPError, OSError):
@@ -110,10 +110,10 @@ class Watch:
                 if self._stopped:
                     return
                 broke = time.monotonic()
-                time.sleep(RESUME_SECONDS / 10)
+                time.sleep(timing.tick)
                 self._response.close()
                 self._response = self._open()
-                if time.monotonic() - broke > RESUME_SECONDS:
+                if time.monotonic() - broke > timing.resume:
                     return self._gap(f"was cut off from the API server for {time.monotonic() - broke:.1f}s")
         except ApiError as error:
             self._gap(f"was cut off from the API server: {error}")

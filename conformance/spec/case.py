@@ -9,15 +9,18 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.job import Job
+from conformance.spec.job import Job, JobChanges
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
 from conformance.spec.placeholders import placeholders, substitute
-from conformance.spec.steps import EXPECTATIONS, Step
-from conformance.spec.yamlfile import Document, read_document
+from conformance.spec.steps import Step
+from conformance.spec.yamlfile import Document, Location, read_document
 
 MAX_STEPS = 200
 MAX_VARIANTS = 50
+NO_EXPECTATION = "the case has no expectation; add an eventually, never or always step"
+
+Mistake = tuple[Location, str]
 
 
 def _link(text: str) -> str:
@@ -65,7 +68,7 @@ class Case(Model):
 
     @property
     def steers(self) -> bool:
-        return any(step.exit or (step.evict and step.evict.by == "pressure") for step in self.steps)
+        return any(step.effects.steers for step in self.steps)
 
     @property
     def scripted(self) -> bool:
@@ -82,7 +85,14 @@ class Case(Model):
 
     def jobs(self) -> dict[str, Job | None]:
         """Every job by its name in the case; None stands for the manifest."""
-        return {MAIN: self.job} | {s.submit.as_: s.submit.job or self.job for s in self.steps if s.submit}
+        submits = (step.effects for step in self.steps if step.effects.submits)
+        return {MAIN: self.job} | {each.job or MAIN: each.new_job or self.job for each in submits}
+
+    def changes(self) -> list[JobChanges]:
+        return [each for step in self.steps if (each := step.effects.sets)]
+
+    def submits(self, alias: str) -> bool:
+        return any(step.effects.submits and step.effects.job == alias for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -108,8 +118,11 @@ def load_case(path: Path, case_id: str) -> CaseFile:
 def parse_case(document: Document, case_id: str) -> CaseFile:
     variants = {}
     for values in _parameter_rows(document):
-        case = validate(Case, document, substitute(document.data, values))
-        _check_steps(case, document)
+        case = parse_variant(document, substitute(document.data, values))
+        if not any(step.is_expectation for step in case.steps):
+            raise document.error(("steps",), NO_EXPECTATION)
+        for mistake in _left_undone(case):
+            raise document.error(*mistake)
         variants[", ".join(f"{name}={value}" for name, value in values.items())] = case
     if len({(each.title, each.level, each.manifest) for each in variants.values()}) > 1:
         raise document.error(("parameters",), "title, level and manifest cannot depend on a parameter")
@@ -119,6 +132,14 @@ def parse_case(document: Document, case_id: str) -> CaseFile:
             raise document.error(("manifest",), f"no file {path}; the path is relative to the case")
         manifest = read_manifest(path)
     return CaseFile(case_id, document, variants, manifest)
+
+
+def parse_variant(document: Document, data: object) -> Case:
+    """More steps may follow."""
+    case = validate(Case, document, data)
+    for mistake in _misplaced_steps(case):
+        raise document.error(*mistake)
+    return case
 
 
 def _parameter_rows(document: Document) -> list[Json]:
@@ -137,30 +158,31 @@ def _parameter_rows(document: Document) -> list[Json]:
     return rows
 
 
-def _check_steps(case: Case, document: Document) -> None:
-    if not any(step.verb in EXPECTATIONS or step.expect for step in case.steps):
-        raise document.error(("steps",), "the case has no expectation; add an eventually, never or always step")
+def _misplaced_steps(case: Case) -> Iterator[Mistake]:
     jobs = case.jobs()
-    explicit = {step.submit.as_ for step in case.steps if step.submit}
-    submitted = {MAIN} - explicit
+    submitted = set() if case.submits(MAIN) else {MAIN}
     down = False
     for position, step in enumerate(case.steps):
-        where = ("steps", position)
-        if step.submit:
-            if step.submit.as_ in submitted:
-                raise document.error(where, f"'{step.submit.as_}' is already submitted; name this one with 'as'")
-            submitted.add(step.submit.as_)
+        where, effects = ("steps", position), step.effects
+        if effects.submits:
+            if effects.job in submitted:
+                yield where, f"'{effects.job}' is already submitted; name this one with 'as'"
+            submitted.add(effects.job or MAIN)
         for job, _ in mentions(step):
             if job not in jobs:
-                raise document.error(where, f"unknown job '{job}'; {suggestion(job, jobs)}")
-            if job not in submitted:
-                raise document.error(where, f"job '{job}' is not submitted yet; move its submit step up")
-        if step.operator:
-            if step.operator != "upgrade" and down != (step.operator == "start"):
-                raise document.error(where, f"the operator is already {'stopped' if down else 'running'} here")
-            down = step.operator in ("stop", "kill")
-    if down:
-        raise document.error(("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start")
+                yield where, f"unknown job '{job}'; {suggestion(job, jobs)}"
+            elif job not in submitted:
+                yield where, f"job '{job}' is not submitted yet; move its submit step up"
+        if effects.operator:
+            if effects.operator != "upgrade" and down != (effects.operator == "start"):
+                yield where, f"the operator is already {'stopped' if down else 'running'} here"
+            down = effects.operator in ("stop", "kill")
+
+
+def _left_undone(case: Case) -> Iterator[Mistake]:
+    actions = [step.effects.operator for step in case.steps if step.effects.operator]
+    if actions and actions[-1] in ("stop", "kill"):
+        yield ("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start"
 
 
 def mentions(step: Step) -> Iterator[tuple[str, str | None]]:
@@ -168,6 +190,5 @@ def mentions(step: Step) -> Iterator[tuple[str, str | None]]:
     if step.condition:
         for job, condition in step.condition.walk():
             yield from ((job, pods) for pods in (condition.pod, *condition.counters))
-    elif step.subject and not ((action := step.delete or step.patch) and action.object):
-        roles = [step.scale.role] if step.scale else list(step.patch.roles) if step.patch else []
-        yield from ((step.subject, pods) for pods in (step.pods, *roles))
+    elif (about := step.effects.job) is not None:
+        yield from ((about, pods) for pods in (None, *step.effects.pods))

@@ -10,6 +10,7 @@ from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec.case import CaseFile, parse_case
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
+from conformance.spec.extensions import load_conftests
 from conformance.spec.model import suggestion
 from conformance.spec.yamlfile import Document, only_document, read_documents
 
@@ -93,19 +94,25 @@ def load_matching(root: Path, patterns: Sequence[str]) -> list[CaseFile]:
     return _load((path, root) for path in sorted(set().union(*named))) if all(named) else []
 
 
+def read_case(path: Path, root: Path, documents: list[Document]) -> CaseFile:
+    if root != bundled.CASES:
+        load_conftests(path, root)
+    return parse_case(only_document(path, documents), case_id(path, root))
+
+
 def _load(files: Iterable[tuple[Path, Path]]) -> list[CaseFile]:
     cases: dict[str, CaseFile] = {}
     errors = []
     for path, root in files:
         try:
             if file_type(documents := read_any(path)) == "case":
-                file = parse_case(only_document(path, documents), case_id(path, root))
+                file = read_case(path, root, documents)
                 if (other := cases.setdefault(file.id, file)) is not file:
                     errors.append(f"{path}: has the same id as {other.path}; rename one")
         except InputError as error:
             errors.append(str(error))
     if errors:
-        raise InputError("\n".join(errors))
+        raise InputError("\n".join(dict.fromkeys(errors)))
     return list(cases.values())
 
 

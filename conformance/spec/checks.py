@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 
 from conformance.errors import InputError
 from conformance.spec import groups, paths, podspec, render, support
-from conformance.spec.case import Case, CaseFile, mentions
+from conformance.spec.case import Case, CaseFile, Mistake, mentions
 from conformance.spec.dialect import Dialect
 from conformance.spec.documents import Documents
-from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, Patch
+from conformance.spec.extensions import CHECKS
+from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, JobChanges
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, suggestion
 from conformance.spec.plan import CORE_KINDS, Plan, plans
 from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.spec.yamlfile import Location
-
-Mistake = tuple[Location, str]
 
 # Any kind may be named, but one that is nearly one of these is a slip.
 _USUAL_KINDS = (
@@ -107,14 +106,14 @@ def _check_job(documents: Documents | None, dialect: Dialect, name: str, scripte
             raise ValueError(f"{name}: {group.name} has {group.replicas} replicas, and the limit is {MAX_REPLICAS}")
 
 
-def _jobs(case: Case) -> Iterator[tuple[Location, Job | Patch]]:
+def _jobs(case: Case) -> Iterator[tuple[Location, Job | JobChanges]]:
     if case.job:
         yield ("job",), case.job
     for position, step in enumerate(case.steps):
-        if step.patch:
-            yield ("steps", position, "patch"), step.patch
-        elif step.submit and step.submit.job:
-            yield ("steps", position, "submit", "job"), step.submit.job
+        if changes := step.effects.sets:
+            yield ("steps", position, step.verb), changes
+        if job := step.effects.new_job:
+            yield ("steps", position, step.verb, "job"), job
 
 
 def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]:
@@ -136,10 +135,13 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
             if name == ALL or not (case.dialects and any(each.allows_role(name) for each in about)):
                 choices = [LEADER, WORKER, *dict.fromkeys(name for each in about for name in each.own_role_names)]
                 yield from unknown("role", name, choices, (*location, "roles", name))
-    applied = [step.apply["kind"] for step in case.steps if step.apply]
+    applied = [item["kind"] for step in case.steps if (item := step.effects.applies)]
     for position, step in enumerate(case.steps):
-        named = [each for _, each in step.condition.walk() if not each.api_version] if step.condition else []
-        for kind in filter(None, (each.object for each in (*named, step.delete, step.patch) if each)):
+        conditions = [each for _, each in step.condition.walk()] if step.condition else []
+        for name in (each.check for each in conditions if each.check and each.check not in CHECKS):
+            advice = suggestion(name, CHECKS) if CHECKS else "register it in a conftest.py beside the case"
+            yield ("steps", position), f"unknown check '{name}'; {advice}"
+        for kind in filter(None, (*(each.object for each in conditions if not each.api_version), step.effects.kind)):
             usual = [each.lower() for each in _USUAL_KINDS]
             if difflib.get_close_matches(kind.lower(), usual, cutoff=0.87) or not kind[0].isupper():
                 yield from unknown("kind", kind, [*_USUAL_KINDS, *applied], ("steps", position))
@@ -166,7 +168,7 @@ def _unknown_pods(plan: Plan) -> Iterator[Mistake]:
     case = plan.case
     scaled: dict[tuple[str, str], int] = {}
     for position, step in enumerate(case.steps):
-        where = ("steps", position)
+        where, effects = ("steps", position), step.effects
         for alias, pods in mentions(step):
             roles, job = plan.groups(alias), case.jobs()[alias]
             if not pods or not roles or pods == ALL:
@@ -180,12 +182,12 @@ def _unknown_pods(plan: Plan) -> Iterator[Mistake]:
                     yield where, f"the job has no role '{name}'; {suggestion(name, choices)}"
                 continue
             [group] = found
-            if step.scale:
-                scaled[alias, group.key] = max(step.scale.replicas, scaled.get((alias, group.key), 0))
+            if effects.resizes:
+                scaled[alias, group.key] = max(effects.resizes[1], scaled.get((alias, group.key), 0))
             if index is not None and index >= max(group.indexes * group.copies, scaled.get((alias, group.key), 1)):
                 yield where, f"there is no {pods}; replicas are numbered from 0"
-        if step.exit and step.exit.container and support.unsupported(plan) is None:
-            yield from _unknown_container(plan, step.exit.of, step.exit.pod, step.exit.container, where)
+        if effects.job and effects.container and support.unsupported(plan) is None:
+            yield from _unknown_container(plan, effects.job, effects.pods[0], effects.container, where)
 
 
 def _unknown_container(plan: Plan, alias: str, pods: str, name: str, where: Location) -> Iterator[Mistake]:

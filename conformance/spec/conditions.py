@@ -97,6 +97,8 @@ class Condition(Model):
     """The object of this name, whoever made it."""
     cel: JobExpression | None = None
     """CEL over `job`, its `states`, `conditions` and times, `pods`, `children`, `services`, `configMaps` and `now`."""
+    check: str | None = None
+    """A check that you registered with `conformance.api.check`."""
     fault: Literal["landed"] | None = None
     """Every fault set so far has hit a request."""
     patch: Literal["rejected"] | None = None

@@ -1,7 +1,6 @@
 """Steps and conditions in plain words. Baselines pin a failure by these, so rewording them needs a migration."""
 
 from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.faults import Fault
 from conformance.spec.steps import Step
 
 
@@ -13,7 +12,7 @@ def job_name(alias: str) -> str:
     return "the job" if alias == MAIN else f"job '{alias}'"
 
 
-def _pods(pods: str, alias: str, each: str = "every") -> str:
+def pods_name(pods: str, alias: str, each: str = "every") -> str:
     name = {"all": f"{each} replica", "leader": "the leader", "worker": f"{each} worker"}.get(pods, pods)
     return name if alias == MAIN else f"{name} of {job_name(alias)}"
 
@@ -37,7 +36,7 @@ def _pod_traits(condition: Condition) -> list[str]:
     return traits
 
 
-def _objects(kind: str, name: str | None) -> str:
+def objects_name(kind: str, name: str | None) -> str:
     return f"{kind} {name}" if name else f"each {kind}"
 
 
@@ -59,7 +58,7 @@ def condition_text(condition: Condition, alias: str = MAIN, denied: bool | None 
         if condition.count:
             parts.append(f"{job} has {condition.count} {group}" + (f" where each {traits}" if traits else ""))
         elif traits or not (condition.created or condition.attempts):
-            parts.append(f"{_pods(condition.pod, alias, 'any' if denied else 'every')} {traits or 'has a pod'}")
+            parts.append(f"{pods_name(condition.pod, alias, 'any' if denied else 'every')} {traits or 'has a pod'}")
         if condition.created:
             parts.append(f"{job} has created {condition.created} {group}")
         if condition.attempts:
@@ -70,6 +69,8 @@ def condition_text(condition: Condition, alias: str = MAIN, denied: bool | None 
         parts.append(f"{job} has {condition.count or 'at least 1'} {condition.object} object(s){named}{where}")
     if condition.cel:
         parts.append(f"`{_one_line(condition.cel)}` holds")
+    if condition.check:
+        parts.append(f"the check '{condition.check}' holds")
     if condition.fault:
         parts.append("the fault has landed")
     if condition.patch:
@@ -82,51 +83,18 @@ def condition_text(condition: Condition, alias: str = MAIN, denied: bool | None 
     return " and ".join(parts)
 
 
-def _fault(fault: Fault) -> str:
-    if fault.reject:
-        return f"reject the operator's {fault.reject} of {fault.resource} with {fault.status}"
-    if fault.lose_reply:
-        return f"lose the reply to the operator's {fault.lose_reply} of {fault.resource}"
-    return f"{'cut' if fault.cut_watch else 'delay'} the operator's watch of {fault.resource}"
-
-
-def _action(step: Step) -> str:
-    alias = step.subject or MAIN
-    job, pods = job_name(alias), _pods(step.pods or "", alias)
-    if step.exit:
-        who = f"container '{step.exit.container}' of {pods}" if step.exit.container else pods
-        return f"{who} exits with {step.exit.code}"
-    if step.evict:
-        means = {"api": "the Eviction API", "pressure": "disk pressure", "deadline": "a pod deadline"}
-        return f"evict {pods} by {means[step.evict.by]}"
-    if step.delete:
-        target = job if step.delete.job else pods if step.pods else _objects(step.delete.object or "", step.delete.name)
-        return f"delete {target}" + (f" ({step.delete.propagation})" if step.delete.job else "")
-    if step.scale:
-        return f"scale the {step.scale.role} role of {job} to {step.scale.replicas}"
-    if step.patch and step.patch.object:
-        return f"patch {_objects(step.patch.object, step.patch.name)}"
-    if step.patch:
-        return f"patch {job}'s " + ", ".join([*step.patch.policy.to_json(), *step.patch.roles] or ["fields"])
-    if step.apply:
-        return f"apply {step.apply['kind']} {step.apply['metadata']['name']}"
-    if step.fault:
-        return _fault(step.fault)
-    if step.operator:
-        return f"{step.operator} the operator"
-    return "wait" if step.wait else f"{step.verb} {job}"
-
-
 def step_identity(step: Step) -> str:
     """Without times, so that it is the same at every time scale."""
-    if step.condition:
-        return step.pinned_as or f"{step.verb}: {condition_text(step.condition)}"
-    return f"rejected: {_action(step)}" if step.expect else _action(step)
+    if step.action:
+        return ("rejected: " if step.expect else "") + step.action.words()
+    assert step.condition
+    return step.pinned_as or f"{step.verb}: {condition_text(step.condition)}"
 
 
 def step_text(step: Step) -> str:
-    if not step.condition:
-        return f"wait {span(step.wait)}" if step.wait else step_identity(step)
+    if step.action:
+        return ("rejected: " if step.expect else "") + step.action.text()
+    assert step.condition
     limits = f"{'for' if step.for_ else 'within'} {span(step.window)}"
     if step.not_before:
         limits += f", not before {span(step.not_before)}"

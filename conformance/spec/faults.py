@@ -10,8 +10,6 @@ Write = Literal["create", "update", "delete"]
 
 
 class Fault(Model):
-    """Hits only the case's own namespace, except that `cutWatch` ends the operator's whole watch."""
-
     reject: Write | None = None
     """Refuse this write; `update` covers patches."""
     lose_reply: Write | None = None

@@ -1,11 +1,12 @@
 """A job as a case describes it: roles and policies, with no API's field names."""
 
-from typing import Annotated, Any, Final, Literal, Self
+from typing import Annotated, Any, Final, Literal, TypeVar, cast
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from conformance.spec.model import Json, Model, as_list, seconds
 from conformance.spec.paths import FieldPath
+from conformance.spec.timing import stretch
 
 MAX_REPLICAS = 100
 
@@ -104,23 +105,16 @@ class Job(Model):
         return data
 
 
-class Patch(Model):
-    of: str = "main"
+class JobChanges(Model):
     policy: Policy = Policy()
     roles: dict[AnyRoleName, PodChanges] = {}
     fields: Fields = {}
-    object: str | None = None
-    """In place of the job: every object of this kind that the job owns, or that the case applied."""
-    name: str | None = None
-    """Only the object of this name."""
-    merge: Json = {}
-    """A JSON merge patch for the object."""
 
-    @model_validator(mode="after")
-    def _changes_something(self) -> Self:
-        of_job = bool(self.policy.to_json() or self.roles or self.fields)
-        if (self.object or self.name or self.merge) and (of_job or not (self.object and self.merge)):
-            raise ValueError("a patch of another object needs 'object' and 'merge', and no policy, roles or fields")
-        if not (of_job or self.object):
-            raise ValueError("a patch needs policy, roles or fields")
-        return self
+
+J = TypeVar("J", bound=Job | JobChanges)
+
+
+def with_timers_stretched(owner: J, factor: float) -> J:
+    """A job's own timers stretch with the windows that test them."""
+    policy = stretch(owner.policy, factor, "ttl_seconds_after_finished", "active_deadline_seconds")
+    return cast(J, owner.model_copy(update={"policy": policy}))

@@ -3,7 +3,7 @@
 import difflib
 import re
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -16,6 +16,7 @@ from conformance.spec.yamlfile import Document, Location, read_document
 
 Json = dict[str, Any]
 MAX_SECONDS = 3600
+RECORDED = "recorded"  # the validation context of a plan in a timeline
 
 _DURATION = re.compile(r"(?:(\d+)h)? ?(?:(\d+)m)? ?(?:(\d+(?:\.\d+)?) ?s?)?")
 
@@ -30,6 +31,11 @@ class Model(BaseModel):
         defer_build=True,
         coerce_numbers_to_str=True,
     )
+
+    @classmethod
+    def other_keys(cls) -> Mapping[str, Any]:
+        """Those that it takes beside its fields, with their types."""
+        return {}
 
     def to_json(self) -> Json:
         return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
@@ -102,11 +108,13 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
 
 def _keys_at(model: type[BaseModel], location: Location) -> list[str]:
     for part in location:
-        for name, field in model.model_fields.items():
-            if part == (field.alias or name):
-                model = next(_models_in(field.annotation), model)
-                break
-    return [field.alias or name for name, field in model.model_fields.items()]
+        model = next(_models_in(_types_by_key(model).get(str(part))), model)
+    return list(_types_by_key(model))
+
+
+def _types_by_key(model: type[BaseModel]) -> dict[str, Any]:
+    own = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    return {**own, **(model.other_keys() if issubclass(model, Model) else {})}
 
 
 def _models_in(annotation: object) -> Iterator[type[BaseModel]]:

@@ -1,25 +1,24 @@
 """A plan: one variant of a case on one dialect, with all that running and judging it needs."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from conformance.spec import expressions, groups
+from conformance.spec.actions import Effects
 from conformance.spec.case import Case, CaseFile
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Dialect, Kind
 from conformance.spec.documents import Documents
+from conformance.spec.extensions import CHECKS
 from conformance.spec.groups import Group, Groups
-from conformance.spec.job import ALL, LEADER, WORKER, Job, Role
+from conformance.spec.job import ALL, LEADER, WORKER, Job, Role, with_timers_stretched
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Model
-from conformance.spec.steps import Step, Submit
+from conformance.spec.steps import Step
+from conformance.spec.timing import USUAL, Timing
 
 POD = Kind(apiVersion="v1", kind="Pod")
 CORE_KINDS = {name: Kind(apiVersion="v1", kind=name) for name in (*expressions.LISTS.values(), "Event")}
-# A kubelet takes about this long to end a pod and report it.
-_USUAL_SECONDS = dict.fromkeys(("exit", "evict", "delete", "suspend"), 3)
 
 
 class Plan(Model):
@@ -31,13 +30,25 @@ class Plan(Model):
     manifest: list[Json] = []
     template: list[Json] = []  # the objects of the user's file, for a case that has no manifest of its own
     template_name: str = ""
+    time_scale: float = 1  # by which the case's own times have been multiplied
+    stepwise: bool = False  # a Python test gave the steps one by one, so each starts at its `begin` entry
 
     @cached_property
     def steps(self) -> list[Step]:
         """The case's steps, after the submit that it leaves unsaid."""
-        if any(step.submit and step.submit.as_ == MAIN for step in self.case.steps):
-            return self.case.steps
-        return [Step(submit=Submit()), *self.case.steps]
+        return self.case.steps if self.case.submits(MAIN) else [Step.model_validate({"submit": {}}), *self.case.steps]
+
+    @cached_property
+    def effects(self) -> list[Effects]:
+        return [step.effects for step in self.steps]
+
+    @cached_property
+    def timing(self) -> Timing:
+        return USUAL.scaled(self.time_scale)
+
+    @cached_property
+    def checks(self) -> set[str]:
+        return {condition.check for _, condition in self.case.conditions() if condition.check}
 
     def line(self, step: int) -> int:
         return self.lines[step - len(self.steps)]
@@ -52,7 +63,7 @@ class Plan(Model):
 
     @cached_property
     def applied(self) -> list[Json]:
-        return [step.apply for step in self.steps if step.apply]
+        return [each.applies for each in self.effects if each.applies]
 
     @cached_property
     def users_job(self) -> Documents | None:
@@ -97,7 +108,7 @@ class Plan(Model):
 
     @cached_property
     def steered_containers(self) -> set[str]:
-        return {step.exit.container for step in self.steps if step.exit and step.exit.container}
+        return {each.container for each in self.effects if each.container}
 
     def known_kinds(self) -> dict[str, Kind]:
         """Those whose API version needs no look at the cluster."""
@@ -114,7 +125,8 @@ class Plan(Model):
 
     def named_kinds(self) -> set[str]:
         """The kinds, other than the job and its pods, that the steps look at, patch or delete."""
-        names = {action.object for step in self.steps if (action := step.delete or step.patch)}
+        names = {each.kind for each in self.effects}
+        names.update(kind for name in self.checks & CHECKS.keys() for kind in CHECKS[name].kinds)
         for _, condition in self.case.conditions():
             names.add(condition.object)
             for source in filter(None, (condition.cel, condition.where)):
@@ -134,12 +146,12 @@ class Plan(Model):
 
     @property
     def operator_actions(self) -> tuple[str, ...]:
-        return tuple(step.operator for step in self.steps if step.operator)
+        return tuple(each.operator for each in self.effects if each.operator)
 
     @property
     def has_timer(self) -> bool:
         """May a job get a TTL or a deadline? A manifest or an API's own fields can hold one under any name."""
-        owners = [*self.case.jobs().values(), *(step.patch for step in self.steps if step.patch)]
+        owners = [*self.case.jobs().values(), *self.case.changes()]
         return any(
             each is None
             or each.policy.ttl_seconds_after_finished
@@ -152,44 +164,23 @@ class Plan(Model):
     @property
     def waiting_seconds(self) -> float:
         """A rough length, to start long cases first."""
-        return sum(step.wait or step.for_ or step.within or _USUAL_SECONDS.get(step.verb, 1) for step in self.steps)
+        return sum(step.for_ or step.within or step.effects.seconds for step in self.steps)
 
 
 def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Template | None = None) -> Iterator[Plan]:
-    users: Json = (
+    optional: Json = (
         {"template": template.objects, "templateName": template.name} if template and not file.manifest else {}
     )
+    optional |= {"timeScale": time_scale} if time_scale != 1 else {}
     for variant, case in file.variants.items():
         lines = [file.document.line(("job" if case.job else "manifest",))]
         lines += [file.document.line(("steps", position)) for position in range(len(case.steps))]
         case = case if time_scale == 1 else _scaled(case, time_scale)
         yield Plan(
-            id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest, **users
+            id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest, **optional
         )
 
 
 def _scaled(case: Case, factor: float) -> Case:
-    """A job's own timers stretch with the windows that test them."""
-
-    def stretch(owner: Any, *names: str) -> Any:
-        values = {name: value * factor for name in names if (value := getattr(owner, name))}
-        whole = {name: math.ceil(value) for name, value in values.items() if isinstance(getattr(owner, name), int)}
-        return owner.model_copy(update=values | whole)
-
-    def with_policy(owner: Any) -> Any:
-        policy = stretch(owner.policy, "ttl_seconds_after_finished", "active_deadline_seconds")
-        return owner.model_copy(update={"policy": policy})
-
-    def scaled_step(step: Step) -> Step:
-        update: Json = {"within": step.window} if step.condition and not step.for_ else {}
-        if step.patch:
-            update["patch"] = with_policy(step.patch)
-        if step.submit and step.submit.job:
-            update["submit"] = step.submit.model_copy(update={"job": with_policy(step.submit.job)})
-        if step.fault:
-            update["fault"] = stretch(step.fault, "delay_watch")
-        scaled: Step = stretch(step.model_copy(update=update), "within", "for_", "not_before", "wait")
-        return scaled
-
-    job: Job | None = case.job and with_policy(case.job)
-    return case.model_copy(update={"job": job, "steps": [scaled_step(step) for step in case.steps]})
+    job = case.job and with_timers_stretched(case.job, factor)
+    return case.model_copy(update={"job": job, "steps": [step.stretched(factor) for step in case.steps]})

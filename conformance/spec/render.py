@@ -8,12 +8,11 @@ from conformance.spec import differences, groups, manifest, paths, podspec, prod
 from conformance.spec.dialect import Dialect, Settings
 from conformance.spec.documents import Documents
 from conformance.spec.groups import Group, Groups
-from conformance.spec.job import Job, PodChanges, Policy, Role
+from conformance.spec.job import Job, JobChanges, PodChanges, Policy, Role
 from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 from conformance.spec.scripting import Scripting
-from conformance.spec.steps import Step
 
 
 @dataclass(frozen=True)
@@ -122,24 +121,23 @@ def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups,
     return asked | settings
 
 
-def change(plan: Plan, step: Step, documents: Documents) -> Settings:
-    """Carries out a patch, scale, suspend or resume step on the documents, and returns what must not be dropped."""
-    dialect, roles = plan.dialect, plan.groups(step.subject or "")
+def change(plan: Plan, alias: str, changes: JobChanges, documents: Documents) -> Settings:
+    """Makes them in the documents, and returns what must not be dropped."""
+    dialect, roles = plan.dialect, plan.groups(alias)
     asked: Settings = {}
-    settings: Settings
-    if step.scale:
-        [group], _ = groups.select(roles, step.scale.role)
-        settings = group.fill(dict.fromkeys(dialect.sized)) | _replicas(documents, group, step.scale.replicas)
-    elif step.patch:
-        for name, changes in step.patch.roles.items():
-            [group], _ = groups.select(roles, name)
-            asked |= _change_pods(documents, group.fill(group.layout.patch or group.layout.template), group, changes)
-        settings = _policy(dialect, step.patch.policy, roles.values())
-        settings |= groups.fields_for(roles, dialect, step.patch.fields)
-    else:
-        settings = _policy(dialect, Policy(suspend=bool(step.suspend)), roles.values())
+    for name, pods in changes.roles.items():
+        [group], _ = groups.select(roles, name)
+        asked |= _change_pods(documents, group.fill(group.layout.patch or group.layout.template), group, pods)
+    settings = _policy(dialect, changes.policy, roles.values()) | groups.fields_for(roles, dialect, changes.fields)
     documents.write(settings)
     return asked | settings
+
+
+def resize(plan: Plan, alias: str, role: str, replicas: int, documents: Documents) -> Settings:
+    [group], _ = groups.select(plan.groups(alias), role)
+    settings: Settings = group.fill(dict.fromkeys(plan.dialect.sized)) | _replicas(documents, group, replicas)
+    documents.write(settings)
+    return settings
 
 
 def dropped(asked: Settings, stored: Json) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from conformance.spec import groups, paths, podspec
+from conformance.spec import groups, podspec
 from conformance.spec.conditions import Condition
 from conformance.spec.dialect import Dialect
 from conformance.spec.expressions import variables
@@ -32,9 +32,9 @@ def unsupported(plan: Plan) -> str | None:
         return f"the case is about {', '.join(case.dialects)} only"
     if case.manifest and plan.users_job is None:
         return f"{case.manifest} has no {dialect.kind} of {dialect.api_version}"
-    for step in plan.steps:
-        if step.patch and step.patch.fields and dialect.name not in step.patch.fields:
-            return f"a patch of the case sets raw fields, and gives them for {', '.join(step.patch.fields)} only"
+    for changes in case.changes():
+        if changes.fields and dialect.name not in changes.fields:
+            return f"a patch of the case sets raw fields, and gives them for {', '.join(changes.fields)} only"
     missing = next(_missing(plan), None)
     return missing and f"{dialect.name} has no {missing}"
 
@@ -61,22 +61,14 @@ def _missing(plan: Plan) -> Iterator[str]:
         if not groups.select(roles[alias], pods)[0]:
             yield f"{pods.split('-')[0]} role" + ("" if case.jobs()[alias] else f" in {case.manifest}")
     for step in plan.steps:
-        if step.suspend or step.resume:
-            yield from _missing_policy(dialect, Policy(suspend=True))
-        if step.scale and "scaling" not in dialect.features:
-            yield "feature 'scaling'"
-        if step.patch:
-            yield from _missing_policy(dialect, step.patch.policy)
-            for group in (each for name in step.patch.roles for each in groups.select(roles[step.patch.of], name)[0]):
-                if paths.split_document(group.layout.patch or group.layout.template)[0] != paths.JOB:
-                    yield "pod template in the job itself"
+        yield from step.action.lacks(plan) if step.action else ()
     for alias, condition in case.conditions():
         yield from _missing_for_condition(dialect, condition, roles[alias])
     yield from (f"{kind} objects" for kind in sorted(plan.named_kinds() & _MADE_BY_SOME_APIS - {*plan.known_kinds()}))
 
 
 def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterator[str]:
-    yield from _missing_policy(dialect, job.policy)
+    yield from missing_policy(dialect, job.policy)
     if dialect.one_role and len(job.roles) > 1:
         yield "second role"
     for name, role in job.roles.items():
@@ -105,7 +97,7 @@ def _missing_for_condition(dialect: Dialect, condition: Condition, roles: groups
             yield from (f"{key} counter for the {name}" for key in counters if key not in group.layout.counters)
 
 
-def _missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
+def missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
     # Turning clean-up off asks nothing of an API with no such policy, and some always do what Running asks.
     implied = ["None", "Running"] if "stops-pods-at-end" in dialect.features else ["None"]
     for name, value in policy.to_json().items():
@@ -130,7 +122,7 @@ def _beyond_the_template(plan: Plan) -> Iterator[str]:
 
 
 def _unplayed(plan: Plan) -> Iterator[str]:
-    owners = [*plan.case.jobs().values(), *(step.patch for step in plan.steps)]
+    owners = [*plan.case.jobs().values(), *plan.case.changes()]
     roles: list[PodChanges] = [role for owner in owners if owner for role in owner.roles.values()]
     yield from (f"a main container's own {key}" for role in roles for key in _PROGRAM if role.container.get(key))
     set_by_case = [each for role in roles for each in (role.container, *podspec.containers(role.pod))]

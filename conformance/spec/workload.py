@@ -6,6 +6,7 @@ from typing import Any
 DEFAULT_IMAGE = "busybox:1.37"
 DOMAIN = "training-conformance"
 RUN_LABEL = f"{DOMAIN}/run"  # on every namespace and cluster-wide object that a run creates
+CASE_ANNOTATION = f"{DOMAIN}/case"  # on a trial's namespace
 ROLE = "CONFORMANCE_ROLE"  # a variable, since operators label roles differently and some CRDs prune template labels
 
 # One word per attempt of the container within its pod, the last repeating: an exit code, or `wait` to be steered.

@@ -123,7 +123,7 @@ def copy_cases(folder: Path, distinct: int, count: int) -> None:
         file
         for file in catalogue.load_cases(bundled.CASES)
         if not any(
-            support.unsupported(plan) or plan.manifest or any(step.operator or step.fault for step in plan.steps)
+            support.unsupported(plan) or plan.manifest or any(each.operator or each.fault for each in plan.effects)
             for plan in plans(file, job)
         )
     ]

@@ -24,6 +24,7 @@ from conformance.spec import catalogue
 from conformance.spec.case import CaseFile
 from conformance.spec.model import Model, suggestion, validate
 from conformance.spec.operator import load_operator
+from conformance.spec.workload import CASE_ANNOTATION
 from conformance.spec.yamlfile import read_document
 from conformance.tools.exits import exit_with
 
@@ -100,7 +101,7 @@ def operator_flags(round_: Round, out: Path) -> list[str]:
     if round_.alone:
         return ["--operator=reference", f"--defect={round_.alone}"]
     assignment, operator = out.with_name(f"{out.name}.json").resolve(), out.with_name(f"{out.name}.yaml")
-    write_file(assignment, json.dumps({"run": str(out.resolve()), "defects": round_.defects}, indent=1))
+    write_file(assignment, json.dumps({"annotation": CASE_ANNOTATION, "defects": round_.defects}, indent=1))
     spec = load_operator("reference").to_json()
     spec["name"] = "reference-with-defects"
     spec["processes"][0]["args"].append(f"--assign=${{here}}/{assignment.name}")

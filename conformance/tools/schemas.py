@@ -10,6 +10,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import ModelSchema
 
 from conformance.report.baseline import Baseline
+from conformance.spec.actions import actions, is_shipped
 from conformance.spec.case import Case
 from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
@@ -21,6 +22,13 @@ _NOTHING = {"type": "null"}
 
 def schemas() -> dict[str, Json]:
     case = _schema(Case)
+    step = case["$defs"]["Step"]
+    step["additionalProperties"] = False
+    for verb, action in sorted(actions().items()):
+        if is_shipped(action):
+            schema = action.model_json_schema(schema_generator=_WithDocstrings)
+            case["$defs"] |= schema.pop("$defs", {})
+            step["properties"][verb] = {"anyOf": [schema, {"type": "string"}]} if action.shorthand else schema
     case["$defs"] = _with_parameters(case["$defs"])
     roles = case["$defs"]["Job"]["properties"]["roles"]
     roles["patternProperties"] = {key: {"anyOf": [each, _NOTHING]} for key, each in roles["patternProperties"].items()}
@@ -37,7 +45,9 @@ class _WithDocstrings(GenerateJsonSchema):
 
     def model_schema(self, schema: ModelSchema) -> Json:
         result, model = super().model_schema(schema), schema["cls"]
-        for owner in reversed(model.__mro__[: model.__mro__.index(BaseModel)]):
+        for owner in reversed(() if schema.get("root_model") else model.__mro__[: model.__mro__.index(BaseModel)]):
+            if not issubclass(owner, BaseModel):
+                continue
             [definition] = ast.parse(inspect.getsource(owner)).body
             assert isinstance(definition, ast.ClassDef)
             for statements in itertools.pairwise(definition.body):

@@ -7,10 +7,10 @@ from contextlib import suppress
 import pytest
 import urllib3
 
-from conformance.cluster.api import MERGE_PATCH, resource_path
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.namespaces import create_namespace, delete_namespace
 from conformance.cluster.provide import provide
+from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.cluster.waiting import until
 from conformance.spec import workload
 

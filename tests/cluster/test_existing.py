@@ -10,13 +10,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance.cluster import leftovers, presence
-from conformance.cluster.api import MERGE_PATCH, resource_path
+from conformance.cluster import heartbeat, leftovers
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.leftovers import cleanup
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import LOOPBACK, Child, free_port
 from conformance.cluster.provide import provide
+from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
 from conformance.spec.workload import RUN_LABEL
@@ -118,10 +118,10 @@ def test_cleanup_takes_only_what_dead_runs_left(plane, options, machine, start_r
 
 @pytest.mark.cluster
 def test_a_run_on_another_machine_lives_by_its_heartbeat(plane, machine, monkeypatch):
-    monkeypatch.setattr(presence, "BEAT_SECONDS", 0.2)
+    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.2)
     monkeypatch.setattr(leftovers, "SILENT_SECONDS", 4)
     api = plane.connect()
-    with presence.presence(api, "remote", print, outlived=False):
+    with heartbeat.heartbeat(api, "remote", print, outlived=False):
         assert not until(lambda: "remote" in leftovers._dead_runs(api, set(), print), 5)
     assert until(lambda: "remote" in leftovers._dead_runs(api, set(), print), 60)
 

@@ -7,11 +7,11 @@ import pytest
 import urllib3
 
 from conformance.cluster import collector, local
-from conformance.cluster.api import ApiError, resource_path
 from conformance.cluster.credentials import Identity
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.process import LOOPBACK
 from conformance.cluster.provide import await_garbage_collection, health, provide, restart_api_server
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.steer import tell_exit
 from conformance.cluster.tools import CONTROL_PLANE
 from conformance.cluster.waiting import until
@@ -92,7 +92,7 @@ def test_the_node_carries_on_after_the_api_server_restarts(stage):
     pod = stage.create(stage.container(["wait"], text="before"))
     stage.phase("Running")
     restart_api_server(stage.cluster)
-    tell_exit(stage.api, stage.cluster, pod, "main", 0)
+    tell_exit(stage.api, pod, "main", 0)
     assert until(lambda: stage.api.get(stage.path)["status"]["phase"] == "Succeeded", 60)
     assert stage.log() == "before\n"
     stage.api.delete(stage.path)

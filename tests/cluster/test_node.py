@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from conformance.cluster.api import STRATEGIC_PATCH, ApiError, resource_path
+from conformance.cluster.rest import STRATEGIC_PATCH, ApiError, resource_path
 from conformance.cluster.steer import overfill, tell_exit
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
@@ -48,14 +48,14 @@ def test_a_steered_exit_ends_the_pod(stage, exit_code, phase, reason, unready):
     pod = started(stage)
     running = stage.first(lambda status: conditions(status)["Ready"] == ("True", None))
     assert running["podIP"] and running["startTime"] and main(running)["ready"]
-    tell_exit(stage.api, stage.cluster, pod, "main", exit_code)
+    tell_exit(stage.api, pod, "main", exit_code)
     status = stage.ended()
     assert (status["phase"], code(main(status)), main(status)["restartCount"]) == (phase, exit_code, 0)
     assert main(status)["state"]["terminated"]["reason"] == reason
     assert conditions(status)["Ready"] == ("False", unready)
     assert stage.first(lambda status: code(main(status)) == exit_code)["phase"] == "Running"
     with pytest.raises(InfrastructureError, match=f"has already {phase}"):
-        tell_exit(stage.api, stage.cluster, pod, "main", 1)
+        tell_exit(stage.api, pod, "main", 1)
 
 
 def test_logs_last_as_long_as_the_pod(stage):
@@ -85,7 +85,7 @@ def test_on_failure_restarts_in_place_and_backs_off(stage):
 
 
 def test_always_restarts_after_success_too(stage):
-    tell_exit(stage.api, stage.cluster, started(stage, policy="Always"), "main", 0)
+    tell_exit(stage.api, started(stage, policy="Always"), "main", 0)
     status = stage.first(lambda status: main(status)["restartCount"] == 1 and "running" in main(status)["state"])
     assert (status["phase"], code(main(status), "lastState")) == ("Running", 0)
 
@@ -94,7 +94,7 @@ def test_a_pod_ends_with_its_last_container(stage):
     pod = stage.create(stage.container([1]), stage.container(["wait"], "other"))
     status = stage.first(lambda status: code(main(status)) == 1 and status["containerStatuses"][1]["state"]["running"])
     assert (status["phase"], conditions(status)["Ready"]) == ("Running", ("False", "ContainersNotReady"))
-    tell_exit(stage.api, stage.cluster, pod, "other", 0)
+    tell_exit(stage.api, pod, "other", 0)
     assert stage.ended()["phase"] == "Failed"
 
 
@@ -148,7 +148,7 @@ def test_a_deadline_patched_onto_a_running_pod_fails_it(stage, on_term, exit_cod
 
 
 def test_an_overfilled_volume_gets_the_pod_evicted_and_its_log_removed(stage):
-    overfill(stage.api, stage.cluster, started(stage, policy="OnFailure"), "main")
+    overfill(stage.api, started(stage, policy="OnFailure"), "main")
     status = stage.ended()
     assert (status["phase"], status["reason"]) == ("Failed", "Evicted")
 
@@ -196,7 +196,7 @@ def test_steering_never_reaches_a_replacement_of_the_same_name(stage):
     stage.gone()
     started(stage)
     with pytest.raises(InfrastructureError, match="the pod is gone"):
-        tell_exit(stage.api, stage.cluster, old, "main", 0)
+        tell_exit(stage.api, old, "main", 0)
 
 
 class Refusal(BaseHTTPRequestHandler):

@@ -14,9 +14,9 @@ from rich.console import Console
 from conformance import bundled
 from conformance.cli.running import run_settings
 from conformance.cluster.admission import refusal, workload_pod, workload_user
-from conformance.cluster.api import resource_path
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.provide import provide
+from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.doctor import cluster as cluster_checks
 from conformance.doctor.examine import examine

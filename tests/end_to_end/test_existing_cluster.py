@@ -91,9 +91,9 @@ def test_a_renewed_watch_tells_of_what_was_deleted_meanwhile(conformance, cluste
     recorder = Recorder(conformance.folder / "timeline.jsonl", plan, "default")
     Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
     api.delete(f"{maps}/doomed")
-    assert not recorder.world.objects[uid].deleted
+    assert not recorder.observed.objects[uid].deleted
     Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
-    assert recorder.world.objects[uid].deleted
+    assert recorder.observed.objects[uid].deleted
 
 
 def test_a_stalled_watch_cannot_pass_a_never(conformance, cluster):

@@ -63,13 +63,17 @@ def test_after_sigkill_nothing_runs_and_finished_results_survive(conformance, an
     assert list(scratch.glob("*conformance*")) == []
 
 
-def test_a_dead_xdist_worker_is_named_and_the_run_ends(conformance):
-    for child in start(conformance, "--", "-n2"):
-        if "exec(eval(sys.stdin.readline()))" in " ".join(child.cmdline()):
-            child.kill()
+def test_a_dead_xdist_worker_loses_no_trial(conformance):
+    cases = conformance.case("long", LONG.replace("10m", "8s"))
+    conformance.start("run", "--cases", cases, "--out", conformance.out, "--", "-n2")
+    conformance.await_timeline('"phase":"Running","', "long")
+    workers = [
+        each for each in conformance.children() if "exec(eval(sys.stdin.readline()))" in " ".join(each.cmdline())
+    ]
+    for worker in workers:
+        worker.kill()
     done = conformance.finish(90)
-    assert (done.code, done.verdicts) == (3, {"quick": "pass", "long": "error"}), done.text
-    assert "xdist worker" in done.results["long"]["message"]
+    assert (len(workers), done.code, done.verdicts) == (2, 0, {"long": "pass"}), done.text
 
 
 def test_a_dead_control_plane_is_named(conformance):

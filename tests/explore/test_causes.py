@@ -7,16 +7,16 @@ from conformance.errors import InputError
 from conformance.explore import findings
 from conformance.explore.casefile import script
 from conformance.explore.causes import cause_of
-from conformance.explore.inquiry import PATIENCE_SECONDS, Finding
+from conformance.explore.investigation import PATIENCE_SECONDS, Finding
 from conformance.explore.known import known_causes
+from conformance.explore.profile import profile_of
 from conformance.explore.scenario import TTL, Group, Move, Scenario
-from conformance.explore.terrain import terrain_of
 from conformance.judge.results import Trial
 from conformance.report.baseline import Baseline
 from conformance.spec.catalogue import load_cases
 from conformance.spec.dialect import load_dialect
 
-TERRAINS = {name: terrain_of(load_dialect(name)) for name in ("tfjob", "pytorchjob", "job")}
+PROFILES = {name: profile_of(load_dialect(name)) for name in ("tfjob", "pytorchjob", "job")}
 STUCK = Scenario(
     "tfjob", (Group("leader", restart="ExitCode"),), (Move("submit"), Move("exit", "leader", 1)), rule="job-ends"
 )
@@ -54,21 +54,21 @@ def baseline(*entries):
 
 
 def test_files_hold_the_case_that_was_run_and_a_baseline_of_them_gives_back_their_causes(tmp_path):
-    group = [found(replace(STUCK, dialect=name), "a line\nsteps: [] \x1b") for name in TERRAINS]
-    findings.write(tmp_path, group, TERRAINS, seed=1)
+    group = [found(replace(STUCK, dialect=name), "a line\nsteps: [] \x1b") for name in PROFILES]
+    findings.write(tmp_path, group, PROFILES, seed=1)
     files = load_cases(tmp_path)
     assert {file.id: file.case.dialects for file in files} == {
         "job-ends+exit-1+ExitCode": ["pytorchjob", "tfjob"],
         "job-ends+exit-1+ExitCode.job": ["job"],  # its window allows for a back-off
     }
-    ran = script(STUCK, TERRAINS["tfjob"], patience=PATIENCE_SECONDS).data
+    ran = script(STUCK, PROFILES["tfjob"], patience=PATIENCE_SECONDS).data
     assert next(file for file in files if "tfjob" in file.case.dialects).document.data["steps"] == ran["steps"]
     known = baseline(*({"case": file.id, "dialect": name} for file in files for name in file.case.dialects))
     assert set(known_causes(known, [])) == {each.cause for each in group}
 
 
 def test_earlier_findings_are_cleared_but_never_a_file_of_the_user(tmp_path):
-    findings.write(tmp_path, [found(STUCK)], TERRAINS, seed=1)
+    findings.write(tmp_path, [found(STUCK)], PROFILES, seed=1)
     (tmp_path / "mine.yaml").write_text("title: mine")
     with pytest.raises(InputError, match=r"mine\.yaml is not a finding"):
         findings.clear(tmp_path)

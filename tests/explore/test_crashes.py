@@ -1,11 +1,11 @@
 import json
+import threading
 from types import SimpleNamespace
 
-from conformance.explore.bench import Bench
 from conformance.explore.crashes import MOST_SUSPECTS, signature
+from conformance.explore.profile import profile_of
+from conformance.explore.runner import ScenarioRunner
 from conformance.explore.scenario import TTL, Group, Move, Scenario
-from conformance.explore.terrain import terrain_of
-from conformance.run.desk import Desk
 from conformance.spec.dialect import load_dialect
 
 PANIC = "panic: nil\ngoroutine {} [running]:\npytorch.(*PyTorchJobReconciler).{}(0x{})\n\tjob.go:332"
@@ -17,27 +17,21 @@ def test_a_signature_tells_places_apart_and_not_occasions():
 
 
 def test_the_kind_that_a_crash_names_is_tried_first_and_only_for_the_crash(tmp_path):
-    desk = Desk(SimpleNamespace(out=tmp_path, time_scale=1), SimpleNamespace(proxy=None), {}, 8)
-    bench = Bench(desk, {name: terrain_of(load_dialect(name)) for name in ("tfjob", "pytorchjob")})
+    scheduler = SimpleNamespace(lock=threading.RLock(), cancelled=None, add=(interrupted := []).extend)
+    profiles = {name: profile_of(load_dialect(name)) for name in ("tfjob", "pytorchjob")}
+    runner = ScenarioRunner(scheduler, profiles, tmp_path, 1)
     moves = (Move("submit"), Move("exit", "leader", 1))
     futures = [
-        bench.run(Scenario(name, (Group("leader"),), moves, ((TTL, 6),))) for name in ["pytorchjob", *["tfjob"] * 4]
+        runner.run(Scenario(name, (Group("leader"),), moves, ((TTL, 6),))) for name in ["pytorchjob", *["tfjob"] * 4]
     ]
-    bench.feed()
-    interrupted = list(desk.batch)
-    for moment, ticket in enumerate(interrupted):  # the PyTorchJob changed least recently
-        change = {"type": "object", "t": moment, "object": {"kind": ticket.plan.dialect.kind}}
+    for moment, request in enumerate(interrupted):  # the PyTorchJob changed least recently
+        change = {"type": "object", "t": moment, "object": {"kind": request.plan.dialect.kind}}
         lines = [{"type": "header", "t": 0, "format": 1, "started": 0}, change]
-        (tmp_path / ticket.evidence).mkdir(parents=True)
-        (tmp_path / ticket.evidence / "timeline.jsonl").write_text("".join(json.dumps(each) + "\n" for each in lines))
-    desk.batch.clear()
-    desk.last_crash = PANIC.format(7, "Cleanup", "aa")
-    desk.suspects.update(ticket.evidence for ticket in interrupted)
-    desk.enqueue(interrupted)
-    bench.feed()
-
-    suspects = [ticket for [ticket] in desk.later]
+        (tmp_path / request.evidence).mkdir(parents=True)
+        (tmp_path / request.evidence / "timeline.jsonl").write_text("".join(json.dumps(each) + "\n" for each in lines))
+    slots = [SimpleNamespace(request=each) for each in interrupted]
+    suspects = [request for [request] in scheduler.after_crash(slots, PANIC.format(7, "Cleanup", "aa"))]
     assert [each.evidence for each in suspects] == [interrupted[n].evidence for n in (0, 4, 3)][:MOST_SUSPECTS]
     assert suspects[0].plan.waiting_seconds < interrupted[0].plan.waiting_seconds
-    desk.settle(suspects[0], suspects[0].unrun("pass", ""))
+    scheduler.on_outcome(suspects[0], suspects[0].unrun("pass", ""))
     assert futures[0].result(0).trial.verdict == "error"  # no rule was checked, so it must not count as a pass

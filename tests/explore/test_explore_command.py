@@ -8,7 +8,7 @@ import pytest
 
 from conformance.explore.causes import ingredients
 from conformance.explore.generate import scenarios
-from conformance.explore.terrain import terrain_of
+from conformance.explore.profile import profile_of
 from conformance.spec.catalogue import load_cases
 from conformance.spec.dialect import load_dialect
 
@@ -17,8 +17,8 @@ COMMAND = [sys.executable, "-m", "conformance", "explore", "--operator", "refere
 
 def seed_that_starts_with(needs):
     """Spares the test the wait for a lucky scenario."""
-    terrain = terrain_of(load_dialect("pytorchjob"))
-    return next(seed for seed in itertools.count() if ingredients(next(scenarios([terrain], seed))) == needs)
+    profile = profile_of(load_dialect("pytorchjob"))
+    return next(seed for seed in itertools.count() if ingredients(next(scenarios([profile], seed))) == needs)
 
 
 @pytest.mark.cluster

@@ -7,27 +7,27 @@ from hypothesis import strategies as st
 
 from conformance.explore.casefile import script
 from conformance.explore.causes import ingredients
-from conformance.explore.forecast import FAULTS, is_playable
 from conformance.explore.generate import draw, scenarios
+from conformance.explore.prediction import FAULTS, is_playable
+from conformance.explore.profile import profile_of, shipped_hints
 from conformance.explore.scenario import DOWN
-from conformance.explore.terrain import shipped_hints, terrain_of
 from conformance.spec import render, support
 from conformance.spec.dialect import load_dialect, shipped_names
 
 
 def stream(names, seed, length, **abilities):
-    return list(islice(scenarios([terrain_of(load_dialect(name), **abilities) for name in names], seed), length))
+    return list(islice(scenarios([profile_of(load_dialect(name), **abilities) for name in names], seed), length))
 
 
 @settings(max_examples=120, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(shipped_names()), st.integers(0, 10**6))
 def test_every_scenario_is_a_case_that_its_dialect_can_run(name, seed):
-    terrain = terrain_of(load_dialect(name))
-    scenario = draw(terrain, Random(seed))
-    plan = script(scenario, terrain).plan(terrain)
-    assert is_playable(scenario, terrain)
+    profile = profile_of(load_dialect(name))
+    scenario = draw(profile, Random(seed))
+    plan = script(scenario, profile).plan(profile)
+    assert is_playable(scenario, profile)
     assert support.unsupported(plan) is None
-    assert render.render(plan, "main", "busybox").job["kind"] == terrain.dialect.kind
+    assert render.render(plan, "main", "busybox").job["kind"] == profile.dialect.kind
     assert plan.operator_actions in ((), ("kill", "start"))  # so that all of them can run in lockstep
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from conformance.explore import rules
 from conformance.explore.casefile import script
-from conformance.explore.forecast import forecast
+from conformance.explore.prediction import prediction
+from conformance.explore.profile import profile_of
 from conformance.explore.scenario import TTL, Group, Move, Scenario
-from conformance.explore.terrain import terrain_of
 from conformance.judge.evaluate import Evaluation
-from conformance.judge.world import World
+from conformance.judge.observed import Observed
 from conformance.spec.conditions import Condition
 from conformance.spec.dialect import load_dialect
 from conformance.spec.workload import ROLE
@@ -19,12 +19,12 @@ END, CLEAN = Move("exit", "all"), (("cleanPodPolicy", "Running"),)
 
 def state(name, *moves, policy=(), restart="Never"):
     scenario = Scenario(name, (Group("worker", 2, restart),), (Move("submit"), *moves), policy)
-    return forecast(scenario, terrain_of(load_dialect(name)))
+    return prediction(scenario, profile_of(load_dialect(name)))
 
 
 def holds(rule, state, condition, phases, **counters):
-    dialect = state.terrain.dialect
-    world = World(script(state.scenario, state.terrain).plan(state.terrain))
+    dialect = state.profile.dialect
+    observed = Observed(script(state.scenario, state.profile).plan(state.profile))
     status = {"conditions": [{"type": condition, "status": "True"}], "replicaStatuses": {"Worker": counters}}
     objects = [{"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {"uid": "job"}, "status": status}]
     for index, phase in enumerate(phases):
@@ -34,11 +34,11 @@ def holds(rule, state, condition, phases, **counters):
         objects.append(
             {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": phase}}
         )
-    world.apply({"t": 0, "type": "submitted", "job": "main", "uid": "job"})
+    observed.apply({"t": 0, "type": "submitted", "job": "main", "uid": "job"})
     for each in objects:
-        world.apply({"t": 0, "type": "object", "event": "ADDED", "object": each})
+        observed.apply({"t": 0, "type": "object", "event": "ADDED", "object": each})
     wanted = rule.condition(state)
-    return wanted is None or Evaluation(world, 0).holds(Condition.model_validate(wanted))
+    return wanted is None or Evaluation(observed, 0).holds(Condition.model_validate(wanted))
 
 
 @pytest.mark.parametrize(

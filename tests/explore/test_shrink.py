@@ -7,15 +7,15 @@ from hypothesis import strategies as st
 
 from conformance.explore.casefile import applies, script
 from conformance.explore.causes import cause_of
-from conformance.explore.forecast import is_playable
 from conformance.explore.generate import draw
+from conformance.explore.prediction import is_playable
+from conformance.explore.profile import profile_of
 from conformance.explore.rules import RULES
 from conformance.explore.scenario import TTL, Group, Move, Scenario
 from conformance.explore.shrink import shrink, size
-from conformance.explore.terrain import terrain_of
 from conformance.spec.dialect import load_dialect, shipped_names
 
-TERRAIN = terrain_of(load_dialect("pytorchjob"))
+PROFILE = profile_of(load_dialect("pytorchjob"))
 BUSY = Scenario(
     "pytorchjob",
     (Group("leader", restart="ExitCode", slow=True), Group("worker", 3, "ExitCode")),
@@ -33,9 +33,9 @@ BUSY = Scenario(
 )
 
 
-def smallest(scenario, fails, terrain=TERRAIN):
-    assert is_playable(scenario, terrain)
-    return [scenario, *shrink(scenario, terrain, lambda candidates: [*filter(fails, candidates)])][-1]
+def smallest(scenario, fails, profile=PROFILE):
+    assert is_playable(scenario, profile)
+    return [scenario, *shrink(scenario, profile, lambda candidates: [*filter(fails, candidates)])][-1]
 
 
 def test_a_bug_of_one_move_shrinks_to_three_steps():
@@ -46,7 +46,7 @@ def test_a_bug_of_one_move_shrinks_to_three_steps():
 
     found = smallest(BUSY, fails)
     assert cause_of(found).id == "job-ends+exit-1+ExitCode"
-    assert len(script(found, TERRAIN).data["steps"]) == 3
+    assert len(script(found, PROFILE).data["steps"]) == 3
 
 
 def test_all_that_a_bug_needs_is_kept_and_nothing_else():
@@ -78,14 +78,14 @@ def test_a_scenario_that_needs_everything_is_left_alone():
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(shipped_names()), st.sampled_from(sorted(RULES)), st.integers(0, 10**6))
 def test_whatever_fails_every_candidate_is_a_valid_case_and_each_step_is_smaller(name, rule, seed):
-    terrain, random = terrain_of(load_dialect(name)), Random(seed)
-    lead = replace(draw(terrain, random), rule=rule)
-    assume(applies(lead, terrain))
+    profile, random = profile_of(load_dialect(name)), Random(seed)
+    lead = replace(draw(profile, random), rule=rule)
+    assume(applies(lead, profile))
 
     def failing(candidates):
         for each in candidates:
-            assert script(each, terrain).plan(terrain).case.title.startswith(RULES[each.rule].title)
+            assert script(each, profile).plan(profile).case.title.startswith(RULES[each.rule].title)
         return [each for each in candidates if random.random() < 0.4]
 
-    sizes = [size(each) for each in (lead, *shrink(lead, terrain, failing))]
+    sizes = [size(each) for each in (lead, *shrink(lead, profile, failing))]
     assert all(larger > smaller for larger, smaller in pairwise(sizes))

@@ -1,14 +1,14 @@
 import copy
 import itertools
 
-from conformance.cluster.api import ApiError
+from conformance.cluster.rest import ApiError
 from conformance.explore.causes import ingredients
 from conformance.explore.generate import scenarios
+from conformance.explore.profile import profile_of
 from conformance.explore.survey import surveyed
-from conformance.explore.terrain import terrain_of
 from conformance.spec.dialect import load_dialect
 
-TERRAIN = terrain_of(load_dialect("pytorchjob"))
+PROFILE = profile_of(load_dialect("pytorchjob"))
 
 
 class OldApi:
@@ -30,16 +30,16 @@ class RefusingApi(OldApi):
         raise ApiError("POST /jobs", 400, "no")
 
 
-def tried(terrain):
-    return set().union(*map(ingredients, itertools.islice(scenarios([terrain], 1), 60)))
+def tried(profile):
+    return set().union(*map(ingredients, itertools.islice(scenarios([profile], 1), 60)))
 
 
 def test_no_scenario_uses_what_the_installed_version_drops():
     newer = {"suspend", "born-suspended", "elastic"}
-    assert newer < tried(TERRAIN)
-    left = tried(surveyed(TERRAIN, OldApi(), "home"))
+    assert newer < tried(PROFILE)
+    left = tried(surveyed(PROFILE, OldApi(), "home"))
     assert (left & newer, {"ttl", "backoff-limit"} <= left) == (set(), True)
 
 
 def test_a_refused_dry_run_takes_nothing_away():
-    assert surveyed(TERRAIN, RefusingApi(), "home") == TERRAIN
+    assert surveyed(PROFILE, RefusingApi(), "home") == PROFILE

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripts import UP, Script
 
+from conformance.judge.observed import Observed
 from conformance.judge.referee import judge, judge_file
-from conformance.judge.world import World
 from conformance.run.obstacles import delay
 from conformance.run.recorder import Recorder
 
@@ -144,10 +144,10 @@ def test_a_role_means_every_replica_of_it():
 )
 def test_a_pod_that_the_node_has_yet_to_stop_holds_a_window_open(phase, more, waiting):
     script = Script(SUCCEEDS).pod(phase, **more)
-    world = World(script.plan)
+    observed = Observed(script.plan)
     for entry in script.entries:
-        world.apply(entry)
-    assert (delay(world) is not None) == waiting
+        observed.apply(entry)
+    assert (delay(observed) is not None) == waiting
 
 
 _EVENTS = st.lists(st.sampled_from(["Running", "Failed", "Succeeded", "pod", "gap", "close", "tick"]), max_size=12)

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from conformance.cluster.api import ApiError, resource_path
 from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
 from conformance.operator.handle import OperatorOptions

@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 import yaml
 
-from conformance.cluster.api import MERGE_PATCH, resource_path
 from conformance.cluster.pods import pod_path
 from conformance.cluster.process import free_port
+from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.cluster.steer import tell_exit
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
@@ -100,7 +100,7 @@ def test_it_is_installed_with_the_image_upgraded_revived_and_removed(product):
             assert (product.pods(), operator.death()) == ([], None)
             operator.start()
             assert product.container()["image"] == image
-        tell_exit(product.api, product.cluster, product.pods()[0], "manager", 2)
+        tell_exit(product.api, product.pods()[0], "manager", 2)
         assert until(operator.death, 30)
         assert "exited with code 2" in operator.death() and "reconciling" in operator.death()
         operator.start()
@@ -149,7 +149,7 @@ def test_a_death_is_not_hidden_by_a_stop_that_follows_before_anyone_asks(product
     product.install()
     with product.run(allow_disruption=True) as operator:
         assert operator.death() is None
-        tell_exit(product.api, product.cluster, product.pods()[0], "manager", 2)
+        tell_exit(product.api, product.pods()[0], "manager", 2)
         assert until(lambda: product.pods()[0]["status"]["containerStatuses"][0]["restartCount"], 30)
         operator.stop(kill=True)
         operator.start()
@@ -166,7 +166,7 @@ def test_the_death_of_a_pod_that_came_and_went_between_two_questions_is_seen(pro
         scale({"spec": {"replicas": 2}})
         assert until(lambda: [pod["status"]["phase"] for pod in product.pods()] == ["Running"] * 2, 30)
         (second,) = (pod for pod in product.pods() if pod["metadata"]["uid"] != first["metadata"]["uid"])
-        tell_exit(product.api, product.cluster, second, "manager", 2)
+        tell_exit(product.api, second, "manager", 2)
         assert until(lambda: product.api.get(pod_path(second))["status"]["containerStatuses"][0]["restartCount"], 30)
         product.api.delete(pod_path(second), gracePeriodSeconds=0)
         assert until(operator.death, 5) and f"{second['metadata']['name']} exited with code 2" in operator.death()

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from conformance.cluster.api import ApiError
+from conformance.cluster.rest import ApiError
 from conformance.errors import InfrastructureError
 from conformance.operator import readiness
 

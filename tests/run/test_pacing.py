@@ -1,23 +1,20 @@
-from collections import deque
-from types import SimpleNamespace
-
 import pytest
 from scripts import UP, Script, plan_for
 
+from conformance.run.active import is_under_way
 from conformance.run.batches import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
-from conformance.run.desk import Desk
 from conformance.run.recorder import Recorder
-from conformance.run.stage import REST_SECONDS, is_under_way
-from conformance.run.tickets import Ticket
+from conformance.run.requests import TrialRequest
+from conformance.spec.timing import USUAL
 
 FAILS = {"eventually": {"job": "Failed"}}
 
 
 @pytest.mark.parametrize(
     ("pod", "quiet_for", "under_way"),
-    [("Running", REST_SECONDS, True), ("Running", 0, False), ("Pending", 30, False), (None, 30, False)],
+    [("Running", USUAL.rest, True), ("Running", 0, False), ("Pending", 30, False), (None, 30, False)],
 )
-def test_a_long_first_step_frees_its_seat_once_the_job_is_answered_and_at_rest(tmp_path, pod, quiet_for, under_way):
+def test_a_long_first_step_lets_another_start_once_the_job_is_answered_and_at_rest(tmp_path, pod, quiet_for, under_way):
     script = Script(FAILS)
     if pod:
         script.pod(pod)
@@ -33,20 +30,11 @@ def test_a_long_first_step_frees_its_seat_once_the_job_is_answered_and_at_rest(t
     recorder.close()
 
 
-@pytest.mark.parametrize(("parallel", "starting"), [(1, 1), (16, 3), (24, 4), (96, 6)])
-def test_only_a_few_trials_start_at_once(parallel, starting):
-    desk = Desk(SimpleNamespace(run_id="r", time_scale=1), SimpleNamespace(proxy=None), {}, parallel)
-    desk.batch = deque(Ticket(plan_for([UP, FAILS]), str(number)) for number in range(10))
-    while desk.batch and desk._has_room():
-        desk.claim()
-    assert len(desk.running) == starting
-
-
 def test_trials_that_wait_longest_for_a_clock_or_the_node_start_first():
     ends = {"exit": {"pod": "leader", "code": 1}}
     cases = {"looks": [UP, UP, FAILS], "ends a pod": [ends, FAILS], "waits": [{"wait": 9}, FAILS]}
-    [batch] = in_batches([Ticket(plan_for(steps), name) for name, steps in cases.items()], 4)
-    assert [each.evidence for each in batch] == ["waits", "ends a pod", "looks"]
+    [batch] = in_batches([TrialRequest(plan_for(steps), name) for name, steps in cases.items()], 4)
+    assert [each.evidence for each in batch.waiting] == ["waits", "ends a pod", "looks"]
 
 
 @pytest.mark.parametrize("parallel", [1, 10, 96])
@@ -54,14 +42,14 @@ def test_jobs_with_a_timer_wait_for_few_others_before_the_operator_is_stopped(pa
     steps = [UP, {"operator": "kill"}, {"operator": "start"}, FAILS]
     policies = [{"ttlSecondsAfterFinished": 20}, {"activeDeadlineSeconds": 20}, {}, {}, {}] * 15
     jobs = [{"roles": {"leader": {}}, "policy": policy} for policy in policies]
-    tickets = [Ticket(plan_for(steps, job=job), str(number)) for number, job in enumerate(jobs)]
-    batches = in_batches(tickets, parallel)
-    assert sorted(int(each.evidence) for batch in batches for each in batch) == list(range(len(tickets)))
+    requests = [TrialRequest(plan_for(steps, job=job), str(number)) for number, job in enumerate(jobs)]
+    batches = in_batches(requests, parallel)
+    assert sorted(int(each.evidence) for batch in batches for each in batch.waiting) == list(range(len(requests)))
     for batch in batches:
-        timed = [bool(policies[int(each.evidence)]) for each in batch]
+        timed = [bool(policies[int(each.evidence)]) for each in batch.waiting]
         assert timed == sorted(timed)
         assert sum(timed) <= MOST_TIMERS_IN_LOCKSTEP
-        assert len(batch) <= min(parallel, MOST_IN_LOCKSTEP)
+        assert len(batch.waiting) <= min(parallel, MOST_IN_LOCKSTEP)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ from types import SimpleNamespace
 import pytest
 from scripts import plan_for
 
-from conformance.cluster.api import ApiError
-from conformance.run import job_actions
+from conformance.cluster.rest import ApiError
 from conformance.spec import paths
 
 
@@ -44,13 +43,13 @@ def test_the_other_controllers_write_stays(step, volumes):
     spec = {"parallelism": 1, "template": {"spec": {"volumes": [{"name": "a"}]}}}
     server = Server({"apiVersion": "batch/v1", "kind": "Job", "metadata": metadata, "spec": spec})
     cached = SimpleNamespace(raw=server.get(""), deleted=False)
-    stage = SimpleNamespace(
+    trial = SimpleNamespace(
         api=server,
-        recorder=SimpleNamespace(world=SimpleNamespace(job=lambda _: cached)),
-        assignment=SimpleNamespace(ticket=SimpleNamespace(plan=plan)),
+        observed=SimpleNamespace(job=lambda _: cached),
+        plan=plan,
         await_version=lambda _: None,
     )
-    job_actions.change(stage, plan.steps[1])
+    plan.steps[1].action.perform(trial)
     spec = server.job["spec"]
     assert (spec["parallelism"], "".join(each["name"] for each in spec["template"]["spec"]["volumes"])) == (5, volumes)
     assert spec.get("suspend", False) == ("suspend" in step)

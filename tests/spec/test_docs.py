@@ -5,6 +5,7 @@ import re
 import pytest
 
 from conformance import bundled
+from conformance.spec.actions import is_shipped
 from conformance.spec.case import Case, load_case
 from conformance.spec.conditions import Condition
 from conformance.spec.dialect import Dialect
@@ -24,7 +25,9 @@ def test_the_first_example_is_a_valid_case(tmp_path):
 )
 def test_every_key_is_documented(page, models):
     words = set(re.findall(r"\w+", (ROOT / f"docs/{page}.md").read_text()))
-    assert {field.alias for model in models for field in model.model_fields.values()} - words <= {"format"}
+    keys = {field.alias for model in models for field in model.model_fields.values()}
+    keys |= {verb for model in models for verb, action in model.other_keys().items() if is_shipped(action)}
+    assert keys - words <= {"format"}
 
 
 def test_links_between_pages_lead_somewhere():

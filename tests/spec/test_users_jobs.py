@@ -275,7 +275,7 @@ def test_every_case_renders_on_a_template_and_leaves_the_file_as_it_was(name):
 def test_a_trainjobs_pods_are_patched_through_a_runtime_patch():
     steps = [{"patch": {"roles": {"leader": {"pod": {"nodeSelector": {"a": "b"}}}}}}, *ENDS]
     plan, documents = plan_for(steps, "trainjob"), Documents({"job": {"spec": {}}})
-    render.change(plan, plan.steps[1], documents)
+    render.change(plan, "main", plan.steps[1].action, documents)
     patched = (
         "spec.runtimePatches[0].trainingRuntimeSpec.template.spec.replicatedJobs[name=node].template.spec.template"
     )

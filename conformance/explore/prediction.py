@@ -6,8 +6,8 @@ It never decides a verdict: where it guesses wrong, a `given` step is not met an
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from conformance.explore.profile import Option, Profile
 from conformance.explore.scenario import DOWN, HASTE, QUOTA, TTL, Group, Move, Scenario
-from conformance.explore.terrain import Option, Terrain
 from conformance.spec.job import RoleName
 from conformance.spec.model import Json
 
@@ -35,9 +35,9 @@ FAULTS = STATUS_FAULTS | CREATE_FAULTS | POD_FAULTS | DELETE_FAULTS
 
 
 @dataclass
-class Forecast:
+class Prediction:
     scenario: Scenario
-    terrain: Terrain
+    profile: Profile
     past: list[Move] = field(default_factory=list)
     succeeded: set[str] = field(default_factory=set)  # an API may or may not run these again
     collected: set[str] = field(default_factory=set)  # succeeded, but their pods may be gone
@@ -46,11 +46,11 @@ class Forecast:
     ended_at: int | None = None  # how many moves there had been when the job may have ended
 
     def __post_init__(self) -> None:
-        dialect, scenario = self.terrain.dialect, self.scenario
+        dialect, scenario = self.profile.dialect, self.scenario
         required = {name: Group(name) for name, layout in dialect.roles.items() if layout.required}
         self.groups: dict[RoleName, Group] = required | {each.role: each for each in scenario.groups}
         self.suspended = bool(scenario.setting("suspend"))
-        self.options: list[Option] = [self.terrain.hints.options[name] for name in scenario.options]
+        self.options: list[Option] = [self.profile.hints.options[name] for name in scenario.options]
 
     @property
     def over(self) -> bool:
@@ -70,7 +70,7 @@ class Forecast:
             yield from (replace(move, amid=amid) for amid in ("", *self._circumstances(move)))
 
     def _plain_moves(self) -> Iterator[Move]:
-        dialect, scenario = self.terrain.dialect, self.scenario
+        dialect, scenario = self.profile.dialect, self.scenario
         ttl = scenario.setting(TTL)
         if self.over and (ttl == 0 or len(self.past) - (self.ended_at or 0) >= (1 if ttl else 2)):
             return
@@ -81,7 +81,7 @@ class Forecast:
         yield Move("touch")
         if self.over or self.suspended or any(move.amid == HASTE for move in self.past):
             return
-        if "activeDeadlineSeconds" in dialect.policy and not self.terrain.hints.fixed_deadline:
+        if "activeDeadlineSeconds" in dialect.policy and not self.profile.hints.fixed_deadline:
             yield Move("expire")
         if not (self.collected or self.abandoned):
             yield Move("exit", "all")
@@ -104,7 +104,7 @@ class Forecast:
             yield HASTE
         if self.over and self.scenario.setting(TTL):
             return
-        if move.pod and self.terrain.kills:  # a job cannot be changed while its webhook is down
+        if move.pod and self.profile.kills:  # a job cannot be changed while its webhook is down
             yield DOWN
         if self.over or move.verb in ("touch", "expire") or (self.suspended and move.verb != "resume"):
             return
@@ -112,11 +112,11 @@ class Forecast:
         grows = move.verb in ("submit", "resume") or (move.verb == "scale" and move.number > workers)
         if grows or move.verb in ("delete", "evict"):
             yield QUOTA
-        if self.terrain.faults and not self._restarts_in_place(move) and move.pod not in self.succeeded:
+        if self.profile.faults and not self._restarts_in_place(move) and move.pod not in self.succeeded:
             yield from self._faults(move, grows)
 
     def _faults(self, move: Move, grows: bool) -> Iterator[str]:
-        indirect = self.terrain.hints.batch_job if self.terrain.dialect.owners else []
+        indirect = self.profile.hints.batch_job if self.profile.dialect.owners else []
         direct = (move.role or "worker") not in indirect and (move.role or "worker") in self.groups
         yield from (name for name in STATUS_FAULTS if name != "stale-child" or move.verb == "submit" or not direct)
         if move.verb == "submit":
@@ -157,12 +157,12 @@ class Forecast:
             self.failures += 1
             if self.scenario.setting("backoffLimit") is not None:
                 return True
-        decides = "leader-decides" in self.terrain.dialect.features and self.replicas()[0] in pods
+        decides = "leader-decides" in self.profile.dialect.features and self.replicas()[0] in pods
         return decides or (bool(pods) and any(option.ends_early for option in self.options))
 
     def _fail(self, move: Move) -> bool:
         self.failures += 1
-        features, restart = self.terrain.dialect.features, self._group(move.pod).restart
+        features, restart = self.profile.dialect.features, self._group(move.pod).restart
         limit = self.scenario.setting("backoffLimit")
         spent = isinstance(limit, int) and self.failures >= limit
         if self._restarts_in_place(move):
@@ -178,16 +178,16 @@ class Forecast:
         return spent or restart == "Never" or (restart == "ExitCode" and move.number == 1)
 
 
-def forecast(scenario: Scenario, terrain: Terrain) -> Forecast:
-    state = Forecast(scenario, terrain)
+def prediction(scenario: Scenario, profile: Profile) -> Prediction:
+    state = Prediction(scenario, profile)
     for move in scenario.moves:
         state.advance(move)
     return state
 
 
-def is_playable(scenario: Scenario, terrain: Terrain) -> bool:
+def is_playable(scenario: Scenario, profile: Profile) -> bool:
     """Can the API express this job, and can each move follow the last?"""
-    dialect, roles = terrain.dialect, {each.role for each in scenario.groups}
+    dialect, roles = profile.dialect, {each.role for each in scenario.groups}
     if not (roles and roles <= dialect.roles.keys()) or (dialect.one_role and len(roles) > 1):
         return False
     if any(each.restart not in dialect.restart_policies for each in scenario.groups):
@@ -195,10 +195,10 @@ def is_playable(scenario: Scenario, terrain: Terrain) -> bool:
     if any(name not in dialect.policy for name, _ in scenario.policy):
         return False
     for name in scenario.options:
-        option = terrain.hints.options.get(name)
+        option = profile.hints.options.get(name)
         if not (option and roles.issuperset(option.roles) and {*option.excludes}.isdisjoint(scenario.options)):
             return False
-    state = Forecast(scenario, terrain)
+    state = Prediction(scenario, profile)
     for move in scenario.moves:
         if move not in state.moves():
             return False

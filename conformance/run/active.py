@@ -5,28 +5,26 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from conformance.cluster.api import Api
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.errors import InfrastructureError
+from conformance.judge.observed import Observed
+from conformance.run.canary import Reaction
 from conformance.run.clusterwide import TRIAL_LABEL, ClusterWide
 from conformance.run.kinds import served_as
 from conformance.run.obstacles import Obstacle, Obstacles, delay
 from conformance.run.recorder import Recorder
-from conformance.run.tickets import Assignment, Pulse, Venue
+from conformance.run.requests import Slot
+from conformance.run.setup import Setup
 from conformance.run.watch import Watch
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
+from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render
-
-if TYPE_CHECKING:
-    from conformance.run.desk import Desk
-
-POLL_SECONDS = 0.25
-REST_SECONDS = 1.0
-WATCH_SECONDS = 15
+from conformance.spec.timing import Timing
 
 
 class DecidedError(Exception):
@@ -38,16 +36,14 @@ def is_under_way(recorder: Recorder) -> bool:
     with recorder.lock:
         if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
             return True
-        at_rest = recorder.now() - recorder.changed_at >= REST_SECONDS
-        return recorder.changes > 1 and at_rest and not delay(recorder.world)
+        at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
+        return recorder.changes > 1 and at_rest and not delay(recorder.observed)
 
 
 @dataclass
-class Stage:
-    api: Api
-    desk: "Desk"
-    venue: Venue
-    assignment: Assignment
+class ActiveTrial:
+    setup: Setup
+    slot: Slot
     recorder: Recorder
     namespaces: list[str] = field(default_factory=list)
     watches: list[Watch] = field(default_factory=list)
@@ -55,19 +51,39 @@ class Stage:
     fault_steps: list[int] = field(default_factory=list)
     stuck: list[Obstacle] = field(default_factory=list)
     operator_down: bool = False
-    submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a pulse
+    submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a reaction
     _hits: int = 0
     _polled: float = 0
 
+    @property
+    def api(self) -> Api:
+        return self.setup.api
+
+    @property
+    def timing(self) -> Timing:
+        return self.setup.timing
+
+    @property
+    def namespace(self) -> str:
+        return self.slot.namespace
+
+    @property
+    def observed(self) -> Observed:
+        return self.recorder.observed
+
+    @property
+    def plan(self) -> Plan:
+        return self.recorder.observed.plan
+
     @cached_property
     def cluster_wide(self) -> ClusterWide:
-        plan = self.assignment.ticket.plan
+        plan = self.plan
         others = self._rendered(MAIN).supporting if plan.users_job else []
-        return ClusterWide(self.api, [*plan.applied, *others], self.venue.run_id, self.assignment.namespace)
+        return ClusterWide(self.api, [*plan.applied, *others], self.setup.cluster.run_id, self.namespace)
 
     @cached_property
     def obstacles(self) -> Obstacles:
-        return Obstacles(self.api, self.recorder.world, self.venue.time_scale, self.venue.cluster.owned)
+        return Obstacles(self.api, self.observed, self.setup.cluster.owned)
 
     def give_up(self, reason: str, untestable: bool = False) -> NoReturn:
         self.recorder.add("unsupported", reason=reason, **({"untestable": True} if untestable else {}))
@@ -79,19 +95,30 @@ class Stage:
             return
         self.namespaces.append(namespace)
         # Operators inject init containers that `restricted` would refuse, so the cluster's own default applies.
-        create_namespace(self.api, self.venue.run_id, namespace, restricted=False)
-        if first := len(self.namespaces) == 1:
+        create_namespace(self.api, self.setup.cluster.run_id, namespace, restricted=False, case=self.plan.id)
+        if len(self.namespaces) == 1:
             self._name_cluster_wide(namespace)
+        self._watch(namespace)
+
+    def extend(self, plan: Plan) -> None:
+        """A Python test has given one more step."""
+        self.recorder.extend(plan)
+        for name in ("cluster_wide", "obstacles"):
+            vars(self).pop(name, None)
+        if lack := self.setup.lacks(plan):
+            self.give_up(*lack)
+        self._name_cluster_wide(self.namespace)
+        for namespace in self.namespaces:
+            self._watch(namespace)
+
+    def _watch(self, namespace: str) -> None:
         for kind in self._kinds():
-            if (self.api.resource(kind.api_version, kind.kind) or {}).get("namespaced", True):
-                self.watches.append(Watch(self.api, self.recorder, kind, namespace))
-            elif first:
-                by_name = any(
-                    each.object == kind.kind and each.name for _, each in self.recorder.world.plan.case.conditions()
-                )
-                self.watches.append(
-                    Watch(self.api, self.recorder, kind, None, "" if by_name else f"{TRIAL_LABEL}={namespace}")
-                )
+            scope: tuple[str | None, str] = namespace, ""
+            if not (self.api.resource(kind.api_version, kind.kind) or {}).get("namespaced", True):
+                by_name = any(each.object == kind.kind and each.name for _, each in self.plan.case.conditions())
+                scope = None, "" if by_name else f"{TRIAL_LABEL}={self.namespace}"
+            if not any((each.kind, (each.namespace, each.selector)) == (kind, scope) for each in self.watches):
+                self.watches.append(Watch(self.api, self.recorder, kind, *scope))
 
     def _name_cluster_wide(self, namespace: str) -> None:
         for kind, name in self.cluster_wide.names:
@@ -99,7 +126,7 @@ class Stage:
                 self.give_up(
                     f"{kind} {name} cannot be named for one trial; install it with the operator", untestable=True
                 )
-            if not self.venue.may_disrupt:
+            if not self.setup.may_disrupt:
                 reason = f"{kind} {name} is cluster-wide, and this run did not create the cluster"
                 self.give_up(f"{reason}, so it needs --allow-disruption", untestable=True)
         if self.cluster_wide.names:
@@ -107,7 +134,7 @@ class Stage:
             self.recorder.add("renamed", names={actual: name for (_, name), actual in self.cluster_wide.names.items()})
 
     def _kinds(self) -> list[Kind]:
-        plan = self.assignment.ticket.plan
+        plan = self.plan
         kinds, known = plan.watched_kinds(), plan.known_kinds()
         for name in sorted(plan.named_kinds()):
             if not (
@@ -140,31 +167,32 @@ class Stage:
         return replace(rendered, job=wide.named(rendered.job), supporting=supporting, changes=rendered.changes + notes)
 
     def _rendered(self, alias: str) -> Rendered:
-        plan, venue = self.assignment.ticket.plan, self.venue
-        return render(plan, alias, venue.workload_image, self.assignment.number, venue.workload_user)
+        plan, setup = self.plan, self.setup
+        return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user)
 
-    def poll(self, pulse_since: float | None = None) -> Pulse | None:
-        """Takes the desk's news onto the timeline, and asks for a sign of life from the operator."""
-        self._polled = time.monotonic()
-        news = self.desk.news(self.assignment.number, is_under_way(self.recorder), pulse_since)
-        for hit in news.hits[self._hits :]:
-            at = round(hit.at - self.recorder.world.started, 3)
+    def poll(self, reaction_since: float | None = None) -> Reaction | None:
+        """Takes what the scheduler and the proxy know onto the timeline, and asks the operator for a sign of life."""
+        self._polled, slot, proxy = time.monotonic(), self.slot, self.setup.operator.proxy
+        slot.under_way = slot.under_way or is_under_way(self.recorder)
+        hits = proxy.hits(self.namespace) if proxy else []
+        for hit in hits[self._hits :]:
+            at = round(hit.at - self.observed.started, 3)
             self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text, at=at)
-        self._hits = len(news.hits)
-        if news.crash:
-            self.recorder.add("crash", log=news.crash)
-        if reason := news.abort or news.crash:
+        self._hits = len(hits)
+        if crash := slot.crash:
+            self.recorder.add("crash", log=crash)
+        if reason := slot.abort or crash:
             self.recorder.add("abort", reason=reason)
-        return news.pulse
+        return None if reaction_since is None else self.setup.canaries[self.plan.dialect.name].since(reaction_since)
 
     def pause(self, done: Callable[[], object], seconds: float, needs_pods: bool = False) -> bool:
         """Waits for `done`, for at most `seconds`, unless the trial is decided or a pod that it needs cannot run."""
         recorder, deadline = self.recorder, time.monotonic() + seconds
         while True:
             remaining = deadline - time.monotonic()
-            met = recorder.wait(lambda: done() or recorder.referee.decided, min(POLL_SECONDS, max(remaining, 0)))
+            met = recorder.wait(lambda: done() or recorder.referee.decided, min(self.timing.poll, max(remaining, 0)))
             self._witness()
-            if time.monotonic() - self._polled >= POLL_SECONDS:
+            if time.monotonic() - self._polled >= self.timing.poll:
                 self.poll()
             if recorder.referee.decided:
                 raise DecidedError
@@ -173,11 +201,11 @@ class Stage:
                 return met
 
     def _look_for_obstacles(self, needs_pods: bool) -> None:
-        self.obstacles.read_events(self.assignment.namespace)
+        self.obstacles.read_events(self.namespace)
         with self.recorder.lock:
             self.stuck = self.obstacles.lasting()
         reason = self.stuck[0].reason if self.stuck else None
-        if reason != self.recorder.world.obstacle:
+        if reason != self.observed.obstacle:
             self.recorder.add("obstacle", reason=reason)
         for each in self.stuck:
             if needs_pods or not self.obstacles.is_asked_for(each):
@@ -185,23 +213,22 @@ class Stage:
 
     def node_delay(self) -> str | None:
         with self.recorder.lock:
-            return delay(self.recorder.world, frozenset(each.pod for each in self.stuck))
+            return delay(self.observed, frozenset(each.pod for each in self.stuck))
 
     def _witness(self) -> None:
         with self.recorder.lock:
-            if self.submitted_at is None or not self.recorder.world.pods(MAIN):
+            if self.submitted_at is None or not self.observed.pods(MAIN):
                 return
-        self.desk.witness(self.assignment.number, Pulse(self.submitted_at, time.monotonic()))
+        self.setup.canaries[self.plan.dialect.name].witness(Reaction(self.submitted_at, time.monotonic()))
         self.submitted_at = None
 
     def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
-        limit = seconds * self.venue.time_scale
-        if not self.pause(done, limit, needs_pods):
-            raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {limit:g}s", self.node_delay()))))
+        if not self.pause(done, seconds, needs_pods):
+            raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {seconds:g}s", self.node_delay()))))
 
     def await_version(self, stored: Json) -> None:
         version = (stored["metadata"]["uid"], stored["metadata"]["resourceVersion"])
-        what = "the job" if self.recorder.world.is_job(stored) else stored["kind"]
+        what = "the job" if self.observed.is_job(stored) else stored["kind"]
         self.require(
-            lambda: version in self.recorder.versions, WATCH_SECONDS, f"the watch of {what} has stalled: no news"
+            lambda: version in self.recorder.versions, self.timing.watch, f"the watch of {what} has stalled: no news"
         )

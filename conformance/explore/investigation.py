@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from conformance.explore.bench import Bench
 from conformance.explore.causes import Cause, cause_of
 from conformance.explore.rules import SURVIVES
+from conformance.explore.runner import ScenarioRunner
 from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import shrink
 from conformance.judge.results import Trial
@@ -29,8 +29,8 @@ class Finding:
 
 
 @dataclass
-class Inquirer:
-    bench: Bench
+class Investigator:
+    runner: ScenarioRunner
     is_known: Callable[[Scenario], bool]
     shrink_until: float
     _fails: dict[Scenario, bool] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Inquirer:
         """Without a finding: a smaller scenario with a known cause, or the lead if it did not fail again."""
         trail = [lead]
         settled = is_twin and lead.rule == SURVIVES.name  # shrunk on another dialect, and dear to shrink again
-        for smaller in () if settled else shrink(lead, self.bench.terrains[lead.dialect], self._failing):
+        for smaller in () if settled else shrink(lead, self.runner.profiles[lead.dialect], self._failing):
             trail.append(smaller)
             if self.is_known(smaller):
                 return smaller
@@ -62,7 +62,7 @@ class Inquirer:
         return scenario.rule != SURVIVES.name and self.is_known(replace(scenario, rule=SURVIVES.name))
 
     def _in_time(self) -> bool:
-        return time.monotonic() < self.shrink_until and not self.bench.desk.cancelled
+        return time.monotonic() < self.shrink_until and not self.runner.scheduler.cancelled
 
     def _failing(self, candidates: Sequence[Scenario]) -> list[Scenario]:
         if already := [each for each in candidates if self._fails.get(each)]:
@@ -77,7 +77,7 @@ class Inquirer:
         return []
 
     def _try(self, batch: Sequence[Scenario]) -> list[Scenario]:
-        futures = {each: self.bench.run(each) for each in batch if self._in_time()}
+        futures = {each: self.runner.run(each) for each in batch if self._in_time()}
         for each, future in futures.items():
             trial, broke = future.result().trial, future.result().broke
             if each.rule in broke or _is_telling(trial):
@@ -87,7 +87,7 @@ class Inquirer:
     def _confirm(self, scenario: Scenario, minimal: bool) -> Finding | None:
         reruns = 1 if scenario.rule == SURVIVES.name else RERUNS
         for _ in range(_CONFIRMING_TRIES):
-            futures = [self.bench.run(scenario, patience=PATIENCE_SECONDS, keep=True) for _ in range(reruns)]
+            futures = [self.runner.run(scenario, patience=PATIENCE_SECONDS, keep=True) for _ in range(reruns)]
             outcomes = [each.result() for each in futures]
             if failed := [each.trial for each in outcomes if scenario.rule in each.broke]:
                 self._fails[scenario] = True

@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from conformance.cluster.api import MERGE_PATCH, Api, ApiError
+from conformance.cluster.api import Api
 from conformance.cluster.namespaces import NAMESPACES, ensure_home, release_run_namespaces
+from conformance.cluster.rest import MERGE_PATCH, ApiError
 from conformance.cluster.tools import Say
 from conformance.spec.workload import DOMAIN
 
@@ -17,7 +18,7 @@ LEAVE_SECONDS = 60  # for which `cleanup` waits for a namespace to go
 
 
 @contextmanager
-def presence(api: Api, run_id: str, say: Say, outlived: bool) -> Iterator[None]:
+def heartbeat(api: Api, run_id: str, say: Say, outlived: bool) -> Iterator[None]:
     """`outlived`: the cluster stays after the run, so the run's namespaces must go."""
     stop = threading.Event()
     home = ensure_home(api, run_id)

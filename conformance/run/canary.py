@@ -10,36 +10,42 @@ import threading
 import time
 from collections import deque
 from contextlib import closing, suppress
+from dataclasses import dataclass
 
 import urllib3
 
 from conformance.cluster import admission
-from conformance.cluster.api import Api, ApiError, resource_path
+from conformance.cluster.api import Api
+from conformance.cluster.rest import ApiError, resource_path
 from conformance.errors import InfrastructureError
-from conformance.run.submit import create_job, path_to
-from conformance.run.tickets import Pulse
 from conformance.run.watch import open_watch, watch_events
+from conformance.run.writes import create_job, path_to
 from conformance.spec import render, workload
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import Job, Role
+from conformance.spec.timing import Timing
 
-_SPACING_SECONDS = 1.5  # each canary spends the operator's API rate limit
-_ANSWER_SECONDS = 30
-PROMPT_SECONDS = 2.0  # an operator that makes a new job's pod within this has no backlog
-_PATIENCE_SECONDS = 2.5  # how long to hope for another trial's job, while they keep coming
 # A standard label, as some managed clusters refuse a selector with any other key.
 _FITS_NO_NODE = {"nodeSelector": {"topology.kubernetes.io/zone": f"{workload.DOMAIN}-nowhere"}}
 
 _numbers = itertools.count(1)
 
 
+@dataclass(frozen=True)
+class Reaction:
+    """When a job was submitted, and when the operator made its first pod; on the machine's monotonic clock."""
+
+    sent: float
+    answered: float
+
+
 class Canary:
     def __init__(
-        self, api: Api, dialect: Dialect, namespace: str, image: str, user: int | None = workload.USER
+        self, api: Api, dialect: Dialect, namespace: str, image: str, user: int | None, timing: Timing
     ) -> None:
         self._api, self._dialect, self._namespace, self._image = api, dialect, namespace, image
-        self._user = user
-        self._pulses: deque[Pulse] = deque(maxlen=100)
+        self._user, self._timing = user, timing
+        self._reactions: deque[Reaction] = deque(maxlen=100)
         self._wanted = threading.Event()
         self._wanted_since = 0.0
         self._witnessed = -math.inf
@@ -48,24 +54,24 @@ class Canary:
         self.unanswered = 0  # in a row
         threading.Thread(target=self._serve, daemon=True, name=f"canary {dialect.name}").start()
 
-    def since(self, moment: float) -> Pulse | None:
+    def since(self, moment: float) -> Reaction | None:
         """The first answered job that was sent after `moment`. If there is none yet, one will be sent."""
         found = self._first_since(moment)
-        if found is None and time.monotonic() > min(moment, self._witnessed) + _PATIENCE_SECONDS:
+        if found is None and time.monotonic() > min(moment, self._witnessed) + self._timing.canary_patience:
             self._wanted_since = max(self._wanted_since, moment)
             self._wanted.set()
         return found
 
-    def witness(self, pulse: Pulse) -> None:
+    def witness(self, reaction: Reaction) -> None:
         """A trial's own job and first pod. A late one says nothing, as the case may have held the pod back."""
-        if pulse.answered - pulse.sent <= PROMPT_SECONDS:
-            self._pulses.append(pulse)
-            self._witnessed = pulse.answered
+        if reaction.answered - reaction.sent <= self._timing.prompt:
+            self._reactions.append(reaction)
+            self._witnessed = reaction.answered
 
-    def is_behind(self, time_scale: float) -> bool:
+    def is_behind(self) -> bool:
         """Is the operator, as far as a recent canary shows, slow enough to hold windows open?"""
-        now, sent, limit = time.monotonic(), self._sent, PROMPT_SECONDS * time_scale
-        recent = [pulse for pulse in list(self._pulses)[-1:] if now - pulse.answered < limit]
+        now, sent, limit = time.monotonic(), self._sent, self._timing.prompt
+        recent = [reaction for reaction in list(self._reactions)[-1:] if now - reaction.answered < limit]
         return (sent is not None and now - sent > limit) or any(each.answered - each.sent > limit for each in recent)
 
     def hindrances(self) -> list[str]:
@@ -84,8 +90,8 @@ class Canary:
         self._closed = True
         self._wanted.set()
 
-    def _first_since(self, moment: float) -> Pulse | None:
-        return next((pulse for pulse in list(self._pulses) if pulse.sent >= moment), None)
+    def _first_since(self, moment: float) -> Reaction | None:
+        return next((reaction for reaction in list(self._reactions) if reaction.sent >= moment), None)
 
     def _serve(self) -> None:
         while self._wanted.wait() and not self._closed:
@@ -94,14 +100,14 @@ class Canary:
                 continue
             began = self._sent = time.monotonic()
             try:
-                self._pulses.append(self.send(_ANSWER_SECONDS))
+                self._reactions.append(self.send(self._timing.canary))
                 self.unanswered = 0
             except InfrastructureError:  # whoever waits for it gives up in the end, and says so
-                self.unanswered += time.monotonic() - began >= _ANSWER_SECONDS
+                self.unanswered += time.monotonic() - began >= self._timing.canary
             self._sent = None
-            time.sleep(max(0, began + _SPACING_SECONDS - time.monotonic()))
+            time.sleep(max(0, began + self._timing.canary_spacing - time.monotonic()))
 
-    def send(self, seconds: float) -> Pulse:
+    def send(self, seconds: float) -> Reaction:
         api, dialect = self._api, self._dialect
         name = f"canary-{next(_numbers)}"
         role = Role(print=name, pod=_FITS_NO_NODE)
@@ -111,7 +117,7 @@ class Canary:
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
         query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
         sent = time.monotonic()
-        stored = create_job(api, self._namespace, rendered)
+        stored = create_job(api, self._namespace, rendered, self._timing)
         try:
             with (
                 suppress(urllib3.exceptions.HTTPError),
@@ -120,7 +126,7 @@ class Canary:
                 for event in watch_events(response):
                     containers = event["object"].get("spec", {}).get("containers", [])
                     if any({"name": workload.PRINT, "value": name} in each.get("env", []) for each in containers):
-                        return Pulse(sent, time.monotonic())
+                        return Reaction(sent, time.monotonic())
             raise InfrastructureError(f"a canary {dialect.kind} got no pod within {seconds:g}s")
         finally:
             api.delete(path_to(api, stored))

@@ -35,7 +35,7 @@ class _HintsFile(Model):
 
 
 @dataclass(frozen=True)
-class Terrain:
+class Profile:
     dialect: Dialect
     hints: Hints
     faults: bool = True  # the operator is behind the proxy
@@ -47,7 +47,7 @@ def shipped_hints() -> dict[str, Hints]:
     return load(_HintsFile, bundled.FIXTURES / "explore.yaml").dialects
 
 
-def terrain_of(dialect: Dialect, faults: bool = True, kills: bool = True) -> Terrain:
+def profile_of(dialect: Dialect, faults: bool = True, kills: bool = True) -> Profile:
     # With no entry, allow for the slowest: any role may be behind a batch Job.
     unknown = Hints(batchJob=list(dialect.roles) if dialect.owners else [])
-    return Terrain(dialect, shipped_hints().get(dialect.name, unknown), faults, kills)
+    return Profile(dialect, shipped_hints().get(dialect.name, unknown), faults, kills)

@@ -10,26 +10,26 @@ from pathlib import Path
 from rich.console import Console
 
 from conformance.cluster.process import allow_open_files
-from conformance.errors import ExitCode, InfrastructureError, InputError
+from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Environment, Run
-from conformance.plugin import interrupts, link
-from conformance.plugin.controller import Controller
+from conformance.plugin import interrupts
 from conformance.plugin.progress import Live
+from conformance.plugin.service import Service
 from conformance.plugin.suite import Suite
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import SHARED
 from conformance.report import outfolder
-from conformance.report.gate import gate
+from conformance.report.gate import Gate, gate
 from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
-from conformance.run.session import Session, open_session
+from conformance.run.session import open_session
 from conformance.spec import catalogue
 
 _WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the longest
 
 
-class Conductor:
-    """`exit_code` is set when `conduct` is left."""
+class Runner:
+    gate: Gate | None = None  # set when `running` is left, unless pytest only collected
 
     def __init__(self, suite: Suite, console: Console, live: bool = True) -> None:
         self._suite, self._console = suite, console
@@ -41,67 +41,65 @@ class Conductor:
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             complete=False,
         )
-        self._filters: list[str] = []
         self._report: Path | None = None
-        self.exit_code = ExitCode.UNJUDGED
 
     @contextmanager
-    def conduct(self) -> Iterator[Controller]:
-        suite, live = self._suite, self._live
+    def running(self) -> Iterator[Service]:
+        suite, live, run = self._suite, self._live, self._run
         allow_open_files()
         with interrupts.handled() as signals, outfolder.take(suite.settings.out):
             try:
                 with ExitStack() as stack:
                     session = stack.enter_context(open_session(suite.settings, suite.candidates, live.say))
-                    signals.wind_down = session.desk.cancel
-                    controller = Controller(suite, session, live, signals.break_off)
-                    calls = {name: getattr(controller, name) for name in ("briefing", "begin", "result")}
-                    controller.address = stack.enter_context(link.serve(session.desk, calls))
+                    signals.wind_down = session.scheduler.cancel
+                    service = Service(suite, session, live, signals.break_off)
                     stack.callback(live.stop)
                     warming = threading.Timer(_WARM_UP_AFTER_SECONDS, warm_up)
                     warming.start()
                     stack.callback(warming.cancel)
-                    yield controller
-                    self._conclude(session, controller)
+                    yield service
+                    self._conclude(service)
             except KeyboardInterrupt:
-                self._run.problems.append(f"{signals.received} before any case ran")
+                run.problems.append(f"{signals.received} before any case ran")
                 self._publish()
-                raise InfrastructureError(self._run.problems[-1]) from None
+                raise InfrastructureError(run.problems[-1]) from None
             except InfrastructureError as error:
-                self._run.problems.append(str(error))
-                self._publish()
-                if not self._run.results:
+                run.problems.append(str(error))
+                self.gate = self._publish()
+                if not run.results:
                     raise
             else:
-                if controller.only_collects:
+                if service.only_collects:
                     return
-                if not (self._run.results or self._run.problems or signals.received):
+                if not (run.results or run.problems or signals.received):
                     raise InputError("nothing was selected: pytest's options left no case")
-                self._publish()
-            print_summary(self._console, self._gate.run, self._gate, self._report)
-            self.exit_code = self._gate.exit_code
+                self.gate = self._publish()
+            print_summary(self._console, self.gate.run, self.gate, self._report)
 
-    def _conclude(self, session: Session, controller: Controller) -> None:
-        suite, run = self._suite, self._run
-        run.environment = session.environment
+    def _conclude(self, service: Service) -> None:
+        suite, run, scheduler = self._suite, self._run, service.session.scheduler
+        run.results = service.finish()
+        run.environment = service.session.environment
         run.environment.catalogue_version = catalogue.digest(suite.everything())
-        run.results = suite.results(controller.trials())
-        self._filters = controller.filters
-        run.complete = session.desk.drained and not session.desk.cancelled
-        run.problems = session.supervisor.problems + controller.trouble
-        run.sources = {case: suite.selected[case].document.text for case, _ in controller.chosen or ()}
+        run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
+        run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})
+        run.complete = not scheduler.cancelled
+        run.problems = scheduler.problems + service.trouble
+        files = [suite.selected[each.case] for each in run.results if each.case in suite.selected]
+        run.sources = {file.id: file.document.text for file in files}
         for file in map(suite.selected.__getitem__, run.sources):  # also of a case that had no trial
             SHARED.learn(credentials_in([case.to_json() for case in file.variants.values()], in_text=True))
 
-    def _publish(self) -> None:
-        suite = self._suite
-        self._run.selection = suite.selection(self._filters)
-        self._run.seconds = round(time.monotonic() - self._began, 1)
+    def _publish(self) -> Gate:
+        suite, run = self._suite, self._run
+        run.selection = run.selection if run.results else suite.selection()
+        run.seconds = round(time.monotonic() - self._began, 1)
         try:
-            self._gate = publish(self._run, suite.settings.out, suite.baseline, suite.settings.level)
-            self._report = suite.settings.out
+            judged = publish(run, suite.settings.out, suite.baseline, suite.settings.level)
         except InfrastructureError as error:
-            if not self._run.results:
+            if not run.results:
                 raise
-            self._run.problems.append(str(error))  # the terminal still gets the results
-            self._gate = gate(self._run, suite.baseline, suite.settings.level)
+            run.problems.append(str(error))  # the terminal still gets the results
+            return gate(run, suite.baseline, suite.settings.level)
+        self._report = suite.settings.out
+        return judged

@@ -8,15 +8,16 @@ from conformance.judge.timeline import Entry
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
 from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
+from conformance.spec.extensions import JobView
 from conformance.spec.job import ALL, LEADER, WORKER
 from conformance.spec.model import Json
 from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 
-__all__ = ["Pod", "Tracked", "World"]
+__all__ = ["Observed", "Pod", "Tracked"]
 
 
-class World:
+class Observed:
     def __init__(self, plan: Plan, started: float = 0) -> None:
         self.plan = plan
         self.started = started
@@ -61,17 +62,15 @@ class World:
                 self._landed(entry["step"], "rejected" in entry)
 
     def _landed(self, position: int, rejected: bool) -> None:
-        step = self.plan.steps[position]
-        if step.updates:
+        effects = self.plan.effects[position]
+        if effects.is_update:
             self.patch_rejected = rejected
-        if step.fault:
+        if effects.fault:
             self.faults.setdefault(position, False)
-        if step.scale and not rejected:
-            roles, count = self.groups[step.scale.of], step.scale.replicas
-            scaled = groups.select(roles, step.scale.role)[0]
-            self.groups[step.scale.of] = roles | {
-                each.key: replace(each, width=count, indexes=count) for each in scaled
-            }
+        if effects.job and effects.resizes and not rejected:
+            roles, (role, count) = self.groups[effects.job], effects.resizes
+            scaled = groups.select(roles, role)[0]
+            self.groups[effects.job] = roles | {each.key: replace(each, width=count, indexes=count) for each in scaled}
 
     def _track(self, raw: Json, deleted: bool) -> None:
         metadata, dialect = raw["metadata"], self.plan.dialect
@@ -174,6 +173,12 @@ class World:
         """The pods that a condition speaks of. `all` leaves out a preparatory role once its work is done."""
         done = {each.key for each in self.groups[alias].values() if each.preparatory and selector == ALL}
         return [pod for pod in self.pods(alias, selector) if not (pod.role in done and pod.phase == "Succeeded")]
+
+    def view(self, alias: str) -> JobView:
+        """A copy, for a user's code."""
+        job, owned = self.job(alias), [each for each in self.owned(alias) if not each.deleted]
+        pods, others = ([each.raw for each in owned if isinstance(each, Pod) is wanted] for wanted in (True, False))
+        return copy.deepcopy(JobView(job.raw if job and not job.deleted else None, self.states(alias), pods, others))
 
     def selector(self, alias: str, job: Tracked, name: SelectorName) -> dict[str, str]:
         """The labels by which the API's documents say that a job's pods are found."""

@@ -3,15 +3,18 @@
 import re
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from conformance.cluster.api import Api, ApiError
+from conformance.cluster.rest import ApiError
 from conformance.spec import render
 from conformance.spec.dialect import Settings
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered
+from conformance.spec.timing import Timing
 
-# An admission webhook reads supporting objects from a cache, and refuses the job until that has them.
-_CACHE_SECONDS = 3
+if TYPE_CHECKING:
+    from conformance.cluster.api import Api
+
 _UNKNOWN_FIELD = re.compile(r'unknown field \\?"([\w.\[\]-]+)\\?"')
 
 
@@ -40,16 +43,16 @@ def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Js
     return stored
 
 
-def apply_within(api: Api, namespace: str, manifest: Json) -> Json:
+def apply_within(api: "Api", namespace: str, manifest: Json) -> Json:
     metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
     return api.apply({**manifest, "metadata": metadata}, namespace)
 
 
-def create_job(api: Api, namespace: str, rendered: Rendered) -> Json:
+def create_job(api: "Api", namespace: str, rendered: Rendered, timing: Timing) -> Json:
     for manifest in rendered.supporting:
         apply_within(api, namespace, manifest)
     path = api.path_of(rendered.job["apiVersion"], rendered.job["kind"], namespace)
-    deadline = time.monotonic() + _CACHE_SECONDS
+    deadline = time.monotonic() + timing.webhook_cache
     while True:
         try:
             return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
@@ -60,5 +63,5 @@ def create_job(api: Api, namespace: str, rendered: Rendered) -> Json:
         time.sleep(0.3)
 
 
-def path_to(api: Api, item: Json) -> str:
+def path_to(api: "Api", item: Json) -> str:
     return api.path_of(item["apiVersion"], item["kind"], item["metadata"].get("namespace"), item["metadata"]["name"])

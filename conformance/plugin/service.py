@@ -1,0 +1,118 @@
+"""What pytest's items ask of the process that owns the cluster. They may be in a worker, so all of it is JSON."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import wait
+from typing import Any
+
+from conformance.judge.aggregate import invariant_results
+from conformance.judge.results import Result, Run, Trial
+from conformance.plugin.progress import Live
+from conformance.plugin.scenarios import OpenScenario
+from conformance.plugin.suite import Suite
+from conformance.report.gate import Standing, gate
+from conformance.run.requests import Cell, TrialRequest
+from conformance.run.session import Session
+from conformance.spec.model import Json
+
+Call = Callable[..., Any]  # takes the name of a method, then its arguments
+
+
+class Service:
+    def __init__(self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None]) -> None:
+        self.session, self.break_off = session, break_off
+        self._suite, self._live, self._scheduler = suite, live, session.scheduler
+        self._requests = suite.requests(session.dialects)
+        self._chosen: list[Cell] | None = None
+        self._scenarios: dict[Cell, OpenScenario] = {}
+        self.trouble: list[str] = []
+        self.only_collects = self.pytest_ran_all = False
+        self.most_failures = self._failures = 0
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        methods: list[Call] = [self.briefing, self.begin, self.result, self.open, self.step, self.access, self.close]
+        return {each.__name__: each for each in methods}[name](*arguments)
+
+    def briefing(self) -> Json:
+        cases = {os.path.abspath(file.path): (file.id, file.case.level) for file in self._suite.selected.values()}
+        return {"cases": cases, "dialects": [each.name for each in self.session.dialects]}
+
+    def begin(self, cells: list[Cell]) -> None:
+        """Every worker says what pytest's filters left; they all say the same."""
+        with self._scheduler.lock:
+            if self._chosen is not None:
+                return
+            self._chosen, runnable = [(case, dialect) for case, dialect in cells], []
+            for request in (request for cell in self._chosen for request in self._requests[cell]):
+                if lack := self.session.setup.lacks(request.plan):
+                    request.outcome.set_result(request.unrun("unsupported", *lack))
+                else:
+                    runnable.append(request)
+            self._live.start(len({request.cell for request in runnable}))
+            self._scheduler.on_outcome = self._show
+            self._scheduler.add(runnable)
+        self._suite.everything()  # read now, while the trials wait
+
+    def result(self, case: str, dialect: str) -> Json:
+        """Waits for it."""
+        return self._gated(self._result((case, dialect)))
+
+    def open(self, about: Json) -> None:
+        scenario = OpenScenario(about, self._suite.settings, self.session)
+        self._scenarios[about["id"], about["dialect"]] = scenario
+
+    def step(self, case: str, dialect: str, data: Json) -> Json | None:
+        """None while the scenario goes on."""
+        scenario = self._scenarios[case, dialect]
+        return None if scenario.take(data) else self._gated(scenario.result())
+
+    def access(self, case: str, dialect: str) -> Json:
+        cluster, namespace = self.session.setup.cluster, self._scenarios[case, dialect].namespace
+        return {"kubeconfig": cluster.kubeconfig, "context": cluster.context, "namespace": namespace}
+
+    def close(self, case: str, dialect: str, trouble: str) -> Json:
+        return self._gated(self._scenarios[case, dialect].result(trouble))
+
+    def test_is_over(self, test: str) -> None:
+        """Its scenario would otherwise hold up the trials behind it, if its worker died or a fixture failed."""
+        for scenario in list(self._scenarios.values()):
+            if scenario.test == test:
+                scenario.end("the test ended without closing its scenario")
+
+    @property
+    def has_begun(self) -> bool:
+        return self._chosen is not None
+
+    @property
+    def is_filtered(self) -> bool:
+        return len(self._chosen or ()) < len(self._requests)
+
+    def finish(self) -> list[Result]:
+        """Once pytest is through. It does not wait for the case whose worker died."""
+        if self.pytest_ran_all:
+            wait(request.outcome for cell in self._chosen or () for request in self._requests[cell])
+        self._scheduler.close("pytest stopped early")
+        results = [*map(self._result, self._chosen or ()), *(each.result() for each in self._scenarios.values())]
+        results.sort(key=lambda each: (each.case, each.dialect))
+        return results + invariant_results(results)
+
+    def _result(self, cell: Cell) -> Result:
+        return self._suite.result(cell, [each.outcome.result() for each in self._requests[cell]])
+
+    def _gated(self, result: Result) -> Json:
+        """With why the gate accepts it, if it does."""
+        standing = self._standing(result)
+        unjudged = result.verdict == "error" and standing is not Standing.EXCLUDED
+        accepted = None if standing.unexpected or unjudged else str(standing)
+        return {"result": result.model_dump(exclude={"trials"}), "accepted": accepted}
+
+    def _standing(self, result: Result) -> Standing:
+        run = Run(environment=self.session.at_start, results=[result])
+        return gate(run, self._suite.baseline, self._suite.settings.level).standing(result)
+
+    def _show(self, request: TrialRequest, _: Trial) -> None:
+        if not request.feed and all(each.outcome.done() for each in self._requests[request.cell]):
+            self._live.finished(result := self._result(request.cell))
+            self._failures += result.verdict in ("fail", "flaky") and self._standing(result).unexpected
+            if self._failures == self.most_failures > 0 and not self._scheduler.cancelled:
+                self._scheduler.cancel("pytest's --maxfail was reached")

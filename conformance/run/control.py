@@ -1,0 +1,91 @@
+"""The operator as the scheduler sees it: alive or dead, prompt or behind, and to be stopped and started."""
+
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.cluster.handle import Cluster
+from conformance.cluster.local import abandon, health
+from conformance.cluster.readiness import Readiness
+from conformance.errors import ConformanceError, InfrastructureError
+from conformance.operator.handle import Operator
+from conformance.run.canary import Canary
+from conformance.spec.timing import Timing
+
+_MOST_UNANSWERED = 4
+
+
+class OperatorControl:
+    def __init__(self, operator: Operator, cluster: Cluster, canaries: Mapping[str, Canary], timing: Timing) -> None:
+        self._operator, self._cluster, self._canaries, self._timing = operator, cluster, canaries, timing
+        self._readiness = Readiness(cluster.connect(), timing)
+        self._down = self._upgraded = False
+        # How long a trial's outcome is held back, as a crash may yet turn out to be its doing.
+        self.cooling = timing.cooling + operator.death_lag if operator.watched else 0
+
+    def close(self) -> None:
+        self._readiness.close()
+
+    @property
+    def disturbed(self) -> bool:
+        return self._down or self._upgraded
+
+    def is_behind(self) -> bool:
+        return any(canary.is_behind() for canary in self._canaries.values())
+
+    def death(self) -> str | None:
+        """The end of its log, if it has died unasked. Raises if the run cannot go on."""
+        if trouble := health(self._cluster):
+            raise ConformanceError(trouble)
+        log = None if self._down or self._readiness.trouble else self._operator.death()
+        # An operator exits when it cannot renew its lease.
+        if trouble := self._readiness.await_answer() if log else self._readiness.trouble:
+            abandon(self._cluster)
+            raise ConformanceError(trouble)
+        for dialect, canary in self._canaries.items():
+            if not log and canary.unanswered >= _MOST_UNANSWERED:
+                raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
+        return log
+
+    def do(self, action: str) -> None:
+        if action != "start" and not self._down:
+            self._down = True
+            self._operator.stop(kill=action == "kill")
+        if action == "upgrade":
+            self._upgraded = True
+            self._operator.upgrade()
+        if action in ("start", "upgrade"):
+            self.restart()
+
+    def restore(self) -> None:
+        if self._upgraded:
+            self.do("stop")
+            self._operator.downgrade()
+            self._upgraded = False
+        self.restart()
+
+    def restart(self) -> None:
+        self._operator.start()
+        self._down = False
+        try:
+            with ThreadPoolExecutor(len(self._canaries)) as threads:
+                list(threads.map(self.prove_ready, self._canaries.values()))
+        except ConformanceError:
+            if not self._operator.death():  # a death is put down to a case when the scheduler next asks
+                raise
+
+    def prove_ready(self, canary: Canary) -> None:
+        operator, began = self._operator, time.monotonic()
+        while True:
+            try:
+                # Short at first, to notice a death; then longer, for an operator that is merely slow.
+                canary.send(max(self._timing.first_canary, time.monotonic() - began))
+                return
+            except InfrastructureError as error:
+                if log := operator.death():
+                    words = [f"{operator.name} died before it was ready: {log}", *operator.warnings()]
+                    raise InfrastructureError("\n".join(words)) from error
+                if time.monotonic() > began + self._timing.ready or getattr(error, "status", 0) in (401, 403, 422):
+                    words = [f"{operator.name} is not ready: {error}", *canary.hindrances(), *operator.warnings()]
+                    raise InfrastructureError("\n".join(words)) from error
+            time.sleep(self._timing.poll)

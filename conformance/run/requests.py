@@ -1,0 +1,63 @@
+"""A trial before it runs, and while it does, as the scheduler and the trial's own thread both see it."""
+
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from conformance.judge.results import Trial, Verdict
+from conformance.spec.plan import Plan
+
+if TYPE_CHECKING:
+    from conformance.run.stepwise import StepFeed
+
+Cell = tuple[str, str]  # a case and a dialect
+
+
+@dataclass(frozen=True, eq=False)
+class TrialRequest:
+    plan: Plan
+    evidence: str  # a folder within `out`
+    repeat: int = 1
+    feed: "StepFeed | None" = None  # where the further steps of a Python test come from
+    outcome: Future[Trial] = field(default_factory=Future)
+    interrupted: list[Trial] = field(default_factory=list)  # the attempts that a crash cut short
+
+    @property
+    def cell(self) -> Cell:
+        return self.plan.id, self.plan.dialect.name
+
+    def unrun(self, verdict: Verdict, message: str, untestable: bool = False) -> Trial:
+        """The outcome of a trial that left no timeline to judge."""
+        return Trial(
+            verdict=verdict,
+            message=message,
+            untestable=untestable,
+            seen=message,
+            variant=self.plan.variant,
+            repeat=self.repeat,
+        )
+
+
+@dataclass(eq=False)
+class Slot:
+    """A trial that is running, or has just finished."""
+
+    request: TrialRequest
+    number: int
+    namespace: str
+    alone: bool  # suspected of a crash, and so run with nothing beside it
+    changed: threading.Condition  # the scheduler's
+    since: float = field(default_factory=time.monotonic)
+    under_way: bool = False  # its costly start is over
+    wants: str | None = None  # the operator action that it waits for
+    abort: str | None = None
+    crash: str | None = None
+    outcome: Trial | None = None
+
+    def ask(self, action: str) -> None:
+        """Returns once it has been done to the operator, which is when every running trial asks for the same."""
+        with self.changed:
+            self.wants, self.under_way = action, True
+            self.changed.wait_for(lambda: self.wants is None or self.abort or self.crash)

@@ -1,0 +1,40 @@
+"""What all the trials of a run share, and which trials it can run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from conformance.cluster.api import Api
+from conformance.cluster.handle import Cluster
+from conformance.operator.handle import Operator
+from conformance.run.canary import Canary
+from conformance.spec import support
+from conformance.spec.plan import Plan
+from conformance.spec.timing import Timing
+
+
+@dataclass(frozen=True)
+class Setup:
+    cluster: Cluster
+    api: Api
+    operator: Operator
+    canaries: Mapping[str, Canary]  # for each dialect that is served
+    out: Path
+    timing: Timing
+    workload_image: str
+    workload_user: int | None  # None where admission assigns the user itself
+    may_disrupt: bool  # cases may make cluster-wide objects
+
+    def lacks(self, plan: Plan) -> tuple[str, bool] | None:
+        """Why the plan cannot run, and whether that is a limit of this set-up and not of the API."""
+        dialect, operator = plan.dialect, self.operator
+        if dialect.name not in self.canaries:
+            return f"the cluster does not serve {dialect.kind} in {dialect.api_version}", False
+        if reason := support.unsupported(plan):
+            return reason, False
+        reason = support.untestable(plan, self.cluster.scripted_node)
+        if any(each.fault for each in plan.effects) and operator.proxy is None:
+            reason = reason or "API faults need an operator that is run as a binary"
+        if plan.operator_actions:
+            reason = reason or (operator.cannot_upgrade if "upgrade" in plan.operator_actions else operator.cannot_stop)
+        return (reason, True) if reason else None

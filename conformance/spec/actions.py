@@ -1,0 +1,113 @@
+"""What every action of a case has, and the registry that leads from a verb to its class.
+
+Each shipped action is a module of `conformance.steps`. The rest of the harness knows it only by its `Effects`.
+"""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar
+
+from pydantic import ConfigDict, RootModel
+
+from conformance.spec.faults import Fault
+from conformance.spec.job import Job, JobChanges
+from conformance.spec.model import Json
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+    from conformance.spec.plan import Plan
+
+T = TypeVar("T")
+OperatorAction = Literal["stop", "kill", "start", "upgrade"]
+
+
+@dataclass(frozen=True)
+class Effects:
+    """What checking, scheduling and judging have to know of an action."""
+
+    job: str | None = None  # the job that it is about, by its name in the case
+    pods: tuple[str, ...] = ()  # the names that it uses for that job's pods
+    submits: bool = False
+    new_job: Job | None = None  # what it submits, if not the case's own
+    sets: JobChanges | None = None
+    resizes: tuple[str, int] | None = None  # a role, and its replicas from now on
+    changes_job: bool = False  # so a refusal of it is the operator's doing
+    is_update: bool = False  # so `patch: rejected` speaks of it
+    applies: Json | None = None
+    kind: str | None = None  # of other objects that it needs watched
+    leaves_objects: bool = False  # that do not go with the job
+    steers: bool = False  # so the workload has to be the scripted one
+    container: str | None = None  # that it steers, if not the main one
+    operator: OperatorAction | None = None
+    fault: Fault | None = None
+    seconds: float = 1  # roughly, to start long cases first
+
+
+class Action:
+    """Mixed into a pydantic model of the verb's value. Its docstring is the verb's description in editors."""
+
+    verb: ClassVar[str]
+    shorthand: ClassVar[str | None] = None  # the key that a bare word stands for
+    refusable: ClassVar[bool] = False  # `expect: rejected` goes with it
+
+    @property
+    def effects(self) -> Effects:
+        return Effects()
+
+    def words(self) -> str:
+        """Baselines pin a failure by these, so they hold no time, and rewording them needs a migration."""
+        raise NotImplementedError
+
+    def text(self) -> str:
+        """For a reader of the report."""
+        return self.words()
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        """Returns once its effect is on the timeline."""
+        raise NotImplementedError
+
+    def lacks(self, plan: "Plan") -> Iterator[str]:
+        """What the plan's API would need to have for it."""
+        return iter(())
+
+    def stretched(self, factor: float) -> Self:
+        """Under `--time-scale`."""
+        return self
+
+
+class Value(Action, RootModel[T], Generic[T]):
+    """An action that takes one value, and no keys."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, coerce_numbers_to_str=True)
+
+
+A = TypeVar("A", bound=type[Action])
+_PACKAGE = "conformance.steps"
+_registry: dict[str, type[Any]] = {}
+
+
+def register(verb: str) -> Callable[[A], A]:
+    def decorate(action: A) -> A:
+        action.verb, _registry[verb] = verb, action
+        return action
+
+    return decorate
+
+
+def actions() -> Mapping[str, Any]:
+    _load_shipped()
+    return _registry
+
+
+def is_shipped(action: type[Action]) -> bool:
+    return action.__module__.startswith(f"{_PACKAGE}.")
+
+
+@cache
+def _load_shipped() -> None:
+    package = importlib.import_module(_PACKAGE)
+    for module in pkgutil.iter_modules(package.__path__, f"{_PACKAGE}."):
+        importlib.import_module(module.name)

@@ -1,0 +1,54 @@
+"""`apply`"""
+
+from typing import TYPE_CHECKING, Self
+
+from pydantic import model_validator
+
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError
+from conformance.run.writes import apply_within, path_to
+from conformance.spec.actions import Effects, Value, register
+from conformance.spec.conditions import MAIN
+from conformance.spec.model import Json
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("apply")
+class Apply(Value[Json]):
+    """Create or update an object, such as a ResourceQuota or a PriorityClass."""
+
+    @model_validator(mode="after")
+    def _is_an_object(self) -> Self:
+        if not ({"apiVersion", "kind"} <= self.root.keys() and "name" in (self.root.get("metadata") or {})):
+            raise ValueError("apply needs an object with apiVersion, kind and metadata.name")
+        return self
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(applies=self.root, leaves_objects=True)
+
+    def words(self) -> str:
+        return f"apply {self.root['kind']} {self.root['metadata']['name']}"
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        plan, api, kind, version = trial.plan, trial.api, self.root["kind"], self.root["apiVersion"]
+        if not api.resource(version, kind):
+            trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
+        if plan.users_job and self.root in plan.users_job.companions:  # it holds pod templates, so it is rendered too
+            manifest = next(each for each in reversed(trial.render(MAIN).supporting) if each["kind"] == kind)
+        else:
+            manifest = trial.cluster_wide.named(self.root)
+        stored = apply_within(api, trial.namespace, manifest)
+        if kind in plan.named_kinds():
+            trial.await_version(stored)
+        if kind == "ResourceQuota" and not until(
+            lambda: _is_enforced(api.get(path_to(api, stored))), trial.timing.watch
+        ):
+            raise InfrastructureError("the cluster did not take up the ResourceQuota")
+
+
+def _is_enforced(quota: Json) -> bool:
+    """Not until its controller has taken it up."""
+    return bool(quota["status"].get("used")) and quota["status"].get("hard") == quota["spec"].get("hard")

@@ -1,0 +1,68 @@
+"""`delete`"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Self
+
+from pydantic import model_validator
+
+from conformance.judge.tracked import Tracked
+from conformance.run.targets import find_job, find_objects, find_pods
+from conformance.run.writes import path_to
+from conformance.spec.actions import Action, Effects, register
+from conformance.spec.conditions import MAIN, Pods
+from conformance.spec.describe import job_name, objects_name, pods_name
+from conformance.spec.model import Model
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("delete")
+class Delete(Action, Model):
+    """Delete pods, other objects, or a job."""
+
+    of: str = MAIN
+    pod: Pods | None = None
+    object: str | None = None
+    """A kind: every object of it that the job owns, or that the case applied."""
+    name: str | None = None
+    """Only the object of this name."""
+    job: str | None = None
+    """`main`, or the name that a `submit` step gave."""
+    propagation: Literal["Background", "Foreground", "Orphan"] = "Background"
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if sum(map(bool, (self.pod, self.object, self.job))) != 1:
+            raise ValueError("delete needs exactly one of pod, object and job")
+        if self.name and not self.object:
+            raise ValueError("'name' needs 'object' beside it")
+        if self.job and "of" in self.model_fields_set:
+            raise ValueError("'job' already names the job; remove 'of'")
+        return self
+
+    @property
+    def effects(self) -> Effects:
+        if self.pod:
+            return Effects(job=self.of, pods=(self.pod,), seconds=3)
+        return Effects(job=self.job, kind=self.object, leaves_objects=bool(self.job), seconds=3)
+
+    def words(self) -> str:
+        if self.job:
+            return f"delete {job_name(self.job)} ({self.propagation})"
+        return f"delete {pods_name(self.pod, self.of) if self.pod else objects_name(self.object or '', self.name)}"
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        api, doomed = trial.api, self._targets(trial)
+        for each in doomed:
+            api.delete(path_to(api, each.raw), propagationPolicy=self.propagation, preconditions={"uid": each.uid})
+        trial.require(
+            lambda: not any(each.present for each in doomed), trial.timing.watch, "the watch showed no deletion"
+        )
+
+    def _targets(self, trial: "ActiveTrial") -> Sequence[Tracked]:
+        if self.job:
+            return [find_job(trial, self.job)]
+        if self.pod:
+            return find_pods(trial, self.of, self.pod, lambda pod: pod.present)
+        return find_objects(trial, self.of, self.object or "", self.name, self.verb)

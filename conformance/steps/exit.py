@@ -1,0 +1,83 @@
+"""`exit`"""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from conformance.cluster import steer
+from conformance.errors import InfrastructureError
+from conformance.judge.tracked import Pod
+from conformance.run.targets import find_pods, is_over, is_running
+from conformance.spec.actions import Action, Effects, register
+from conformance.spec.conditions import MAIN, Pods
+from conformance.spec.describe import pods_name
+from conformance.spec.model import Model
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("exit")
+class Exit(Action, Model):
+    """Tell a container to end with this code."""
+
+    of: str = MAIN
+    pod: Pods
+    container: str | None = None
+    """A sidecar or an init container, in place of the main one."""
+    code: int = Field(ge=0, le=255)
+    unless_finished: bool = False
+    """Do nothing if the job ends first, as it may where APIs differ in how they count attempts."""
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(job=self.of, pods=(self.pod,), steers=True, container=self.container, seconds=3)
+
+    def words(self) -> str:
+        pods = pods_name(self.pod, self.of)
+        who = f"container '{self.container}' of {pods}" if self.container else pods
+        return f"{who} exits with {self.code}"
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        observed = trial.observed
+        self._tell(trial)
+        followers = trial.plan.followers(self.of)
+        with trial.recorder.lock:
+            named = [each.key for each in observed.groups[self.of].values() if each.role]
+            ended = [pod for pod in observed.pods(self.of) if pod.state().get("terminated", {}).get("exitCode") == 0]
+            is_done = followers and not self.code and all(observed.covers(self.of, key, ended) for key in named)
+        for group in followers if is_done else ():  # as they would, once the training is over
+            Exit(of=self.of, pod=group.key, code=0, unlessFinished=True)._tell(trial)
+
+    def _tell(self, trial: "ActiveTrial") -> None:
+        def is_moot() -> bool:
+            return self.unless_finished and "Unfinished" not in trial.observed.states(self.of)
+
+        told, code = [], self.code
+        for pod in find_pods(trial, self.of, self.pod, partial(is_running, container=self.container), is_moot):
+            container = self.container or pod.container
+            told.append((pod, container, _restarts(pod, container)))
+            try:
+                steer.tell_exit(trial.api, pod.raw, container, code)
+            except InfrastructureError:
+                # The end of an earlier pod, or of the job, may have made the operator remove this one.
+                is_excused = len(told) > 1 or self.unless_finished
+                if not (is_excused and trial.pause(partial(is_over, pod), trial.timing.pod_removal)):
+                    raise
+        trial.require(
+            lambda: all(_restarts(pod, name) > before or _has_exited(pod, name, code) for pod, name, before in told),
+            trial.timing.given,
+            "the node did not report the exit",
+        )
+
+
+def _restarts(pod: Pod, container: str) -> int:
+    return int(pod.statuses.get(container, {}).get("restartCount", 0))
+
+
+def _has_exited(pod: Pod, container: str, code: int) -> bool:
+    """A kubelet reports the container's end a moment before the pod's."""
+    is_init = any(each["name"] == container for each in pod.raw["spec"].get("initContainers", []))
+    goes_on = pod.will_restart(code, container) or (code == 0 if is_init else pod.running_containers)
+    return not is_running(pod, container) if goes_on else not pod.live

@@ -1,0 +1,73 @@
+"""`patch`"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from pydantic import model_validator
+
+from conformance.cluster.rest import MERGE_PATCH
+from conformance.run.jobs import patch_job
+from conformance.run.targets import find_objects
+from conformance.run.writes import path_to, write_whole
+from conformance.spec import groups, paths, render, support
+from conformance.spec.actions import Action, Effects, register
+from conformance.spec.conditions import MAIN
+from conformance.spec.describe import job_name, objects_name
+from conformance.spec.job import JobChanges, with_timers_stretched
+from conformance.spec.model import Json
+from conformance.spec.plan import Plan
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("patch")
+class Patch(Action, JobChanges):
+    """Change a job, or other objects."""
+
+    refusable: ClassVar[bool] = True
+
+    of: str = MAIN
+    object: str | None = None
+    """In place of the job: every object of this kind that the job owns, or that the case applied."""
+    name: str | None = None
+    """Only the object of this name."""
+    merge: Json = {}
+    """A JSON merge patch for the object."""
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        of_job = bool(self.policy.to_json() or self.roles or self.fields)
+        if (self.object or self.name or self.merge) and (of_job or not (self.object and self.merge)):
+            raise ValueError("a patch of another object needs 'object' and 'merge', and no policy, roles or fields")
+        if not (of_job or self.object):
+            raise ValueError("a patch needs policy, roles or fields")
+        return self
+
+    @property
+    def effects(self) -> Effects:
+        if self.object:
+            return Effects(kind=self.object, is_update=True)
+        return Effects(job=self.of, pods=tuple(self.roles), sets=self, changes_job=True, is_update=True)
+
+    def words(self) -> str:
+        if self.object:
+            return f"patch {objects_name(self.object, self.name)}"
+        return f"patch {job_name(self.of)}'s " + ", ".join([*self.policy.to_json(), *self.roles] or ["fields"])
+
+    def lacks(self, plan: Plan) -> Iterator[str]:
+        yield from support.missing_policy(plan.dialect, self.policy)
+        for group in (each for name in self.roles for each in groups.select(plan.groups(self.of), name)[0]):
+            if paths.split_document(group.layout.patch or group.layout.template)[0] != paths.JOB:
+                yield "pod template in the job itself"
+
+    def stretched(self, factor: float) -> Self:
+        return with_timers_stretched(self, factor)
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        if not self.object:
+            return patch_job(trial, self.of, partial(render.change, trial.plan, self.of, self))
+        for each in find_objects(trial, self.of, self.object, self.name, self.verb):
+            send = partial(trial.api.call, "PATCH", path_to(trial.api, each.raw), self.merge, content_type=MERGE_PATCH)
+            trial.await_version(write_whole(send, paths.merged(each.raw, self.merge), self.merge))

@@ -1,0 +1,29 @@
+"""`reapply`"""
+
+from typing import TYPE_CHECKING
+
+from conformance.run.targets import find_job
+from conformance.run.writes import apply_within
+from conformance.spec import paths
+from conformance.spec.actions import Effects, Value, register
+from conformance.spec.describe import job_name
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("reapply")
+class Reapply(Value[str]):
+    """Send this job's manifest again by server-side apply."""
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(job=self.root, changes_job=True, is_update=True)
+
+    def words(self) -> str:
+        return f"reapply {job_name(self.root)}"
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        metadata = find_job(trial, self.root).raw["metadata"]
+        again = paths.merged(trial.manifests[self.root], {"metadata": {"name": metadata["name"]}})
+        trial.await_version(apply_within(trial.api, metadata["namespace"], again))

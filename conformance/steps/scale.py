@@ -1,0 +1,45 @@
+"""`scale`"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import Field
+
+from conformance.run.jobs import patch_job
+from conformance.spec import render
+from conformance.spec.actions import Action, Effects, register
+from conformance.spec.conditions import MAIN
+from conformance.spec.describe import job_name
+from conformance.spec.job import MAX_REPLICAS, AnyRoleName
+from conformance.spec.model import Model
+from conformance.spec.plan import Plan
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+
+@register("scale")
+class Scale(Action, Model):
+    """Change the replicas of a role."""
+
+    refusable: ClassVar[bool] = True
+
+    of: str = MAIN
+    role: AnyRoleName = "worker"
+    replicas: int = Field(le=MAX_REPLICAS)
+
+    @property
+    def effects(self) -> Effects:
+        resizes = (self.role, self.replicas)
+        return Effects(job=self.of, pods=(self.role,), resizes=resizes, changes_job=True, is_update=True)
+
+    def words(self) -> str:
+        return f"scale the {self.role} role of {job_name(self.of)} to {self.replicas}"
+
+    def lacks(self, plan: Plan) -> Iterator[str]:
+        if "scaling" not in plan.dialect.features:
+            yield "feature 'scaling'"
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        patch_job(trial, self.of, partial(render.resize, trial.plan, self.of, self.role, self.replicas))
