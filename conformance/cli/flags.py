@@ -37,7 +37,9 @@ KubernetesVersion = Annotated[str | None, _flag(_C, "VERSION", "local: such as 1
 ControlPlane = Annotated[Path | None, _flag(_C, "DIR", "local: your own etcd and kube-* binaries.")]
 NodeImage = Annotated[str | None, _flag(_C, "REF", "kind: the node image.")]
 KindName = Annotated[str | None, _flag(_C, "NAME", "kind: reuse the cluster of this name, or create it.")]
-Keep = Annotated[bool, _flag(_C, None, "kind: keep the cluster afterwards.", "--keep")]
+Keep = Annotated[
+    bool, _flag(_C, None, "Keep the cluster afterwards. The next local run with --keep uses it again.", "--keep")
+]
 RegistryMirror = Annotated[Texts, _flag(_C, "[REGISTRY=]URL", "kind: where its nodes pull images from.")]
 WorkloadUser = Annotated[
     int | None, _flag(_C, "UID", "The workload's user, where a policy demands one.", min=1, max=2**31 - 1)
@@ -76,11 +78,10 @@ _ONLY_FOR = {
     "control_plane": "local",
     "node_image": "kind",
     "kind_name": "kind",
-    "keep": "kind",
     "registry_mirror": "kind",
 }
 _IN_RERUN = (
-    *("cluster", "context", *_ONLY_FOR, "workload_image", "operator", "source", "binary", "image", "defect"),
+    *("cluster", "context", *_ONLY_FOR, "keep", "workload_image", "operator", "source", "binary", "image", "defect"),
     *("workload_user", "releases", "user_rights"),
     *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "template", "time_scale"),
 )
@@ -97,6 +98,7 @@ def _path(value: object) -> Path | None:
 def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
     from conformance.cluster.handle import ClusterKind, ClusterOptions
     from conformance.cluster.mirrors import parse_mirrors
+    from conformance.spec.timing import USUAL
 
     if given.get("cluster") and given.get("context"):
         raise InputError("--cluster creates a cluster and --context names an existing one; give only one")
@@ -104,6 +106,8 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
     for key, needed in _ONLY_FOR.items():
         if given.get(key) and kind != needed:
             raise InputError(f"{_name(key)} needs " + ("--context" if needed == "existing" else f"--cluster {needed}"))
+    if given.get("keep") and kind == "existing":
+        raise InputError("--keep needs --cluster kind or local; the cluster of --context always stays")
     return ClusterOptions(
         kind=kind,
         context=given.get("context"),
@@ -116,6 +120,7 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
         workload_image=given.get("workload_image") or DEFAULT_IMAGE,
         workload_user=given.get("workload_user"),
         mirrors=parse_mirrors(given.get("registry_mirror") or ()),
+        timing=USUAL.scaled(given.get("time_scale", 1)),
     )
 
 
@@ -156,7 +161,6 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         parallel=given.get("parallel"),
         repeat=given.get("repeat", 1),
         shard=_shard(given.get("shard")),
-        time_scale=given.get("time_scale", 1),
         flags=tuple(_as_typed(given)),
     )
 

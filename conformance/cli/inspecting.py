@@ -68,7 +68,9 @@ def lint(
 def judge(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, a folder of timelines, or one timeline.")],
     baseline: flags.Baseline = None,
-    level: Annotated[GateLevel, typer.Option(help="The lowest level that can fail the gate.")] = GateLevel.extended,
+    level: Annotated[
+        GateLevel, typer.Option(metavar="core|extended|advisory", help="The lowest level that can fail the gate.")
+    ] = GateLevel.extended,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
     """Give the verdicts again, from saved timelines. Changes no file."""

@@ -21,7 +21,9 @@ def report(
     baseline: Annotated[
         str | None, typer.Option(metavar="FILE", help="Known failures: a file, or a shipped baseline's name.")
     ] = None,
-    level: Annotated[GateLevel, typer.Option(help="The lowest level that can fail the gate.")] = GateLevel.extended,
+    level: Annotated[
+        GateLevel, typer.Option(metavar="core|extended|advisory", help="The lowest level that can fail the gate.")
+    ] = GateLevel.extended,
 ) -> None:
     """Merge shards, or put several operators side by side, and exit by the gate."""
     from rich.console import Console

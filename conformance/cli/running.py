@@ -56,7 +56,10 @@ def run(
     time_scale: flags.TimeScale = 1,
     baseline: flags.Baseline = None,
     level: Annotated[
-        GateLevel, typer.Option(help="The lowest level that can fail the gate.", rich_help_panel="Results")
+        GateLevel,
+        typer.Option(
+            metavar="core|extended|advisory", help="The lowest level that can fail the gate.", rich_help_panel="Results"
+        ),
     ] = GateLevel.extended,
     out: flags.Out = Path("reports/latest"),
 ) -> None:
@@ -113,7 +116,7 @@ def parse_flags(arguments: list[str]) -> "Settings":
 
 
 def cleanup(invocation: typer.Context, context: flags.Context = None, kubeconfig: flags.Kubeconfig = None) -> None:
-    """Remove what a killed run left on this machine and, with --context, on that cluster."""
+    """End a kept local cluster. Remove what a killed run left on this machine and, with --context, on that cluster."""
     from conformance.cluster import leftovers
 
     removed = leftovers.cleanup(flags.cluster_options(invocation.params), typer.echo)

@@ -14,6 +14,7 @@ from kubernetes import client
 from conformance.cluster.kubeconfig import load_context, tls_context
 from conformance.cluster.rest import APPLY_PATCH, ApiError, resource_path, status_message
 from conformance.spec.model import Json
+from conformance.spec.timing import USUAL, Timing
 
 FIELD_MANAGER = "training-conformance"
 
@@ -31,7 +32,14 @@ class Api:
     The client copies the kubeconfig's keys to files; in `private`, they go with the run even if it is killed.
     """
 
-    def __init__(self, kubeconfig: Path | str | None, context: str | None = None, private: Path | None = None) -> None:
+    def __init__(
+        self,
+        kubeconfig: Path | str | None,
+        context: str | None = None,
+        private: Path | None = None,
+        timing: Timing = USUAL,
+    ) -> None:
+        self.timing = timing  # for whoever waits on this cluster
         self.configuration = load_context(kubeconfig, context, private)
         self.configuration.retries = False
         self.configuration.connection_pool_maxsize = 512  # every watch holds a connection

@@ -11,25 +11,25 @@ from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 
-_LIMIT_SECONDS = 120
 _PROBE_SECONDS = 1.5  # the collector backs off from an owner of unknown kind, so a fresh probe is answered sooner
 
 
 def await_garbage_collection(api: Api, cluster: Cluster, kinds: Sequence[tuple[str, str]]) -> None:
     """Returns once deleting an object of each (apiVersion, kind) cascades promptly."""
+    limit = cluster.timing.start
     custom = [(version, kind) for version, kind in kinds if _is_custom(version)]
     if not custom:
         return
-    if not until(lambda: all(api.resource(*entry) for entry in custom), _LIMIT_SECONDS):
+    if not until(lambda: all(api.resource(*entry) for entry in custom), limit):
         missing = ", ".join(f"{kind} in {version}" for version, kind in custom if not api.resource(version, kind))
         raise InfrastructureError(f"the cluster does not serve {missing}")
     namespace = ensure_home(api, cluster.run_id)
     if cluster.kind == "local":
         local.restart(cluster, local.CONTROLLERS)
-    if not until(lambda: _collects(api, namespace, custom), _LIMIT_SECONDS):
+    if not until(lambda: _collects(api, namespace, custom), limit):
         names = ", ".join(kind for _, kind in custom)
         reason = local.health(cluster) or "is the controller manager running, and every API service available?"
-        raise InfrastructureError(f"the garbage collector still ignores {names} after {_LIMIT_SECONDS} s: {reason}")
+        raise InfrastructureError(f"the garbage collector still ignores {names} after {limit:g} s: {reason}")
 
 
 def _is_custom(api_version: str) -> bool:

@@ -34,7 +34,7 @@ def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None
         raise InputError("name the cluster with --context; the current context is never used unless it is named")
     inside = options.context == IN_CLUSTER and options.kubeconfig is None
     kubeconfig, context = (None, None) if inside else (_kubeconfig(options), options.context)
-    api = Api(kubeconfig, context, private)
+    api = Api(kubeconfig, context, private, options.timing)
     try:
         version = json.loads(api.open("GET", "/version", read_seconds=ANSWER_SECONDS).data)["gitVersion"]
     except (ApiError, urllib3.exceptions.HTTPError, ValueError, KeyError, TypeError) as error:

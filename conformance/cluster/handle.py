@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from conformance.cluster.api import Api
+from conformance.spec.timing import USUAL, Timing
 from conformance.spec.workload import DEFAULT_IMAGE
 
 ClusterKind = Literal["local", "kind", "existing"]
@@ -19,16 +20,15 @@ class ClusterOptions:
     control_plane: Path | None = None  # local: a folder with the four binaries
     node_image: str | None = None  # kind
     name: str | None = None  # kind: reuse the cluster of this name, or create it
-    keep: bool = False  # kind
+    keep: bool = False  # local and kind
     mirrors: dict[str, str] = field(default_factory=dict)  # kind: URLs by registry
     workload_image: str = DEFAULT_IMAGE
     workload_user: int | None = None  # None leaves the choice to the run
+    timing: Timing = USUAL
 
 
 @dataclass(frozen=True)
 class Cluster:
-    """Picklable, so that worker processes can connect too."""
-
     kind: ClusterKind
     kubeconfig: str | None  # a path, or several joined as in $KUBECONFIG; None inside a pod
     context: str | None
@@ -41,10 +41,11 @@ class Cluster:
     private: Path | None = None  # a folder for secrets, which only this user can read and which goes with the run
     mirrors: dict[str, str] = field(default_factory=dict, hash=False)  # through which kind's nodes pull
     kept: bool = False  # by --keep
+    timing: Timing = USUAL
 
     @property
     def ends_with_run(self) -> bool:
         return self.owned and not self.kept
 
     def connect(self) -> Api:
-        return Api(self.kubeconfig, self.context, self.private)
+        return Api(self.kubeconfig, self.context, self.private, self.timing)

@@ -29,7 +29,6 @@ from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError, InputError
 from conformance.spec.workload import USER
 
-READY_SECONDS = 180
 DELETE_SECONDS = 120
 # The Kubernetes of the local cluster and the shipped baselines. kind's own default changes with each of its releases.
 NODE_IMAGE = "kindest/node:v1.34.3@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48"
@@ -61,7 +60,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
                 space.note(delete_kind=True)  # even with --keep, until it is whole
                 _create(kind, name, options, kubeconfig, logs, say)
                 space.note(delete_kind=not options.keep, kind_nodes=docker.node_ids(name))
-        api = Api(kubeconfig, f"kind-{name}", space.path)
+        api = Api(kubeconfig, f"kind-{name}", space.path, options.timing)
         cluster = Cluster(
             "kind",
             str(kubeconfig),
@@ -79,7 +78,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         loaded = load_image(cluster, options.workload_image)
         _await_ready(api, name)
         if not loaded:  # so that no case waits for the pull
-            run_to_end(api, "default", workload_pod(options.workload_image, USER), READY_SECONDS)
+            run_to_end(api, "default", workload_pod(options.workload_image, USER), api.timing.rollout)
         with heartbeat(api, run_id, say, outlived=not cluster.ends_with_run):
             yield cluster
     finally:
@@ -139,8 +138,10 @@ def _await_ready(api: Api, name: str) -> None:
         return deployment and deployment["status"].get("readyReplicas")
 
     for what, check in (("node", nodes), ("DNS", dns)):
-        if not until(check, READY_SECONDS):
-            raise InfrastructureError(f"the {what} of the kind cluster {name} was not ready after {READY_SECONDS} s")
+        if not until(check, api.timing.rollout):
+            raise InfrastructureError(
+                f"the {what} of the kind cluster {name} was not ready after {api.timing.rollout:g} s"
+            )
     await_service_account(api, "default")
 
 

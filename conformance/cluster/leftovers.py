@@ -8,6 +8,7 @@ from conformance.cluster.api import Api
 from conformance.cluster.existing import reach
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.heartbeat import LEAVE_SECONDS, SILENT_SECONDS
+from conformance.cluster.kept import end_kept_clusters
 from conformance.cluster.kind import delete_cluster
 from conformance.cluster.namespaces import NAMESPACES, delete_run_namespaces
 from conformance.cluster.rest import ApiError, resource_path
@@ -32,7 +33,7 @@ _CLUSTER_WIDE = (
 def cleanup(options: ClusterOptions, say: Say) -> list[str]:
     """Returns what was removed, and says what was left and why. Raises, at the end, if something would not go."""
     dead = [space for space in workspaces() if not space.live]
-    removed: list[str] = []
+    removed = end_kept_clusters(say)
     problems: list[str] = []
     if options.context:  # first, while the folders still prove which runs are dead
         api, _ = reach(options)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
@@ -15,10 +16,10 @@ from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say, control_plane
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.spec.timing import USUAL, Timing
 
 ETCD, API_SERVER, CONTROLLERS, SCHEDULER = "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"
 NODE = "scripted-node"
-START_SECONDS = 120
 
 # Short names, which every version accepts.
 _ENABLED_CONTROLLERS = (
@@ -26,14 +27,24 @@ _ENABLED_CONTROLLERS = (
     "clusterrole-aggregation,disruption,deployment,replicaset,statefulset"
 )
 
-_planes: dict[str | None, "ControlPlane"] = {}  # by kubeconfig
+
+class Plane(Protocol):
+    kubeconfig: str
+    context: str
+
+    def trouble(self) -> str | None: ...
+    def restart(self, name: str) -> None: ...
+    def stop(self) -> None: ...
+
+
+_planes: dict[str | None, Plane] = {}  # by kubeconfig
 
 
 class ControlPlane:
-    def __init__(self, programs: Path, private: Path, logs: Path) -> None:
+    def __init__(self, programs: Path, private: Path, logs: Path, timing: Timing = USUAL) -> None:
         from conformance.cluster.credentials import CONTEXT, Credentials  # slow, and other clusters need none
 
-        self._logs, self.context = logs, CONTEXT
+        self._logs, self.context, self._limit = logs, CONTEXT, timing.start
         self._children: dict[str, Child] = {}
         api_port, etcd_url, peer_url = free_port(), *(f"https://{LOOPBACK}:{free_port()}" for _ in range(2))
         server = f"https://{LOOPBACK}:{api_port}"
@@ -173,18 +184,27 @@ class ControlPlane:
                 last = f" ({error})"
                 return False
 
-        if not until(done, START_SECONDS, longest_pause=0.1):
-            raise InfrastructureError(f"{what} was not ready after {START_SECONDS} s{last}; see {self._logs}")
+        if not until(done, self._limit, longest_pause=0.1):
+            raise InfrastructureError(f"{what} was not ready after {self._limit:g} s{last}; see {self._logs}")
 
 
 @contextmanager
 def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Path, say: Say) -> Iterator[Cluster]:
     programs = control_plane(options.kubernetes_version, options.control_plane, say)
     say("Starting the local cluster")
-    plane = ControlPlane(programs, private, logs)
+    plane = ControlPlane(programs, private, logs, options.timing)
+    try:
+        with known(plane, plane.start(), run_id, private) as cluster:
+            yield cluster
+    finally:
+        plane.stop()
+
+
+@contextmanager
+def known(plane: Plane, version: str, run_id: str, private: Path, kept: bool = False) -> Iterator[Cluster]:
+    """So that the functions below can reach it."""
     _planes[plane.kubeconfig] = plane
     try:
-        version = plane.start()
         yield Cluster(
             "local",
             plane.kubeconfig,
@@ -195,10 +215,10 @@ def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Pat
             host_address=LOOPBACK,
             run_id=run_id,
             private=private,
+            kept=kept,
         )
     finally:
         del _planes[plane.kubeconfig]
-        plane.stop()
 
 
 def health(cluster: Cluster) -> str | None:

@@ -11,7 +11,6 @@ from conformance.spec.model import Json
 from conformance.spec.workload import CASE_ANNOTATION, RUN_LABEL
 
 NAMESPACES = resource_path("v1", "namespaces")
-_ACCOUNT_SECONDS = 60
 _CONTENT_REMAINS = "NamespaceContentRemaining"
 
 
@@ -32,9 +31,9 @@ def ensure_home(api: Api, run_id: str) -> str:
 
 
 def await_service_account(api: Api, namespace: str) -> None:
-    if not until(lambda: api.find(resource_path("v1", "serviceaccounts", namespace, "default")), _ACCOUNT_SECONDS):
+    if not until(lambda: api.find(resource_path("v1", "serviceaccounts", namespace, "default")), api.timing.start):
         raise InfrastructureError(
-            f"namespace {namespace} got no default ServiceAccount in {_ACCOUNT_SECONDS} s; "
+            f"namespace {namespace} got no default ServiceAccount in {api.timing.start:g} s; "
             "is the cluster's controller manager running?"
         )
 

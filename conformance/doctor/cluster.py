@@ -28,8 +28,6 @@ from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 
-_CANARY_SECONDS = 10
-_POD_SECONDS = 30
 _GRANT = "ask for them; the ClusterRole in deploy/job.yaml has those for testing an installed operator"
 
 
@@ -88,7 +86,7 @@ class _Visit:
 
     def _workload(self) -> str:
         try:
-            run_to_end(self._api, self._namespace, self._pod, _POD_SECONDS * self._settings.time_scale)
+            run_to_end(self._api, self._namespace, self._pod, self._settings.timing.given)
         except ApiError as error:
             if admission.lacks_right(error):
                 raise CannotTellError(f"not tried whether the nodes can run {self._image}") from error
@@ -142,7 +140,7 @@ class _Visit:
             Canary(self._api, dialect, self._namespace, self._image, self._user, self._settings.timing)
         ) as canary:
             try:
-                canary.send(_CANARY_SECONDS * self._settings.time_scale)
+                canary.send(self._settings.timing.eventually)
             except InfrastructureError as error:
                 return "\n".join([str(error), *canary.hindrances()])
         return None

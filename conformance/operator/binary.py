@@ -22,9 +22,6 @@ from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
 from conformance.spec.model import Json
 from conformance.spec.operator import OperatorSpec, Process
 
-START_SECONDS = 120
-_FIRST_WATCH_SECONDS = 15
-
 
 class BinaryOperator(Operator):
     watched = True
@@ -156,7 +153,7 @@ class BinaryOperator(Operator):
         if component is not self._main:
             return
         # The best sign that a controller is at work. One that polls never gives it, so going without is no error.
-        until(lambda: self.proxy.watches[name] > watches or not component.running, _FIRST_WATCH_SECONDS)
+        until(lambda: self.proxy.watches[name] > watches or not component.running, self._cluster.timing.watch)
         self._require_alive()
 
     def _await_object(self, component: Component, wanted: Json) -> None:
@@ -166,11 +163,11 @@ class BinaryOperator(Operator):
             self._created.adopt(wanted, self._namespace)
 
     def _await(self, component: Component, check: Callable[[], bool], what: str) -> None:
-        came = until(lambda: self.death() or check(), START_SECONDS)
+        came = until(lambda: self.death() or check(), limit := self._cluster.timing.start)
         self._require_alive()
         if not came:
             words = "\n".join([*self.warnings(), component.last_words()])
-            raise InfrastructureError(f"{component.spec.name} did not {what} in {START_SECONDS} s:\n{words}")
+            raise InfrastructureError(f"{component.spec.name} did not {what} in {limit:g} s:\n{words}")
 
     def _require_alive(self) -> None:
         if death := self.death():

@@ -12,8 +12,6 @@ from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 
-_SETTLE_SECONDS = 60
-_REMOVE_SECONDS = 20
 _ESTABLISHED = {"status": {"conditions": [{"type": "Established", "status": "True"}]}}
 
 
@@ -43,7 +41,7 @@ class Created:
 
     def refuse_existing(self, manifests: Sequence[Json], namespace: str = "default") -> None:
         for manifest in manifests:
-            until(partial(self._settled, manifest, namespace), _SETTLE_SECONDS)
+            until(partial(self._settled, manifest, namespace), self.api.timing.start)
             if (found := self.find(manifest, namespace)) and not self._ours(found):
                 raise _exists(manifest, found)
 
@@ -51,8 +49,8 @@ class Created:
         """Creates them, or updates those that this run created. Returns once CRDs among them are served."""
         paths = [self._put(manifest, namespace) for manifest in manifests]
         for path in paths:
-            if self._kinds[path] == CRD and not until(partial(self._established, path), _SETTLE_SECONDS):
-                raise InfrastructureError(f"the API server did not establish {path} in {_SETTLE_SECONDS} s")
+            if self._kinds[path] == CRD and not until(partial(self._established, path), self.api.timing.start):
+                raise InfrastructureError(f"the API server did not establish {path} in {self.api.timing.start:g} s")
 
     def adopt(self, manifest: Json, namespace: str) -> None:
         """An object that our operator made."""
@@ -72,7 +70,7 @@ class Created:
             try:
                 for path in paths:
                     self.remove(path)
-                if kinds and not until(partial(self._gone, paths), _REMOVE_SECONDS):
+                if kinds and not until(partial(self._gone, paths), self.api.timing.removal):
                     say(f"Still being deleted: {', '.join(path for path in paths if self.api.find(path))}")
             except ApiError as error:
                 say(f"Could not remove the operator's objects, labelled {RUN_LABEL}={self.run_id}: {error}")

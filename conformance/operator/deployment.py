@@ -15,7 +15,7 @@ from conformance.operator.images import digest_of
 from conformance.operator.pods import container_of, pods_of, release_leases, status_of
 from conformance.operator.podwatch import PodWatch
 from conformance.operator.program import last_words
-from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout, await_webhooks
+from conformance.operator.readiness import await_rollout, await_webhooks
 from conformance.operator.rights import denials_in
 from conformance.operator.selection import Selection
 from conformance.redaction.redactor import SHARED
@@ -76,8 +76,8 @@ class DeploymentOperator(Operator):
             # Not 0, which would remove the pod from the API while its process lives on.
             for pod in pods:
                 self._api.delete(pod_path(pod), gracePeriodSeconds=1)
-        if not until(self._down, ROLLOUT_SECONDS):
-            raise InfrastructureError(f"the pods of {self.name} did not stop in {ROLLOUT_SECONDS} s")
+        if not until(self._down, self._api.timing.rollout):
+            raise InfrastructureError(f"the pods of {self.name} did not stop in {self._api.timing.rollout:g} s")
         release_leases(self._api, self._namespace, pods)
 
     def start(self) -> None:

@@ -14,7 +14,7 @@ from conformance.operator.deployment import DeploymentOperator
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
 from conformance.operator.manifests import FILES_FOLDER, help_pod, main_deployment, mount_files, render, tuned
 from conformance.operator.program import listed_in
-from conformance.operator.readiness import ROLLOUT_SECONDS, await_rollout
+from conformance.operator.readiness import await_rollout
 from conformance.operator.selection import Build, Selection
 from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json
@@ -86,7 +86,9 @@ class Installer:
         args = list(self._install.args)
         if self._install.optional_args:
             pod = help_pod(tuned(deployment, container, image, [], on_kind), container)
-            text = run_to_end(self._created.api, deployment["metadata"]["namespace"], pod, ROLLOUT_SECONDS)
+            text = run_to_end(
+                self._created.api, deployment["metadata"]["namespace"], pod, self._created.api.timing.rollout
+            )
             args += listed_in(text, self._install.optional_args)
         deployment = tuned(deployment, container, image, [self._fill(arg) for arg in args], on_kind)
         if files := {name: self._fill(text) for name, text in self._install.files.items()}:

@@ -13,20 +13,19 @@ from conformance.operator.program import last_words
 from conformance.operator.source import WEBHOOK_KINDS
 from conformance.spec.model import Json
 
-ROLLOUT_SECONDS = 300
-_WEBHOOK_SECONDS = 120
 _REFUSED = re.compile("denied (the )?request|violates PodSecurity|security context constraint")  # it will not pass
 _CRASHES = 3  # some operators exit once or twice while their certificates are being made
 
 
 def await_rollout(api: Api, path: str) -> None:
-    if not until(lambda: _rolled_out(api, api.get(path)), ROLLOUT_SECONDS):
+    if not until(lambda: _rolled_out(api, api.get(path)), api.timing.rollout):
         deployment = api.get(path)
         reasons = [hindrance(pod) for pod in pods_of(api, deployment)] or [
             each["message"] for each in deployment["status"].get("conditions", [])
         ]
         raise InfrastructureError(
-            f"Deployment {deployment['metadata']['name']} was not ready in {ROLLOUT_SECONDS} s: {'; '.join(reasons)}"
+            f"Deployment {deployment['metadata']['name']} was not ready in {api.timing.rollout:g} s: "
+            + "; ".join(reasons)
         )
 
 
@@ -102,5 +101,5 @@ def _await_webhook(api: Api, home: str, api_version: str, plural: str) -> None:
             return 0 < error.status < 500 or dropped or reached or "denied the request" in error.detail
         return True
 
-    if not until(answers, _WEBHOOK_SECONDS):
-        raise InfrastructureError(f"the webhook for {kind} did not answer in {_WEBHOOK_SECONDS} s: {failures[-1]}")
+    if not until(answers, api.timing.start):
+        raise InfrastructureError(f"the webhook for {kind} did not answer in {api.timing.start:g} s: {failures[-1]}")

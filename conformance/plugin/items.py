@@ -55,7 +55,8 @@ class CaseItem(pytest.Item):
         raise_unless_passed(reply)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if excinfo.errisinstance(UnexpectedVerdict) else super().repr_failure(excinfo, style)
+        is_verdict = excinfo.errisinstance((UnexpectedVerdict, pytest.xfail.Exception))
+        return str(excinfo.value) if is_verdict else super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, "{} [{}]".format(*self.cell)

@@ -5,6 +5,7 @@ import json
 import re
 import threading
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -14,6 +15,7 @@ from conformance.redaction.shapes import REDACTED, Span, blanked, credential_spa
 MIN_LENGTH = 6  # a shorter value, such as `1` or `admin`, is hidden in its place but not looked for elsewhere
 _MIN_PART_LENGTH = 12  # of one line of a longer value
 _FRAGMENT_LENGTH = 8
+_SHORT = 2000
 
 # These say what a thing is. A password that happens to be `kubeflow` or `success` must leave them readable.
 IDENTIFIERS = frozenset(
@@ -42,8 +44,8 @@ class Redactor:
 
     def text(self, text: str) -> str:
         """Keeps the line numbers."""
-        text = without_secret_data(text)
-        spans = credential_spans(text) + [span for each in self._spellings for span in _occurrences(each, text)]
+        text, by_shape = (_by_shape_remembered if len(text) < _SHORT else _by_shape)(text)
+        spans = [*by_shape, *(span for each in self._spellings for span in _occurrences(each, text))]
         return blanked(text, spans) if spans else text
 
     def excerpt(self, text: str) -> str:
@@ -70,6 +72,14 @@ class Redactor:
             else:
                 copy[key] = (_BY_SHAPE if key in identifiers and _is_name(each) else self).json(each, identifiers)
         return copy
+
+
+def _by_shape(text: str) -> tuple[str, list[Span]]:
+    text = without_secret_data(text)
+    return text, credential_spans(text)
+
+
+_by_shape_remembered = lru_cache(4096)(_by_shape)  # every version of an object repeats the same short values
 
 
 def _is_name(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""The order of trials. A batch runs in parallel, and the next starts when it has drained."""
+"""The order of trials. A batch runs in parallel; the next starts once it no longer needs the operator to itself."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,14 +19,19 @@ class Batch:
 
 
 def in_batches(requests: Iterable[TrialRequest], parallel: int) -> list[Batch]:
-    """All that leave the operator alone, longest first; then those that stop and start it in the same order."""
+    """Those that stop and start the operator in the same order, and then all the others; each longest first."""
     groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
     for request in sorted(requests, key=lambda each: -each.plan.waiting_seconds):
         groups[request.plan.operator_actions].append(request)
-    batches = [Batch(deque(groups.pop(())), "shared")] if () in groups else []
-    for group in groups.values():
-        batches += _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))
-    return batches
+    shared = [Batch(deque(groups.pop(())), "shared")] if () in groups else []
+    batches = [batch for group in groups.values() for batch in _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))]
+    return sorted(batches, key=_wait_to_share) + shared
+
+
+def _wait_to_share(batch: Batch) -> float:
+    """The last batch waits out its windows beside the shared one. After an upgrade, the operator is put back first."""
+    plans = [each.plan for each in batch.waiting]
+    return 0 if "upgrade" in plans[0].operator_actions else max(each.waiting_seconds for each in plans)
 
 
 def _in_lockstep(requests: Sequence[TrialRequest], size: int) -> Iterator[Batch]:
@@ -48,4 +53,11 @@ def in_halves(suspects: Sequence[Slot], log: str) -> list[list[TrialRequest]]:
         # A case that crashes one kind's controller tends to crash its siblings', so keep a case together.
         ordered = sorted(suspects, key=lambda each: each.request.cell)
         parts = [ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]]
-    return [[each.request for each in part] for part in parts if part]
+    # Only those that do the same to the operator can wait for each other.
+    actions = dict.fromkeys(each.request.plan.operator_actions for each in suspects)
+    groups = (
+        [each.request for each in part if each.request.plan.operator_actions == same]
+        for part in parts
+        for same in actions
+    )
+    return list(filter(None, groups))

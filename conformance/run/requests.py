@@ -52,9 +52,16 @@ class Slot:
     since: float = field(default_factory=time.monotonic)
     under_way: bool = False  # its costly start is over
     wants: str | None = None  # the operator action that it waits for
+    asked: int = 0  # how many of those have been done
     abort: str | None = None
     crash: str | None = None
     outcome: Trial | None = None
+
+    @property
+    def will_ask(self) -> bool:
+        return self.outcome is None and (
+            bool(self.request.feed) or self.asked < len(self.request.plan.operator_actions)
+        )
 
     def ask(self, action: str) -> None:
         """Returns once it has been done to the operator, which is when every running trial asks for the same."""

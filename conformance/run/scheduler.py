@@ -42,7 +42,7 @@ class Scheduler:
         # Which of the trials that a crash interrupted run again, and in what groups.
         self.after_crash: Callable[[Sequence[Slot], str], list[list[TrialRequest]]] = in_halves
         self.cancelled: str | None = None
-        self._batches: deque[Batch] = deque()  # the first stays until its last trial is over
+        self._batches: deque[Batch] = deque()  # the first is the one that is running
         self._slots: list[Slot] = []
         self._numbers, self._crashes = itertools.count(1), itertools.count(1)
         self._unexplained: dict[str, set[str]] = {}  # each crash's log, and the evidence folders of its suspects
@@ -141,20 +141,26 @@ class Scheduler:
             self._operator.do(action)
             with self.lock:
                 for slot in running:
-                    slot.wants = None
+                    slot.wants, slot.asked = None, slot.asked + 1
                 self.lock.notify_all()
         elif is_over and self._operator.disturbed:
             self._operator.restore()
 
     def _start_trials(self) -> None:
         with self.lock:
-            while self._batches and not (self._batches[0].waiting or self._slots):
+            while self._batches and not self._batches[0].waiting and (not self._slots or self._may_overlap()):
                 self._batches.popleft()
             while self._batches and (batch := self._batches[0]).waiting and self._may_start():
                 request, number = batch.waiting.popleft(), next(self._numbers)
                 alone = batch.sort == "suspects" and not (batch.waiting or self._slots)
                 self._slots.append(slot := Slot(request, number, f"{self._prefix}-{number:04}", alone, self.lock))
                 threading.Thread(target=self._run_slot, args=(slot,), daemon=True, name=slot.namespace).start()
+
+    def _may_overlap(self) -> bool:
+        """Trials that are through with stopping the operator are like any others."""
+        sorts = [batch.sort for batch in itertools.islice(self._batches, 2)]
+        is_through = not (self._operator.disturbed or any(slot.will_ask for slot in self._slots))
+        return sorts == ["lockstep", "shared"] and is_through
 
     def _may_start(self) -> bool:
         running, now = self._running, time.monotonic()

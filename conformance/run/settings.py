@@ -6,7 +6,7 @@ from pathlib import Path
 from conformance.cluster.handle import ClusterOptions
 from conformance.judge.results import Level
 from conformance.operator.handle import OperatorOptions
-from conformance.spec.timing import USUAL, Timing
+from conformance.spec.timing import Timing
 
 # Trials at a time. A real kubelet starts only a pod or two a second on two cores, unlike the scripted node.
 DEFAULT_PARALLEL = {"local": 96, "kind": 16, "existing": 16}
@@ -26,12 +26,15 @@ class Settings:
     parallel: int | None = None
     repeat: int = 1
     shard: tuple[int, int] | None = None
-    time_scale: float = 1
     flags: tuple[str, ...] = ()  # those that name the cluster and the operator, for the command that reruns a case
 
     @property
     def timing(self) -> Timing:
-        return USUAL.scaled(self.time_scale)
+        return self.cluster.timing
+
+    @property
+    def time_scale(self) -> float:
+        return self.timing.scale
 
     @property
     def at_a_time(self) -> int:

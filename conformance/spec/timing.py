@@ -39,7 +39,9 @@ class Timing:
     obstacle_after_apply: float = 25  # a kubelet or a controller looks again only after a pause
 
     # The operator and the cluster
-    start: float = 120  # for a process to answer, a service account to appear, or the garbage collector to catch up
+    start: float = 120  # for a process or a webhook to answer, or a controller of the cluster to catch up
+    rollout: float = 300  # for a node or a Deployment to become ready, with its image pulled
+    removal: float = 20  # for the operator's CRDs and webhooks to go
     ready: float = 60  # for the operator's first pod
     first_canary: float = 5
     canary: float = 30

@@ -11,11 +11,12 @@ from pathlib import Path
 from conformance.bundled import FIXTURES
 from conformance.cluster import docker
 from conformance.cluster.api import Api
-from conformance.cluster.kind import READY_SECONDS, delete_cluster, kind_command, load_into
+from conformance.cluster.kind import delete_cluster, kind_command, load_into
 from conformance.cluster.namespaces import NAMESPACES
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError
+from conformance.spec.timing import USUAL
 from conformance.tools.bench_runs import Timing, time_command, time_run
 
 TESTS = FIXTURES / "bench" / "chainsaw"
@@ -52,8 +53,8 @@ class Arena:
     def _settle(self) -> None:
         """Neither side pays for deleting the other's namespaces."""
         api = Api(self.kubeconfig, self.context, self.kubeconfig.parent)
-        if not until(lambda: not api.get(NAMESPACES, fieldSelector="status.phase=Terminating")["items"], READY_SECONDS):
-            raise InfrastructureError(f"the last run's namespaces were still there after {READY_SECONDS} s")
+        if not until(lambda: not api.get(NAMESPACES, fieldSelector="status.phase=Terminating")["items"], USUAL.rollout):
+            raise InfrastructureError(f"the last run's namespaces were still there after {USUAL.rollout} s")
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def arena(node_image: str | None, image: str) -> Iterator[Arena]:
     with workspace(name) as space:
         kubeconfig = space.path / "kubeconfig"
         create = ["create", "cluster", f"--kubeconfig={kubeconfig}", f"--config={FIXTURES / 'kind.yaml'}"]
-        create += [f"--wait={READY_SECONDS}s", *([f"--image={node_image}"] if node_image else [])]
+        create += [f"--wait={USUAL.rollout}s", *([f"--image={node_image}"] if node_image else [])]
         space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"), delete_kind=True)
         try:
             began = time.monotonic()

@@ -18,7 +18,6 @@ from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.provide import provide
 from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
-from conformance.doctor import cluster as cluster_checks
 from conformance.doctor.examine import examine
 from conformance.errors import InfrastructureError
 from conformance.plugin.suite import prepare
@@ -93,16 +92,16 @@ def test_the_pods_are_acceptable_where_the_user_is_assigned_and_selectors_are_li
     assert {each["metadata"]["labels"][RUN_LABEL] for each in active} == {plane.run_id}
 
 
-def test_a_refusal_is_given_in_its_own_words(plane, settings, monkeypatch):
-    monkeypatch.setattr(session, "READY_SECONDS", 0)
-    monkeypatch.setattr(cluster_checks, "_CANARY_SECONDS", 1)
+def test_a_refusal_is_given_in_its_own_words(plane, settings):
+    usual = settings()
+    hasty = replace(usual, cluster=replace(usual.cluster, timing=replace(usual.timing, ready=0, eventually=1)))
     with policy(plane, {"only signed images": "false"}):
         with (
             pytest.raises(InfrastructureError, match=r"got no pod.*\nFailedCreate: .*only signed images"),
-            open_session(settings()),
+            open_session(hasty),
         ):
             pass
-        code, text = doctor(settings())
+        code, text = doctor(hasty)
     assert code == 3
     assert "PROBLEM Admission: the workload's pod is refused" in text and "only signed images" in text
     assert "Remedy: exempt the namespaces" in text

@@ -9,7 +9,8 @@ from scripts import UP, plan_for
 from conformance.cluster.waiting import until
 from conformance.errors import ConformanceError
 from conformance.judge.results import Trial
-from conformance.run.requests import TrialRequest
+from conformance.run.batches import in_halves
+from conformance.run.requests import Slot, TrialRequest
 from conformance.run.scheduler import FEWEST_RUNNING, INTERRUPTED, MOST_CRASHES, Scheduler
 from conformance.spec.timing import USUAL
 
@@ -101,16 +102,39 @@ def test_how_many_run_at_once(schedule, operator, parallel, under_way, behind, c
     assert len({slot.namespace for slot in slots}) == count
 
 
-def test_trials_that_stop_the_operator_come_last_and_share_one_stop(schedule, operator):
+def test_trials_share_one_stop_of_the_operator_and_then_run_beside_the_others(schedule, operator):
+    everyone = threading.Barrier(10, timeout=30)
+
     def run(slot):
         for action in slot.request.plan.operator_actions:
             slot.ask(action)
-        operator.history.append("restarted" if slot.request.plan.operator_actions else "plain")
+        operator.history += [] if slot.request.plan.operator_actions else ["plain"]
+        slot.under_way = True
+        everyone.wait()
         return PASSED
 
-    _, requests = schedule(run, [RESTARTS, PLAIN] * 5)
+    _, requests = schedule(run, [RESTARTS, PLAIN] * 5, parallel=10)
     assert outcomes(requests) == [PASSED] * 10
-    assert operator.history == [*["plain"] * 5, "kill", "start", *["restarted"] * 5]
+    assert operator.history == ["kill", "start", *["plain"] * 5]
+
+
+def test_no_other_trial_meets_an_upgraded_operator(schedule, operator):
+    def run(slot):
+        for action in slot.request.plan.operator_actions:
+            slot.ask(action)
+            until(lambda: "plain" in operator.history, 0.1)
+        operator.history += [] if slot.request.plan.operator_actions else ["plain"]
+        return PASSED
+
+    outcomes(schedule(run, [PLAIN, plan_for([UP, {"operator": "upgrade"}, FAILS])])[1])
+    assert operator.history == ["upgrade", "start", "plain"]
+
+
+def test_suspects_that_stop_the_operator_run_again_apart_from_those_that_do_not():
+    slots = [Slot(TrialRequest(plan, ""), 0, "ns", False, None) for plan in [PLAIN, RESTARTS] * 4]
+    groups = in_halves(slots, "panic")
+    assert sum(map(len, groups)) == 8
+    assert [len({each.plan.operator_actions for each in group}) for group in groups] == [1] * 4
 
 
 def test_an_operator_that_a_trial_left_stopped_is_started_before_the_next(schedule, operator):
