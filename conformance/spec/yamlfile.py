@@ -190,7 +190,8 @@ def _syntax_error(path: Path, text: str, error: yaml.MarkedYAMLError) -> InputEr
     line = "".join(text.split("\n")[number - 1 : number])
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return InputError(f"{path}:{number}: indented with a tab; YAML needs spaces")
-    if "\u00a0" in line:
-        return InputError(f"{path}:{number}: has a non-breaking space; replace it with a plain one")
+    for at in (number, number - 1):  # after a key, it makes the next line the one that cannot be read
+        if "\u00a0" in "".join(text.split("\n")[at - 1 : at]):
+            return InputError(f"{path}:{at}: has a non-breaking space; replace it with a plain one")
     advice = "check the indentation and brackets, and quote text that contains ': '"
     return InputError(f"{path}:{number}: not valid YAML ({error.problem}); {advice}")

@@ -22,7 +22,7 @@ from conformance.errors import ConformanceError, ExitCode
 from conformance.report.store import write_file
 from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.tools.bench_rows import ROWS, Figure, Round, Setup, obstacle
-from conformance.tools.bench_runs import Timing
+from conformance.tools.bench_runs import Measurement
 from conformance.tools.exits import exit_with
 
 
@@ -31,7 +31,7 @@ class Outcome:
     skipped: dict[str, str] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[list[Figure]]] = field(default_factory=dict)  # by row, then by round
-    timings: dict[str, list[Timing]] = field(default_factory=dict)
+    timings: dict[str, list[Measurement]] = field(default_factory=dict)
 
     def medians(self) -> list[tuple[str, Figure, list[float]]]:
         """Each figure's row, its median and its value in every round. A row that broke in any round has none."""

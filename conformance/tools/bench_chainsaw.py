@@ -17,7 +17,7 @@ from conformance.cluster.waiting import until
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError
 from conformance.spec.timing import USUAL
-from conformance.tools.bench_runs import Timing, time_command, time_run
+from conformance.tools.bench_runs import Measurement, time_command, time_run
 
 TESTS = FIXTURES / "bench" / "chainsaw"
 
@@ -31,13 +31,13 @@ def behaviour_flags() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Arena:
+class SharedKind:
     context: str
     kubeconfig: Path
     image: str
-    start: Timing
+    start: Measurement
 
-    def chainsaw(self, log: Path, parallel: int | None = None) -> Timing:
+    def chainsaw(self, log: Path, parallel: int | None = None) -> Measurement:
         """By default, every test at once. It exits with 0 only if all passed."""
         self._settle()
         parallel = parallel or len(behaviours())
@@ -45,7 +45,7 @@ class Arena:
         argv = ["chainsaw", "test", str(TESTS), *flags, f"--set-string=image={self.image}"]
         return time_command(["env", f"KUBECONFIG={self.kubeconfig}", *argv], log)
 
-    def harness(self, out: Path) -> Timing:
+    def harness(self, out: Path) -> Measurement:
         self._settle()
         flags = [f"--context={self.context}", f"--kubeconfig={self.kubeconfig}", f"--workload-image={self.image}"]
         return time_run([*flags, *behaviour_flags()], out, must_pass=True)
@@ -58,7 +58,7 @@ class Arena:
 
 
 @contextmanager
-def arena(node_image: str | None, image: str) -> Iterator[Arena]:
+def shared_kind(node_image: str | None, image: str) -> Iterator[SharedKind]:
     """Its start is the time to create it and load the workload image. Its deletion is not counted."""
     name, kind = f"conformance-bench-{secrets.token_hex(4)}", kind_command(print)
     docker.ensure_image(image)
@@ -71,6 +71,6 @@ def arena(node_image: str | None, image: str) -> Iterator[Arena]:
             began = time.monotonic()
             docker.command([*kind, *create, f"--name={name}"], "create a kind cluster", docker.TRANSFER_SECONDS)
             load_into(name, image)
-            yield Arena(f"kind-{name}", kubeconfig, image, Timing(time.monotonic() - began))
+            yield SharedKind(f"kind-{name}", kubeconfig, image, Measurement(time.monotonic() - began))
         finally:
             delete_cluster(space)

@@ -1,13 +1,16 @@
 """The rows of the speed table: which commands each one times, and what it makes of the times."""
 
 import itertools
+import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from unittest.mock import patch
 
 from conformance import bundled
 from conformance.cluster import docker
@@ -16,8 +19,8 @@ from conformance.spec import catalogue, support
 from conformance.spec.dialect import load_dialect
 from conformance.spec.plan import plans
 from conformance.spec.workload import DEFAULT_IMAGE
-from conformance.tools.bench_chainsaw import Arena, arena, behaviour_flags
-from conformance.tools.bench_runs import CONFORMANCE, Timing, time_command, time_run
+from conformance.tools.bench_chainsaw import SharedKind, behaviour_flags, shared_kind
+from conformance.tools.bench_runs import CONFORMANCE, Measurement, time_command, time_run
 
 JOB = "--operator=kubernetes-job"
 INSTANT_CASE = "validation/no-containers"  # the API server refuses the job, so nothing is waited for
@@ -54,24 +57,24 @@ class Round:
     number: int
     out: Path
     stack: ExitStack = field(default_factory=ExitStack)
-    timings: dict[str, Timing] = field(default_factory=dict)
+    timings: dict[str, Measurement] = field(default_factory=dict)
 
-    def record(self, name: str, measure: Callable[[Path], Timing]) -> Timing:
+    def record(self, name: str, measure: Callable[[Path], Measurement]) -> Measurement:
         print(f"Round {self.number}: {name} ... ", end="", flush=True)
         timing = self.timings[name] = measure(self.out / name)
         print(f"{timing.seconds:.2f} s")
         return timing
 
-    def run(self, name: str, *flags: str, must_pass: bool = False, weigh: bool = False) -> Timing:
+    def run(self, name: str, *flags: str, must_pass: bool = False, weigh: bool = False) -> Measurement:
         return self.record(name, lambda out: time_run(flags, out, must_pass, weigh))
 
-    def chainsaw(self, name: str, parallel: int | None = None) -> Timing:
+    def chainsaw(self, name: str, parallel: int | None = None) -> Measurement:
         return self.record(name, lambda out: self.kind.chainsaw(out.with_suffix(".log"), parallel))
 
     @cached_property
-    def kind(self) -> Arena:
+    def kind(self) -> SharedKind:
         """Chainsaw's first run on it belongs to the start from nothing, and warms it for both sides."""
-        self.kind = self.stack.enter_context(arena(self.setup.node_image, self.setup.workload_image))
+        self.kind = self.stack.enter_context(shared_kind(self.setup.node_image, self.setup.workload_image))
         self.record("kind-start", lambda _: self.kind.start)
         self.chainsaw("chainsaw-on-new-kind")
         return self.kind
@@ -91,19 +94,36 @@ def whole_catalogue(round_: Round) -> list[Figure]:
     whole = round_.run("catalogue", JOB)
     ratio = whole.seconds / (start.seconds + whole.slowest_case)
     return [
-        Figure("Catalogue on Job / (start + slowest case)", ratio, "x", 1.5),
+        Figure("Catalogue on Job / (start + slowest case)", ratio, "x", 1.2),
         Figure("Catalogue on Job", whole.seconds, " s", 60),
     ]
 
 
 def six_kinds(round_: Round) -> list[Figure]:
     flags = round_.setup.operator_flags
+    start = round_.run("operator-start", *flags, f"--dialect={ONE_KIND}", f"--case={INSTANT_CASE}")
     one, every = round_.run("one-kind", *flags, f"--dialect={ONE_KIND}"), round_.run("all-kinds", *flags)
-    return [Figure(f"All of the operator's kinds / {ONE_KIND} alone", every.seconds / one.seconds, "x", 3)]
+    limit = start.seconds + one.slowest_case
+    return [
+        Figure(f"Catalogue on {ONE_KIND} / (start + slowest case)", one.seconds / limit, "x", 1.3),
+        Figure("All of the operator's kinds / the same", every.seconds / limit, "x", 3),
+    ]
+
+
+def kept_cluster(round_: Round) -> list[Figure]:
+    flags = (JOB, "--keep", "--case=success/single-replica")
+    # With a temporary folder of its own, it neither finds nor ends a cluster that the user has kept.
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, TMPDIR=folder):
+        try:
+            round_.run("first-with-keep", *flags, must_pass=True)
+            again = round_.run("second-with-keep", *flags, must_pass=True)
+        finally:
+            subprocess.run([*CONFORMANCE, "cleanup"], capture_output=True)
+    return [Figure("A second run with --keep, less its case", again.seconds - again.slowest_case, " s", 2)]
 
 
 def scale(round_: Round, few: int = FEW, many: int = MANY) -> list[Figure]:
-    def timed(count: int) -> Timing:
+    def timed(count: int) -> Measurement:
         with tempfile.TemporaryDirectory() as folder:
             copy_cases(Path(folder), few, count)
             return round_.run(f"{count}-cases", JOB, f"--cases={folder}", weigh=True)
@@ -112,7 +132,7 @@ def scale(round_: Round, few: int = FEW, many: int = MANY) -> list[Figure]:
     return [
         Figure(f"Time, {many} cases / {few}", large.seconds / small.seconds, "x", many / few),
         Figure(f"Harness memory, {many} cases / {few}", large.harness_mb / small.harness_mb, "x", many / few),
-        Figure(f"Harness memory, {many} cases", large.harness_mb, " MB", 2000),
+        Figure(f"Harness memory, {many} cases", large.harness_mb, " MB", 302),
     ]
 
 
@@ -157,6 +177,7 @@ ROWS: dict[str, Callable[[Round], list[Figure]]] = {
     "commands": commands,
     "catalogue": whole_catalogue,
     "six-kinds": six_kinds,
+    "kept": kept_cluster,
     "scale": scale,
     "from-nothing": from_nothing,
     "chainsaw": same_cluster,

@@ -1,4 +1,4 @@
-"""Timing real commands, and weighing their processes."""
+"""Measurement real commands, and weighing their processes."""
 
 import subprocess
 import sys
@@ -23,7 +23,7 @@ SAMPLE_SECONDS = 0.5
 
 
 @dataclass
-class Timing:
+class Measurement:
     seconds: float
     slowest_case: float = 0
     verdicts: dict[str, int] = field(default_factory=dict)
@@ -34,9 +34,9 @@ class Timing:
 
 def time_command(
     argv: Sequence[str | Path], log: Path, exit_codes: Container[int] = (0,), weigh: bool = False
-) -> Timing:
+) -> Measurement:
     """Weighing costs CPU, so it is done only where memory is asked for."""
-    timing, ended = Timing(0), threading.Event()
+    timing, ended = Measurement(0), threading.Event()
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("wb") as output:
         began = time.monotonic()
@@ -55,7 +55,7 @@ def time_command(
     return timing
 
 
-def _weigh(root: psutil.Process, timing: Timing, ended: threading.Event) -> None:
+def _weigh(root: psutil.Process, timing: Measurement, ended: threading.Event) -> None:
     while not ended.wait(SAMPLE_SECONDS):
         harness = control_plane = 0.0
         with suppress(psutil.NoSuchProcess):
@@ -70,7 +70,7 @@ def _weigh(root: psutil.Process, timing: Timing, ended: threading.Event) -> None
         timing.control_plane_mb = max(timing.control_plane_mb, control_plane)
 
 
-def time_run(flags: Sequence[str], out: Path, must_pass: bool = False, weigh: bool = False) -> Timing:
+def time_run(flags: Sequence[str], out: Path, must_pass: bool = False, weigh: bool = False) -> Measurement:
     """`conformance run`, from the start of its process to the end. A run that stopped early has no figure."""
     log = out.with_suffix(".log")
     ran = (ExitCode.OK, ExitCode.FAILED, ExitCode.UNJUDGED)

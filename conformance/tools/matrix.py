@@ -40,6 +40,8 @@ class Cause(Model):
     source: str = ""
     """Where it is, in the operator's repository."""
     racy: bool = False
+    explored: bool = False
+    """`conformance explore` found it."""
 
     def covers(self, run: Run, result: Result) -> bool:
         return (

@@ -90,7 +90,7 @@ def _cause_row(matrix: Matrix, cause: Cause) -> list[str]:
     dialects = sorted({result.dialect for _, result in cells})
     return [
         cause.operator,
-        cause.why + (" A race, so not on every run." if cause.racy else ""),
+        cause.why + (" A race, so not on every run." if cause.racy else "") + (" The explorer found it." if cause.explored else ""),
         "<br>".join(f"`{case}`" for case in sorted({result.case for _, result in cells})),
         f"{', '.join(versions)} ({', '.join(dialects)})",
         _green_on(matrix, cells),

@@ -73,6 +73,7 @@
     - exit-code/retryable-code-replaces-pod
     - restart/on-failure-replaces-failed-pod
     - restart/restarting-makes-progress
+    - sidecar/its-exit-code-earns-no-retry
     - status/restarting-is-reported
     - ttl/deleted-after-permanent-exit-code
   why: MPIJob v1 reads no exit code and never replaces a failed pod.
@@ -84,6 +85,7 @@
     - exit-code/permanent-code-after-retry-fails-job
     - exit-code/permanent-code-fails-job
     - restart/restarting-makes-progress
+    - sidecar/its-exit-code-earns-no-retry
     - ttl/deleted-after-permanent-exit-code
   why: Under ExitCode any failed pod makes the job Restarting, whatever its code.
   reports:
@@ -263,6 +265,7 @@
   source: pkg/controller.v1/common/job.go, ReconcileJobs
 - operator: training-operator
   cases: ttl/deleted-though-suspended-after-the-end
+  explored: true
   why: The TTL of any suspended job is skipped, even if the job has ended. It came with the fix for suspending a job with a TTL.
   source: pkg/controller.v1/common/job.go:424
 - operator: training-operator
@@ -271,6 +274,7 @@
   source: pkg/core/status.go:37
 - operator: training-operator
   cases: status/failed-job-counts-no-removed-pods
+  explored: true
   why: The active counts are cleared on success only.
   reports: [https://github.com/kubeflow/trainer/pull/897]
 
@@ -301,6 +305,7 @@
     - ttl/deleted-after-success
     - ttl/deleted-though-suspended-after-the-end
     - ttl/set-after-the-end
+    - ttl/takes-pods-along
     - ttl/zero-deletes-at-once
   why: The TTL is handed to the launcher Job, and the MPIJob stays.
   reports: [https://github.com/kubeflow/mpi-operator/issues/644]
@@ -334,6 +339,7 @@
   source: pkg/controller/mpi_job_controller.go:976
 - operator: mpi-operator
   cases: suspend/works-on-a-job-over-its-quota
+  explored: true
   why: Every event is rate-limited with the job's failed syncs, so a job over its quota hears late of a suspension.
   source: pkg/controller/mpi_job_controller.go:1228
   racy: true
@@ -392,6 +398,11 @@
   why: The batch Job deletes its active pod at the backoff limit, and at the deadline Trainer deletes the JobSet.
   source: pkg/controller/trainjob_controller.go:155
 - operator: trainer
+  cases: deletion/foreground-waits-for-pods
+  why: A job that is being deleted is still reconciled, so its JobSet is made again in the moment before the job goes.
+  source: pkg/controller/trainjob_controller.go:108
+  racy: true
+- operator: trainer
   cases: validation/long-name-does-not-hang
   why: Names of up to 63 characters are admitted, which JobSet then refuses.
   reports: [https://github.com/kubeflow/trainer/issues/2735]
@@ -401,6 +412,16 @@
   cases: restart/eviction-restarts-task-once
   why: The pods that a restart deletes count as evicted, and trigger the next restart.
   reports: [https://github.com/volcano-sh/volcano/issues/4814]
+- operator: volcano
+  cases: deletion/name-can-be-used-again
+  why: The delayed clean-up of the deleted job removes the new one from the controller's cache.
+  reports: [https://github.com/volcano-sh/volcano/issues/3968, https://github.com/volcano-sh/volcano/pull/5773]
+  racy: true
+- operator: volcano
+  cases: resilience/success-while-down
+  why: A further pass over a finished job counts only the pods that it removes, which sets the counters to zero.
+  source: pkg/controllers/job/job_controller_actions.go:194
+  racy: true
 - operator: volcano
   cases: status/reapplying-changes-nothing
   why: Defaults are added on create only. An apply takes them away, and the webhook refuses that as a change.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from conformance import bundled
 from conformance.judge.referee import judge_file
 
 TIMELINES = Path(__file__).parents[1] / "timelines"
@@ -35,6 +36,9 @@ OTHERS = [
     ("restart/eviction-restarts-task-once", "volcano-v1.13.0", "volcano-job", "fail", ""),
     ("restart/eviction-restarts-task-once", "volcano-v1.15.1", "volcano-job", "pass", ""),
 ]
+GROUPS = [f"groups/{path.stem}" for path in sorted((bundled.CASES / "groups").iterdir())]
+OTHERS += [(case, "jobset-v0.12.0", "jobset", "pass", "") for case in GROUPS]
+OTHERS += [(case, "jobset-v0.12.0-with-defects", "jobset", "fail", "") for case in GROUPS]
 
 
 @pytest.mark.parametrize(
