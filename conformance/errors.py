@@ -22,3 +22,7 @@ class InputError(ConformanceError):
 
 class InfrastructureError(ConformanceError):
     """The cluster, the operator or the machine let us down, so nothing is known."""
+
+
+class NeedsHarnessError(Exception):
+    """A reproduction with kubectl alone cannot do a step. The message says for what it needs the harness."""

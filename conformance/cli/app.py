@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from conformance.cli import exploring, inspecting, reporting, running
+from conformance.cli import explaining, exploring, inspecting, reporting, running
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
@@ -44,10 +44,13 @@ def _conformance(
 
 
 app.command(cls=_Command)(running.run)
+app.command(cls=_Command)(running.upgrade)
 app.command(cls=_Command)(running.doctor)
 app.command("list", cls=_Command)(inspecting.list_)
 app.command(cls=_Command)(inspecting.lint)
 app.command(cls=_Command)(inspecting.judge)
+app.command(cls=_Command)(explaining.explain)
+app.command(cls=_Command)(explaining.repro)
 app.command(cls=_Command)(reporting.report)
 app.command(cls=_Command)(reporting.baseline)
 app.command(cls=_Command)(reporting.compare)

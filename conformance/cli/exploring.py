@@ -1,7 +1,6 @@
 """The `explore` command."""
 
 import secrets
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -38,7 +37,7 @@ def explore(
     parallel: flags.Parallel = None,
     time_scale: flags.TimeScale = 1,
     baseline: flags.Baseline = None,
-    out: flags.Out = Path("reports/latest"),
+    out: flags.Out = None,
 ) -> None:
     """Search for new bugs with generated scenarios, and shrink each to a case file under findings/."""
     from rich.console import Console

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from conformance.run.settings import Settings
 
 DEFAULT_OPERATOR = "kubernetes-job"
+DEFAULT_OUT = Path("reports/latest")
 
 
 class NewCluster(StrEnum):
@@ -38,7 +39,7 @@ ControlPlane = Annotated[Path | None, _flag(_C, "DIR", "local: your own etcd and
 NodeImage = Annotated[str | None, _flag(_C, "REF", "kind: the node image.")]
 KindName = Annotated[str | None, _flag(_C, "NAME", "kind: reuse the cluster of this name, or create it.")]
 Keep = Annotated[
-    bool, _flag(_C, None, "Keep the cluster afterwards. The next local run with --keep uses it again.", "--keep")
+    bool, _flag(_C, None, "Keep the cluster, and the jobs that failed. A kept local one is used again.", "--keep")
 ]
 RegistryMirror = Annotated[Texts, _flag(_C, "[REGISTRY=]URL", "kind: where its nodes pull images from.")]
 WorkloadUser = Annotated[
@@ -55,6 +56,10 @@ UserRights = Annotated[bool, _flag(_O, None, "Run a binary with your rights, not
 Defect = Annotated[Texts, _flag(_O, "NAME", "Switch on a defect of the reference operator.")]
 UpgradeTo = Annotated[Texts, _flag(_O, "FILE|REF", "The next version, for the upgrade case; `self` is this build.")]
 UpgradeSource = Annotated[Texts, _flag(_O, "DIR", "The next version's checkout.")]
+UpgradeVersion = Annotated[
+    str | None, _flag(_O, "VERSION", "The next version's name; on kind, the release to install.")
+]
+Debugger = Annotated[bool, _flag(_O, None, "You start it, in your debugger; no wait for it runs out.", "--debugger")]
 AllowDisruption = Annotated[
     bool,
     _flag(_O, None, "On a cluster not ours, let cases stop it or make cluster-wide objects.", "--allow-disruption"),
@@ -64,13 +69,15 @@ Dialects = Annotated[Texts, _flag(_S, "NAME|FILE", "A job API. Default: those th
 Patterns = Annotated[Texts, _flag(_S, "GLOB", "Only the cases with these ids.")]
 Cases = Annotated[Texts, _flag(_S, "DIR", "Your own cases. Repeat it for more; `catalogue` is the shipped ones.")]
 Template = Annotated[Path | None, _flag(_S, "FILE", "Your own job file, as the starting point of every case.")]
+Failed = Annotated[Path | None, _flag(_S, "RUN", "Only what was red or not judged in that run.")]
 Shard = Annotated[str | None, _flag(_S, "I/N", "Only the I-th of N parts.")]
 Repeat = Annotated[int, _flag(_S, "N", "Run each case N times; disagreement is flaky.", min=1, max=1000)]
 Parallel = Annotated[int | None, _flag(_S, "N", "Cases at a time.", "-n", min=0, max=512)]
 TimeScale = Annotated[float, _flag(_S, "X", "Multiply every time, for a slow cluster.", min=1, max=20)]
 
 Baseline = Annotated[str | None, _flag(_R, "FILE", "Known failures: a file, or a shipped baseline's name.")]
-Out = Annotated[Path, _flag(_R, "DIR", "Where the results go. Default: reports/latest.")]
+Pause = Annotated[bool, _flag(_R, None, "Wait at the end, with the failed jobs still there.", "--pause-on-failure")]
+Out = Annotated[Path | None, _flag(_R, "DIR", "Where the results go. Default: reports/latest.")]
 
 _ONLY_FOR = {
     "kubeconfig": "existing",
@@ -83,7 +90,16 @@ _ONLY_FOR = {
 _IN_RERUN = (
     *("cluster", "context", *_ONLY_FOR, "keep", "workload_image", "operator", "source", "binary", "image", "defect"),
     *("workload_user", "releases", "user_rights"),
-    *("upgrade_to", "upgrade_source", "allow_disruption", "cases", "template", "time_scale"),
+    *(
+        "upgrade_to",
+        "upgrade_source",
+        "upgrade_version",
+        "debugger",
+        "allow_disruption",
+        "cases",
+        "template",
+        "time_scale",
+    ),
 )
 
 
@@ -106,8 +122,7 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
     for key, needed in _ONLY_FOR.items():
         if given.get(key) and kind != needed:
             raise InputError(f"{_name(key)} needs " + ("--context" if needed == "existing" else f"--cluster {needed}"))
-    if given.get("keep") and kind == "existing":
-        raise InputError("--keep needs --cluster kind or local; the cluster of --context always stays")
+    timing = USUAL.scaled(given.get("time_scale", 1))
     return ClusterOptions(
         kind=kind,
         context=given.get("context"),
@@ -120,7 +135,7 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
         workload_image=given.get("workload_image") or DEFAULT_IMAGE,
         workload_user=given.get("workload_user"),
         mirrors=parse_mirrors(given.get("registry_mirror") or ()),
-        timing=USUAL.scaled(given.get("time_scale", 1)),
+        timing=timing.for_debugger() if given.get("debugger") else timing,
     )
 
 
@@ -143,6 +158,8 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         defects=texts("defect"),
         upgrade_to=texts("upgrade_to"),
         upgrade_sources=texts("upgrade_source"),
+        upgrade_version=given.get("upgrade_version"),
+        debugger=bool(given.get("debugger")),
         workload_image=cluster.workload_image,
         allow_disruption=bool(given.get("allow_disruption")),
         user_rights=bool(given.get("user_rights")),
@@ -157,10 +174,11 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         template=_path(given.get("template")),
         baseline=given.get("baseline"),
         level=given.get("level", "extended"),
-        out=Path(given["out"]).expanduser(),
+        out=Path(given.get("out") or DEFAULT_OUT).expanduser(),
         parallel=given.get("parallel"),
         repeat=given.get("repeat", 1),
         shard=_shard(given.get("shard")),
+        pause_on_failure=bool(given.get("pause_on_failure")),
         flags=tuple(_as_typed(given)),
     )
 

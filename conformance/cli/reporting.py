@@ -1,5 +1,6 @@
 """The commands that work on finished runs: `report`, `baseline` and `compare`."""
 
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -32,12 +33,16 @@ def report(
     from conformance.report.baseline import load_baseline
     from conformance.report.combine import combine
     from conformance.report.gate import worst
-    from conformance.report.terminal import print_summary
+    from conformance.report.terminal import print_summary, say
 
     known = load_baseline(baseline) if baseline else None
     gates = combine(runs, out, known, LEVELS[LEVELS.index(level)])
     for gate in gates:
         print_summary(Console(), gate.run, gate, out if gate is gates[-1] else None)
+    if len(gates) > 1:
+        verdicts = Counter(gate.verdict.removeprefix("Gate ") for gate in gates)
+        totals = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
+        say(Console(), (f"Over all {len(gates)} runs: {worst(gates).verdict}", "bold"), f" ({totals})")
     raise typer.Exit(worst(gates).exit_code)
 
 
@@ -66,15 +71,21 @@ def compare(
     base: Annotated[Path, typer.Argument(metavar="BASE", help=f"Before the change. {_RUN}")],
     head: Annotated[Path, typer.Argument(metavar="HEAD", help=f"After the change. {_RUN}")],
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
+    base_dialect: Annotated[str | None, typer.Option(metavar="NAME", help="The API that you move from.")] = None,
+    head_dialect: Annotated[str | None, typer.Option(metavar="NAME", help="The API that you move to.")] = None,
 ) -> None:
-    """Show what a change broke or fixed; exit 1 if it broke something."""
+    """Show what a change broke or fixed, or what a move to another API loses and gains; exit 1 on a loss."""
     from rich.console import Console
 
     from conformance.report.compare import Comparison
+    from conformance.report.migration import Migration
     from conformance.report.secrets import without_secrets
     from conformance.report.store import read_run
 
-    comparison = Comparison(without_secrets(read_run(base)), without_secrets(read_run(head)))
+    before, after = without_secrets(read_run(base)), without_secrets(read_run(head))
+    old, new = ({result.dialect for result in run.results} for run in (before, after))
+    is_a_move = base_dialect or head_dialect or (old and new and old.isdisjoint(new))
+    comparison = Migration(before, after, base_dialect, head_dialect) if is_a_move else Comparison(before, after)
     if markdown:
         typer.echo(comparison.markdown(), nl=False)
     else:

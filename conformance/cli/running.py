@@ -1,7 +1,7 @@
 """The commands that need a cluster: `run`, `doctor` and `cleanup`."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 
 _CHOICES = ("context", "kind_name", "cases", "case", "dialect", "template", "baseline")
+_NOT_FOR_UPGRADE = (
+    *("pytest_args", "context", "kubeconfig", "kind_name", "keep", "allow_disruption", "debugger"),
+    *("failed", "shard", "baseline", "pause_on_failure"),
+)
 _OWN_BUILD = ("source", "binary", "image")
 
 
@@ -45,11 +49,14 @@ def run(
     defect: flags.Defect = None,
     upgrade_to: flags.UpgradeTo = None,
     upgrade_source: flags.UpgradeSource = None,
+    upgrade_version: flags.UpgradeVersion = None,
+    debugger: flags.Debugger = False,
     allow_disruption: flags.AllowDisruption = False,
     dialect: flags.Dialects = None,
     case: flags.Patterns = None,
     cases: flags.Cases = None,
     template: flags.Template = None,
+    failed: flags.Failed = None,
     shard: flags.Shard = None,
     repeat: flags.Repeat = 1,
     parallel: flags.Parallel = None,
@@ -61,7 +68,8 @@ def run(
             metavar="core|extended|advisory", help="The lowest level that can fail the gate.", rich_help_panel="Results"
         ),
     ] = GateLevel.extended,
-    out: flags.Out = Path("reports/latest"),
+    pause_on_failure: flags.Pause = False,
+    out: flags.Out = None,
 ) -> None:
     """Run cases against an operator. With no flags: Kubernetes' Job controller, against its shipped baseline."""
     from rich.console import Console
@@ -85,13 +93,34 @@ def doctor(invocation: typer.Context, **_: object) -> None:
     raise typer.Exit(examine(run_settings(invocation.params), Console()))
 
 
-# Typer reads a command's flags from these two.
-vars(doctor)["__signature__"], doctor.__annotations__ = inspect.signature(run), run.__annotations__
+def upgrade(invocation: typer.Context, **_: object) -> None:
+    """Go or no-go: test both versions, upgrade with jobs in flight, roll back, and write reports/upgrade/index.html."""
+    from rich.console import Console
+
+    from conformance.plugin import upgrade
+
+    given = invocation.params | {"out": invocation.params["out"] or "reports/upgrade"}
+    raise typer.Exit(upgrade.upgrade(flags.settings(given), Console()))
+
+
+def _take_flags_of_run(command: Callable[..., None], but: Collection[str] = ()) -> None:
+    """Typer reads a command's flags from these two."""
+    signature = inspect.signature(run)
+    kept = [each for name, each in signature.parameters.items() if name not in but]
+    vars(command)["__signature__"], command.__annotations__ = signature.replace(parameters=kept), run.__annotations__
+
+
+_take_flags_of_run(doctor)
+_take_flags_of_run(upgrade, but=_NOT_FOR_UPGRADE)
 
 
 def run_settings(given: Mapping[str, Any]) -> "Settings":
     """A run of just what a shipped baseline describes is gated by it: the default operator, or a release on kind."""
     settings = flags.settings(given)
+    if given.get("failed"):
+        from conformance.cli.failed import only_failed
+
+        settings = only_failed(settings, Path(given["failed"]).expanduser(), has_out=bool(given.get("out")))
     if any(given.get(key) for key in _CHOICES):
         return settings
     if not given.get("operator"):

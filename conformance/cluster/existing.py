@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import urllib3
@@ -25,7 +26,9 @@ ANSWER_SECONDS = 8
 def existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) -> Iterator[Cluster]:
     api, cluster = reach(options, run_id, private)
     with heartbeat(api, run_id, say, outlived=True):
-        yield cluster
+        yield replace(cluster, kept=options.keep)
+    if options.keep:
+        say(f"Kept the namespaces of failed jobs, until `conformance cleanup --context {options.context}`")
 
 
 def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None) -> tuple[Api, Cluster]:

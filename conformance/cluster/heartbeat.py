@@ -46,7 +46,7 @@ def _keep_beating(api: Api, home: str, stop: threading.Event) -> None:
 
 def _leave(api: Api, run_id: str, say: Say) -> None:
     try:
-        remaining = release_run_namespaces(api, run_id)
+        remaining = release_run_namespaces(api, run_id, kept_too=False)
     except ApiError as error:
         return say(f"Could not remove the run's namespaces, which `conformance cleanup` can do later: {error}")
     say(f"The cluster is deleting the run's last {len(remaining)} namespace(s)")

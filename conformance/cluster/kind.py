@@ -43,6 +43,9 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         raise InputError(f"--kind-name must be at most 49 lower-case letters, digits, dots and hyphens, not {name!r}")
     docker.require_docker()
     kind, kubeconfig = kind_command(say), space.path / "kubeconfig"
+    if options.keep:  # it must outlive the run's folder
+        kubeconfig = cache_folder() / "kept" / f"{name}.kubeconfig"
+        kubeconfig.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not mirrors.mirror_for(options.workload_image, options.mirrors):
         docker.ensure_image(options.workload_image)
     space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
@@ -91,8 +94,8 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         elif options.keep and kubeconfig.exists():
             program = shlex.quote(kind[-1])
             say(
-                f"Kept the kind cluster {name}. Run on it again with --kind-name {name}, reach it with "
-                f"`{program} export kubeconfig --name {name}`, delete it with `{program} delete cluster --name {name}`"
+                f"Kept the kind cluster {name}. Its kubeconfig is {kubeconfig}. "
+                f"Run on it again with --kind-name {name}, delete it with `{program} delete cluster --name {name}`"
             )
 
 

@@ -10,7 +10,7 @@ from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.heartbeat import LEAVE_SECONDS, SILENT_SECONDS
 from conformance.cluster.kept import end_kept_clusters
 from conformance.cluster.kind import delete_cluster
-from conformance.cluster.namespaces import NAMESPACES, delete_run_namespaces
+from conformance.cluster.namespaces import KEPT_LABEL, NAMESPACES, delete_run_namespaces
 from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say
 from conformance.cluster.workspace import Workspace, workspaces
@@ -75,7 +75,7 @@ def _dead_runs(api: Api, known_dead: set[str | None], say: Say) -> dict[str, lis
     live = {space.notes.get("run") for space in workspaces() if space.live}
     for run_id, objects in list(runs.items()):
         silence = (now - max(_last_written(metadata) for _, metadata in objects)).total_seconds()
-        has_left = all("deletionTimestamp" in metadata for _, metadata in objects)
+        has_left = all("deletionTimestamp" in each or KEPT_LABEL in each["labels"] for _, each in objects)
         if run_id in live or not (run_id in known_dead or has_left or silence >= SILENT_SECONDS):
             say(f"Left run {run_id} alone: it was active {silence:.0f} s ago")
             del runs[run_id]

@@ -4,13 +4,14 @@ import hashlib
 import time
 
 from conformance.cluster.api import Api
-from conformance.cluster.rest import resource_path
+from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
-from conformance.spec.workload import CASE_ANNOTATION, RUN_LABEL
+from conformance.spec.workload import CASE_ANNOTATION, DOMAIN, RUN_LABEL
 
 NAMESPACES = resource_path("v1", "namespaces")
+KEPT_LABEL = f"{DOMAIN}/kept"
 _CONTENT_REMAINS = "NamespaceContentRemaining"
 
 
@@ -42,9 +43,16 @@ def delete_namespace(api: Api, name: str) -> None:
     api.delete(f"{NAMESPACES}/{name}")
 
 
-def release_run_namespaces(api: Api, run_id: str) -> dict[str, str]:
+def keep_namespace(api: Api, name: str) -> None:
+    """Until `conformance cleanup`."""
+    api.call("PATCH", f"{NAMESPACES}/{name}", {"metadata": {"labels": {KEPT_LABEL: "true"}}}, content_type=MERGE_PATCH)
+
+
+def release_run_namespaces(api: Api, run_id: str, kept_too: bool = True) -> dict[str, str]:
     """Deletes them without waiting. Returns those that were still there, each with what holds it, if that is known."""
-    remaining = api.get(NAMESPACES, labelSelector=f"{RUN_LABEL}={run_id}")["items"]
+    remaining = api.get(NAMESPACES, labelSelector=f"{RUN_LABEL}={run_id}" + ("" if kept_too else f",!{KEPT_LABEL}"))[
+        "items"
+    ]
     for entry in remaining:
         if "deletionTimestamp" not in entry["metadata"]:
             delete_namespace(api, entry["metadata"]["name"])

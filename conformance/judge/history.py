@@ -9,6 +9,7 @@ from conformance.judge.referee import plan_of
 from conformance.judge.timeline import Entry
 from conformance.spec.conditions import MAIN, TERMINAL
 from conformance.spec.model import Json
+from conformance.spec.plan import Plan
 
 
 @dataclass
@@ -22,7 +23,7 @@ class Span:
 @dataclass
 class Lane:
     label: str
-    kind: Literal["job", "pod"]
+    kind: Literal["job", "pod", "operator"]
     spans: list[Span] = field(default_factory=list)
     deleted_at: float | None = None
 
@@ -39,7 +40,9 @@ class History:
     lanes: list[Lane]
     marks: list[Mark]
     logs: dict[str, str]
+    unread: dict[str, str]  # why there is no log, for each of the other pods
     events: list[Json]
+    missing_events: str  # why there is none from the operator, if so
     namespace: str
     end: float
 
@@ -60,7 +63,7 @@ def history(entries: list[Entry]) -> History:
             tracked = observed.objects[entry["object"]["metadata"]["uid"]]
             lane = lanes.setdefault(tracked.uid, Lane(tracked.name, "pod" if isinstance(tracked, Pod) else "job"))
             _extend(lane, entry["t"], end, None if tracked.deleted else _state(observed, tracked))
-    ordered = []
+    ordered, unread = [], {}
     for alias, uid in observed.uids.items():
         prefix = "" if alias == MAIN else f"{alias}: "
         if uid in lanes:
@@ -71,18 +74,58 @@ def history(entries: list[Entry]) -> History:
             numbers[pod.label] += 1
             lanes[pod.uid].label = prefix + pod.label + (f" #{numbers[pod.label]}" if numbers[pod.label] > 1 else "")
             ordered.append(lanes[pod.uid])
+            if pod.uid not in texts:
+                unread[lanes[pod.uid].label] = _why_no_log(pod, observed.logs.get(pod.uid))
+    landed = {each["step"]: each for each in entries if each["type"] == "landed"}
     return History(
-        ordered,
-        [
-            Mark(each["t"], each["type"], each[_MARK_TEXT[each["type"]]])
-            for each in entries
-            if each["type"] in _MARK_TEXT
-        ],
+        ordered + _downtime(observed.plan, entries),
+        [_mark(observed.plan, each, landed) for each in entries if each["type"] in _MARK_TEXT],
         {lanes[uid].label: text for uid, text in texts.items()},
+        unread,
         [item for each in entries if each["type"] == "events" for item in each["items"]],
+        _why_no_events(observed, entries),
         entries[0]["namespace"],
         end,
     )
+
+
+def _mark(plan: Plan, entry: Entry, landed: dict[int, Entry]) -> Mark:
+    """An action says what came of it, where the API server refused it or should have."""
+    text = entry[_MARK_TEXT[entry["type"]]]
+    if entry["type"] == "action" and (outcome := landed.get(entry["step"])):
+        step = plan.steps[entry["step"]]
+        if step.action and (step.expect or "rejected" in outcome):
+            text = f"{step.action.text()}: the API server {'refused' if 'rejected' in outcome else 'accepted'} it"
+    return Mark(entry["t"], entry["type"], text)
+
+
+def _downtime(plan: Plan, entries: list[Entry]) -> list[Lane]:
+    """From when a stop has been done until the operator is at work again. An upgrade is both in one step."""
+    lane, end = Lane("operator", "operator"), entries[-1]["t"]
+    for entry in (each for each in entries if each["type"] in ("action", "landed")):
+        if action := plan.effects[entry["step"]].operator:
+            lane.spans = lane.spans or [Span(0, end, "Running", "Running")]
+            if entry["type"] == "landed" or action not in ("stop", "kill", "start"):
+                is_down = entry["type"] == "action" or action in ("stop", "kill")
+                _extend(lane, entry["t"], end, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
+    return [lane] if lane.spans else []
+
+
+def _why_no_events(observed: Observed, entries: list[Entry]) -> str:
+    lists = [each["items"] for each in entries if each["type"] == "events"]
+    if not lists:
+        return "The events could not be read when the trial ended."
+    if any(event["object"].startswith(f"{observed.plan.dialect.kind}/") for events in lists for event in events):
+        return ""
+    return "No event about the job had arrived when the trial ended. An operator's events can lag in a busy run."
+
+
+def _why_no_log(pod: Pod, read: Entry | None) -> str:
+    if read:
+        return f"could not be read: {read['error']}" if "error" in read else "the pod printed nothing"
+    if pod.deleted:
+        return "the pod was deleted, and its log with it"
+    return "the pod never started" if pod.phase == "Pending" else "not read; only the logs of a trial's last pods are"
 
 
 def _state(observed: Observed, tracked: Tracked) -> tuple[str, str]:

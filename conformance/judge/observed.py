@@ -1,7 +1,6 @@
 """The state of a trial's namespaces after some prefix of its timeline."""
 
 import copy
-from dataclasses import replace
 from typing import Any, Self
 
 from conformance.judge.timeline import Entry
@@ -68,9 +67,7 @@ class Observed:
         if effects.fault:
             self.faults.setdefault(position, False)
         if effects.job and effects.resizes and not rejected:
-            roles, (role, count) = self.groups[effects.job], effects.resizes
-            scaled = groups.select(roles, role)[0]
-            self.groups[effects.job] = roles | {each.key: replace(each, width=count, indexes=count) for each in scaled}
+            self.groups[effects.job] = groups.resized(self.groups[effects.job], *effects.resizes)
 
     def _track(self, raw: Json, deleted: bool) -> None:
         metadata, dialect = raw["metadata"], self.plan.dialect

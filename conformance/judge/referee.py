@@ -121,13 +121,9 @@ class Referee:
 
     def _landed(self, rejection: str | None) -> None:
         step = self.step
-        foreseen = any(
-            "Rejected" in (each.job or []) if step.effects.submits else each.patch and step.effects.is_update
-            for _, each in self.plan.case.conditions()
-        )
         if step.expect and not rejection:
             self._decide("fail", "the API server accepted it")
-        elif rejection and not (step.expect or foreseen):
+        elif rejection and not (step.expect or self.plan.foresees_refusal(step)):
             # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
             by_operator = step.effects.changes_job and not _MALFORMED.search(rejection)
             self._decide("fail" if by_operator else "error", f"the API server rejected it: {rejection}")

@@ -113,6 +113,8 @@ class Environment(_Record):
     time_scale: float = 1
     template: str = ""
     """The user's job file that every case started from."""
+    upgrade_version: str = ""
+    """The version to which the upgrade cases moved."""
     operator_image: str = ""
     operator_digest: str = ""
     """Of that image, as the node that ran it reported."""

@@ -37,10 +37,11 @@ class BinaryOperator(Operator):
         proxy: FaultProxy,
         folder: Path,
         logs: Path,
+        say: Say,
     ) -> None:
-        refusal = disruption_refusal(cluster, options)
+        refusal = "it runs in your debugger" if options.debugger else disruption_refusal(cluster, options)
         super().__init__(selection.spec, selection.version(), refusal, selection.next_build is not None)
-        self.proxy = proxy
+        self.proxy, self.next_version = proxy, selection.next_version(self.version)
         self._selection = selection
         self._cluster = cluster
         self._user_rights = options.user_rights
@@ -59,6 +60,7 @@ class BinaryOperator(Operator):
                 cluster.host_address or LOOPBACK,
                 proxy.kubeconfig(process.name, under_test=not position),
                 variables,
+                ask_user=say if options.debugger and not position else None,
             )
             for position, process in enumerate(self.spec.processes)
         ]
@@ -201,7 +203,7 @@ def run_binaries(
         for process in selection.spec.processes:
             for path in process.placeholders:
                 stack.enter_context(placeholder(Path(path)))
-        operator = BinaryOperator(selection, options, cluster, created, proxy, folder, logs)
+        operator = BinaryOperator(selection, options, cluster, created, proxy, folder, logs, say)
         stack.callback(operator.close)
         if not cluster.ends_with_run:
             stack.callback(created.remove_all, say)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import socket
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from conformance.cluster.process import Child
+from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError
 from conformance.operator.program import ask, environment, last_words, listed_in
 from conformance.operator.webhooks import WebhookServer
@@ -21,8 +23,17 @@ _LOG_BYTES = 4 * 1024 * 1024  # room for a dump of every goroutine after a panic
 
 class Component:
     def __init__(
-        self, spec: Process, folder: Path, log: Path, host: str, kubeconfig: Json, variables: Mapping[str, str]
+        self,
+        spec: Process,
+        folder: Path,
+        log: Path,
+        host: str,
+        kubeconfig: Json,
+        variables: Mapping[str, str],
+        ask_user: Say | None = None,
     ) -> None:
+        """With `ask_user`, it is the user who starts the process."""
+        self._ask_user, self._asked = ask_user, False
         self.spec = spec
         self.command: Sequence[str] = ()  # of the latest start
         self._log = log
@@ -45,17 +56,23 @@ class Component:
 
     @property
     def running(self) -> bool:
-        return self._child is not None and self._child.running
+        return self._asked or (self._child is not None and self._child.running)
 
     def launch(self, command: Sequence[str], extra_args: Sequence[str]) -> None:
         require_free_ports(self.spec)
         self.command = command
         argv = [self._fill(part) if part in self.spec.command else part for part in command]
         args = [self._fill(arg) for arg in (*self.spec.args, *self._optional_args(argv))]
-        env = {**environment(), "KUBECONFIG": self._variables["kubeconfig"], "TMPDIR": self._variables["dir"]}
+        env = {"KUBECONFIG": self._variables["kubeconfig"], "TMPDIR": self._variables["dir"]}
         env |= {name: self._fill(value) for name, value in self.spec.env.items()}
+        if self._ask_user:
+            self._asked = True
+            line = shlex.join(
+                ["env", *(f"{k}={v}" for k, v in env.items()), *(argv or ["PROGRAM"]), *args, *extra_args]
+            )
+            return self._ask_user(f"Start {self.spec.name} in your debugger, like this. The run waits for it.\n{line}")
         self._log_start = self._log.stat().st_size if self._log.exists() else 0
-        self._child = Child(self.spec.name, [*argv, *args, *extra_args], self._log, env)
+        self._child = Child(self.spec.name, [*argv, *args, *extra_args], self._log, environment() | env)
 
     def stop(self, kill: bool) -> None:
         child, self._child = self._child, None  # first, so that nobody takes this for a death
@@ -72,6 +89,8 @@ class Component:
         return f"{self.spec.name} {how}:\n{self.last_words()}"
 
     def last_words(self) -> str:
+        if self._asked:
+            return "its log is in your debugger"
         with self._log.open("rb") as log:
             log.seek(max(self._log_start, log.seek(0, os.SEEK_END) - _LOG_BYTES))
             return last_words(log.read().decode(errors="replace"))
@@ -80,7 +99,8 @@ class Component:
         return Template(text).substitute(self._variables)
 
     def _optional_args(self, command: Sequence[str]) -> list[str]:
-        key = tuple(command)
+        if not (key := tuple(command)):
+            return self.spec.optional_args
         if self.spec.optional_args and key not in self._help:
             answer = ask(command, "--help")
             self._help[key] = answer.stdout + answer.stderr

@@ -32,6 +32,7 @@ class DeploymentOperator(Operator):
         container = container_of(deployment, selection.spec.container)
         version, warning = selection.version_of(container["image"])
         super().__init__(selection.spec, version, cannot_stop, selection.next_build is not None)
+        self.next_version = selection.next_version(version)
         self.image, self.cautions = container["image"], [warning] if warning else []
         self._api = api
         self._run_id = run_id

@@ -21,6 +21,8 @@ class OperatorOptions:
     defects: tuple[str, ...] = ()
     upgrade_to: tuple[str, ...] = ()  # the next version's binaries, or its image
     upgrade_sources: tuple[str, ...] = ()
+    upgrade_version: str | None = None  # its name; on kind with no image or checkout, the release to install
+    debugger: bool = False  # the user starts the first process
     workload_image: str = DEFAULT_IMAGE
     allow_disruption: bool = False
     user_rights: bool = False  # a binary runs with the user's rights, whatever roles its checkout has
@@ -47,6 +49,7 @@ class Operator:
         self.version = version
         self.cannot_stop = cannot_stop  # the reason, or None if it can
         self.cannot_upgrade = cannot_stop or (None if has_next else "no next version was given with --upgrade-to")
+        self.next_version = ""
         self.proxy: FaultProxy | None = None
         self.image = self.digest = ""  # of what runs in the cluster
         self.rights = ""  # whose rights a binary has

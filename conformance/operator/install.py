@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -20,6 +21,7 @@ from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json
 
 _ORDER = {"Namespace": 0, CRD: 1, "Job": 3, "Deployment": 3} | dict.fromkeys(WEBHOOK_KINDS, 4)  # the rest are 2
+_Origin = tuple[Path | None, str | None]  # a checkout and a release
 
 
 class Installer:
@@ -36,15 +38,16 @@ class Installer:
         self._cluster = cluster
         self._created = created
         self._say = say
-        self._rendered: dict[Path | None, list[Json]] = {}
-        self._deployments: dict[tuple[Path | None, str | None], Json] = {}
+        self._rendered: dict[_Origin, list[Json]] = {}
+        self._deployments: dict[tuple[_Origin, str | None], Json] = {}
         self._current: list[Json] = []
 
     def use(self, build: Build) -> Json:
         """Returns the Deployment as it is meant to run."""
-        source = build.source or self._selection.build.source
+        selection = replace(self._selection, release=build.release or self._selection.release)
+        source = build.source, selection.release
         if source not in self._rendered:
-            self._rendered[source] = render(self._selection, source, self._releases, self._say)
+            self._rendered[source] = render(selection, build.source, self._releases, self._say)
         main, others = self._split(self._rendered[source])
         self._created.refuse_existing([main, *others])
         for stale in self._current:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
 from typing import Literal
@@ -31,6 +31,7 @@ class Build:
     sources: dict[str, Path] = field(default_factory=dict)
     source: Path | None = None  # of the manifests
     image: str | None = None
+    release: str | None = None  # of a next version
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,17 @@ class Selection:
         """As far as the flags and the checkout tell."""
         source = self.build.source or next(iter(self.build.sources.values()), None)
         return self.release or (source and checkout_version(source)) or "unknown"
+
+    def next_version(self, own: str) -> str:
+        """`own` is the first version's. Empty if there is no next one."""
+        if (build := self.next_build) is None:
+            return ""
+        if build.release or build == self.build:
+            return build.release or own
+        if build.image:
+            return image_tag(build.image) or "unknown"
+        source, first = (each.source or next(iter(each.sources.values()), None) for each in (build, self.build))
+        return (source and source != first and checkout_version(source)) or "unknown"
 
     def version_of(self, image: str) -> tuple[str, str | None]:
         """The version to report when this image runs, and a warning if that may not be the one that was meant."""
@@ -81,7 +93,11 @@ def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: boo
         raise InputError("--binary and --image are two ways to run the operator; give only one")
     if options.upgrade_sources and not options.upgrade_to:
         raise InputError("--upgrade-source needs --upgrade-to, the next version's binary or image")
-    self_contained = bool(spec.processes and spec.processes[0].command) and not options.image
+    self_contained = (options.debugger or bool(spec.processes and spec.processes[0].command)) and not options.image
+    if options.debugger and (options.image or options.upgrade_to):
+        raise InputError("--debugger runs one build on this machine, so it takes neither --image nor --upgrade-to")
+    if options.upgrade_version and not options.upgrade_to and (options.binaries or self_contained):
+        raise InputError("--upgrade-version only names the next version's binary; give that with --upgrade-to")
     if options.defects and not ((options.binaries or self_contained) and spec.processes and spec.processes[0].defects):
         raise InputError(f"--defect: {spec.name} has no defects to switch on")
     if options.user_rights and not (options.binaries or self_contained):
@@ -104,6 +120,30 @@ def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: boo
     return Selection(spec, "installed", release)
 
 
+def next_as_first(options: OperatorOptions, cluster: ClusterKind) -> OperatorOptions:
+    """The options that run the next version from the start."""
+    selection = select(options, cluster, may_be_installed=False)
+    if (build := selection.next_build) is None or options.operator is None:
+        raise InputError(f"{selection.spec.name} cannot be upgraded here")
+    name, release = _name_and_release(options.operator)
+    alone = replace(options, upgrade_to=(), upgrade_sources=(), upgrade_version=None)
+    if selection.way != "binary":
+        release = build.release or (None if build.source else release)
+        sources = (str(build.source),) if build.source else ()
+        return replace(alone, operator=f"{name}@{release}" if release else name, sources=sources, image=build.image)
+    named = {
+        process: path
+        for flag, values in (("--binary", options.binaries), ("--upgrade-to", options.upgrade_to))
+        for process, path in _by_process(selection.spec, flag, [each for each in values if each != ITSELF]).items()
+    }
+    return replace(
+        alone,
+        operator=f"{name}@{selection.next_version(selection.version())}",
+        binaries=tuple(f"{process}={path}" for process, path in named.items()),
+        sources=tuple(f"{process}={path}" for process, path in build.sources.items()),
+    )
+
+
 def _given(options: OperatorOptions) -> list[str]:
     flags = {
         "--source": options.sources,
@@ -112,6 +152,8 @@ def _given(options: OperatorOptions) -> list[str]:
         "--defect": options.defects,
         "--upgrade-to": options.upgrade_to,
         "--upgrade-source": options.upgrade_sources,
+        "--upgrade-version": options.upgrade_version,
+        "--debugger": options.debugger,
         "--user-rights": options.user_rights,
         "--releases": options.releases,
     }
@@ -136,7 +178,8 @@ def _binary_builds(
         each.name: [Template(part).safe_substitute(variables) for part in each.command] for each in spec.processes
     }
     commands |= _binaries(spec, "--binary", options.binaries)
-    if missing := [f"--binary {name}=FILE" for name, command in commands.items() if not command]:
+    needed = list(commands)[options.debugger :]
+    if missing := [f"--binary {name}=FILE" for name in needed if not commands[name]]:
         raise InputError(f"{spec.name} runs as {len(commands)} processes; add {' and '.join(missing)}")
     build = Build(commands, _sources(spec, "--source", options.sources, {}))
     if not options.upgrade_to:
@@ -144,6 +187,7 @@ def _binary_builds(
     return build, Build(
         commands | _binaries(spec, "--upgrade-to", [each for each in options.upgrade_to if each != ITSELF]),
         _sources(spec, "--upgrade-source", options.upgrade_sources, build.sources),
+        release=options.upgrade_version,
     )
 
 
@@ -207,7 +251,10 @@ def _image_builds(spec: OperatorSpec, options: OperatorOptions, release: str | N
     source = _checkout("--source", options.sources, spec.install.manifests)
     next_source = _checkout("--upgrade-source", options.upgrade_sources, spec.install.manifests)
     next_image = options.image if ITSELF in options.upgrade_to else next(iter(options.upgrade_to), None)
-    next_build = Build(source=next_source, image=next_image) if options.upgrade_to else None
+    has_next = options.upgrade_to or options.upgrade_version
+    # With no checkout of its own, the next version has its release's manifests, or else the first one's.
+    next_source = next_source or (None if options.upgrade_version and spec.install.release else source)
+    next_build = Build(source=next_source, image=next_image, release=options.upgrade_version) if has_next else None
     for image in filter(None, (options.image, *options.upgrade_to)):
         if not re.fullmatch(r"[a-zA-Z0-9][\w./:@-]*", image):
             raise InputError(f"'{image}' is not an image; without --binary, --image and --upgrade-to take one")

@@ -50,8 +50,8 @@ class CaseItem(pytest.Item):
             import allure
 
             allure.dynamic.title("{title} [{dialect}]".format_map(reply["result"]))
-            for issue in reply["result"]["reproduces"]:
-                allure.dynamic.issue(issue)
+            for origin in reply["result"]["reproduces"]:
+                allure.dynamic.link(origin, name="The case comes from")
         raise_unless_passed(reply)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
@@ -68,8 +68,8 @@ class CaseCollector(pytest.File):
         self._plugin = plugin
 
     def collect(self) -> Iterator[CaseItem]:
-        case, level = self._plugin.cases[self.path]
-        for dialect in self._plugin.dialects:
+        case, level, dialects = self._plugin.cases[self.path]
+        for dialect in dialects:
             item = CaseItem.from_parent(self, name=dialect, case=case, plugin=self._plugin)
             if self.config.pluginmanager.hasplugin("allure_listener"):  # marks, so that its filters see them
                 item.add_marker(pytest.mark.allure_label(case.partition("/")[0], label_type="feature"))

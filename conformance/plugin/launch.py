@@ -15,9 +15,9 @@ from conformance.plugin.suite import Suite
 from conformance.report.gate import Gate
 
 
-def launch(suite: Suite, pytest_args: Sequence[str], console: Console) -> Gate | None:
+def launch(suite: Suite, pytest_args: Sequence[str], console: Console, summarise: bool = True) -> Gate | None:
     """None if pytest only collected."""
-    runner = Runner(suite, console)
+    runner = Runner(suite, console, summarise=summarise)
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(import_module, "conformance.plugin.hooks")  # while the cluster starts
         with runner.running() as service:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,6 +13,7 @@ from conformance.cluster.process import allow_open_files
 from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Environment, Run
 from conformance.plugin import interrupts
+from conformance.plugin.pause import await_user, show_kept
 from conformance.plugin.progress import Live
 from conformance.plugin.service import Service
 from conformance.plugin.suite import Suite
@@ -23,6 +24,7 @@ from conformance.report.gate import Gate, gate
 from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
 from conformance.run.session import open_session
+from conformance.run.setup import Setup
 from conformance.spec import catalogue
 
 _WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the longest
@@ -31,8 +33,8 @@ _WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the 
 class Runner:
     gate: Gate | None = None  # set when `running` is left, unless pytest only collected
 
-    def __init__(self, suite: Suite, console: Console, live: bool = True) -> None:
-        self._suite, self._console = suite, console
+    def __init__(self, suite: Suite, console: Console, live: bool = True, summarise: bool = True) -> None:
+        self._suite, self._console, self._summarise = suite, console, summarise
         self._live = Live(console if live else Console(quiet=True))  # pytest's own terminal shows progress too
         self._began = time.monotonic()
         self._run = Run(
@@ -59,22 +61,34 @@ class Runner:
                     stack.callback(warming.cancel)
                     yield service
                     self._conclude(service)
+                    if session.setup.kept:  # the report is wanted while the jobs are still there
+                        self._look_at_failures(session.setup, lambda: signals.received)
             except KeyboardInterrupt:
                 run.problems.append(f"{signals.received} before any case ran")
                 self._publish()
                 raise InfrastructureError(run.problems[-1]) from None
             except InfrastructureError as error:
                 run.problems.append(str(error))
-                self.gate = self._publish()
                 if not run.results:
+                    self._publish()
                     raise
+                self._finish()
             else:
-                if service.only_collects:
-                    return
-                if not (run.results or run.problems or signals.received):
+                if not (service.only_collects or run.results or run.problems or signals.received):
                     raise InputError("nothing was selected: pytest's options left no case")
-                self.gate = self._publish()
+                if not (service.only_collects or self.gate):
+                    self._finish()
+
+    def _finish(self) -> Gate:
+        self.gate = self._publish()
+        if self._summarise:
             print_summary(self._console, self.gate.run, self.gate, self._report)
+        return self.gate
+
+    def _look_at_failures(self, setup: Setup, is_signalled: Callable[[], object]) -> None:
+        self._live.stop()
+        if show_kept(self._finish(), setup, self._console) and self._suite.settings.pause_on_failure:
+            await_user(self._console, is_signalled, setup.timing.poll)
 
     def _conclude(self, service: Service) -> None:
         suite, run, scheduler = self._suite, self._run, service.session.scheduler

@@ -34,8 +34,12 @@ class Service:
         return {each.__name__: each for each in methods}[name](*arguments)
 
     def briefing(self) -> Json:
-        cases = {os.path.abspath(file.path): (file.id, file.case.level) for file in self._suite.selected.values()}
-        return {"cases": cases, "dialects": [each.name for each in self.session.dialects]}
+        dialects = [each.name for each in self.session.dialects]
+        cases = {
+            os.path.abspath(file.path): (case, file.case.level, [d for d in dialects if (case, d) in self._requests])
+            for case, file in self._suite.selected.items()
+        }
+        return {"cases": cases, "dialects": dialects}
 
     def begin(self, cells: list[Cell]) -> None:
         """Every worker says what pytest's filters left; they all say the same."""

@@ -37,7 +37,7 @@ class Suite:
     def requests(self, dialects: Iterable[Dialect]) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
-            for file in self.selected.values():
+            for file in (each for each in self.selected.values() if self.settings.wants(each.id, dialect.name)):
                 for position, plan in enumerate(plans(file, dialect, self.settings.time_scale, self.template), 1):
                     for repeat in range(1, self.settings.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
@@ -71,7 +71,7 @@ class Suite:
         named = [each.name for each in self.candidates] if self.settings.dialects or self.template else []
         return Selection(
             catalogue=[*(file.id for file in self.everything()), *INVARIANTS],
-            cases=[*self.settings.patterns, *filters],
+            cases=[*self.settings.patterns, *filters, *(["what failed before"] if self.settings.cells else [])],
             dialects=named,
             shard=self.settings.shard,
         )
@@ -125,6 +125,10 @@ def prepare(settings: Settings) -> Suite:
         for each in settings.patterns
     )
     selected = everything() if wants_invariant else catalogue.select(loaded, settings.patterns)
+    if settings.cells:
+        selected = [file for file in selected if any(settings.wants(file.id, each.name) for each in candidates)]
+        if not selected:
+            raise InputError("none of the cases that failed is selected; give --cases and --dialect as in that run")
     for file in selected:
         checks.check_case(file, known)
     if settings.shard:

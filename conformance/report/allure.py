@@ -12,6 +12,7 @@ from allure_commons.logger import AllureFileLogger
 from allure_commons.model2 import Attachment, Label, Link, StatusDetails, TestResult, TestStepResult
 
 from conformance.judge.results import Result, Trial
+from conformance.report.causes import cause_of
 from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.junit import one_sentence, outcome, run_findings
 from conformance.report.store import write_file
@@ -85,8 +86,10 @@ class _Writer:
             test.descriptionHtml = f"<p>Rerun: <code>{html.escape(printable(result.rerun))}</code></p>"
         test.labels.append(Label("severity", _SEVERITIES[result.level]))
         test.labels += [Label("tag", each) for each in (result.level, str(gate.standing(result)))]
-        issues = dict.fromkeys([*result.reproduces, (entry and entry.link) or ""])
+        cause = cause_of(gate.run.environment, result)
+        issues = dict.fromkeys([*(cause.links if cause else ()), (entry and entry.link) or ""])
         links = [("link", result.basis, "Basis"), *(("issue", url, url) for url in issues)]
+        links += [("link", url, "The case comes from") for url in result.reproduces if url not in issues]
         test.links = [Link(kind, printable(url), printable(name)) for kind, url, name in links if is_web_link(url)]
         trials = [self._trial(result, trial) for trial in result.trials]
         test.steps, test.attachments = (trials[0].steps, trials[0].attachments) if len(trials) == 1 else (trials, [])

@@ -16,7 +16,7 @@ def annotations(gate: Gate) -> Iterator[str]:
         yield _command(title, explanation(gate, result), result.file, result.line)
     for stale in gate.stale:
         assert gate.baseline
-        yield _command("Stale baseline", stale.advice, gate.baseline.path, stale.entry.lines[0])
+        yield _command("Stale baseline", stale.advice, gate.baseline.path, stale.entry.line)
     for obstacle in gate.obstacles:
         yield _command("Problem with the run", obstacle)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-import yaml
 from pydantic import AfterValidator, PrivateAttr
 
 from conformance import bundled
@@ -18,12 +17,12 @@ class Entry(Model):
     dialect: str | None = None
     """For an exclusion, every dialect if there is none."""
 
-    _lines: tuple[int, int] = PrivateAttr((0, 0))
+    _line: int = PrivateAttr(0)
 
     @property
-    def lines(self) -> tuple[int, int]:
-        """The entry's first and last line in its file."""
-        return self._lines
+    def line(self) -> int:
+        """The entry's first, in its file."""
+        return self._line
 
     @property
     def label(self) -> str:
@@ -91,25 +90,11 @@ def load_baseline(name_or_path: str) -> Baseline:
 
 
 def _locate(document: Document, section: str, entries: Sequence[Entry]) -> None:
-    """Gives each entry its lines, and refuses a repeated one."""
+    """Gives each entry its line, and refuses a repeated one."""
     first_lines: dict[tuple[str, str | None], int] = {}
     for index, entry in enumerate(entries):
         here = (section, index)
         if first := first_lines.get((entry.case, entry.dialect)):
             what = f"{entry.case} on {entry.dialect or 'every dialect'}"
             raise document.error(here, f"{what} is already on line {first}; keep only one")
-        first_lines[entry.case, entry.dialect] = document.line(here)
-    for entry, last in zip(entries, _last_lines(document, section), strict=False):
-        entry._lines = (first_lines[entry.case, entry.dialect], last)
-
-
-def _last_lines(document: Document, section: str) -> list[int]:
-    """Where each entry ends, which for a value over several lines is after its last key."""
-    # A stray `---` makes a further, empty document.
-    nodes = yaml.compose_all(document.text, yaml.CBaseLoader)
-    root = next(node for node in nodes if isinstance(node, yaml.MappingNode))
-    entries = [
-        entry for key, value in root.value if key.value == section and value.id == "sequence" for entry in value.value
-    ]
-    ends = [(entry if entry.flow_style else entry.value[-1][1]).end_mark for entry in entries]
-    return [end.line + (end.column > 0) for end in ends]
+        first_lines[entry.case, entry.dialect] = entry._line = document.line(here)

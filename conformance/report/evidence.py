@@ -22,6 +22,8 @@ class Evidence:
     manifest: str = ""
     operator_log: str = ""
     """The operator's lines about this trial; looked up only when the trial did not pass."""
+    no_operator_log: str = ""
+    """Why that is empty."""
     trouble: str = ""
     """Why there is no history."""
 
@@ -51,9 +53,16 @@ class Sheet:
             return Evidence(manifest=manifest, trouble=f"The timeline cannot be read: {error}")
         about = re.compile(rf"{re.escape(past.namespace)}(?![a-z0-9])")
         lines = self._operator_lines if with_operator_log and past.namespace else []
-        return Evidence(
-            past, manifest, "\n".join(line for line in lines if past.namespace in line and about.search(line))
-        )
+        log = "\n".join(line for line in lines if past.namespace in line and about.search(line))
+        if not with_operator_log:
+            why = "For a case that passed, the operator's log is only in the run folder."
+        elif lines:
+            why = "The operator logged no line that names this job's namespace."
+        else:
+            why = (
+                "The run has no log of the operator: it is built into the control plane, or its log could not be read."
+            )
+        return Evidence(past, manifest, log, no_operator_log=why)
 
     @cached_property
     def _files(self) -> set[Path]:

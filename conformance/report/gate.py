@@ -144,7 +144,7 @@ class Gate:
     @cached_property
     def orphans(self) -> list[Stale]:
         return [
-            Stale(entry, f"{entry.case} is not in the catalogue; {self._delete(entry)}")
+            Stale(entry, f"{entry.case} is not in the catalogue; {self._removal}")
             for entry in self._all_entries
             if not self.in_catalogue(entry.case)
         ]
@@ -152,9 +152,7 @@ class Gate:
     @property
     def stale(self) -> list[Stale]:
         fixed = [(result, entry) for result in self.having(Standing.FIXED) if (entry := self.entry(result))]
-        return [
-            Stale(entry, f"{label(result)} now passes; {self._delete(entry)}") for result, entry in fixed
-        ] + self.orphans
+        return [Stale(entry, f"{label(result)} now passes; {self._removal}") for result, entry in fixed] + self.orphans
 
     @property
     def obstacles(self) -> list[str]:
@@ -197,9 +195,7 @@ class Gate:
 
     @property
     def totals(self) -> str:
-        verdicts = Counter(shown_verdict(result) for result in self.run.results)
-        order = ("pass", "fail", "flaky", "error", "unsupported", Standing.UNTESTABLE)
-        return ", ".join(f"{verdicts[verdict]} {verdict}" for verdict in order if verdict in verdicts) or "no results"
+        return ", ".join(verdict_counts(self.run.results)) or "no results"
 
     def note(self, result: Result) -> str:
         """What the baseline and the gate's level add to a result's own message."""
@@ -218,7 +214,7 @@ class Gate:
             case Standing.UNTESTABLE if self.is_recorded(result.case, result.dialect):
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}; this set-up cannot tell.")
             case Standing.FIXED if entry:
-                notes.append(f"This known failure now passes; {self._delete(entry)}.")
+                notes.append(f"This known failure now passes; {self._removal}")
             case Standing.LOST_SUPPORT:
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}, and now it cannot run.")
             case Standing.ERROR if result.verdict != "error":
@@ -240,10 +236,11 @@ class Gate:
     def _all_entries(self) -> list[Entry]:
         return [*self._entries.values(), *self.exclusions]
 
-    def _delete(self, entry: Entry) -> str:
+    @property
+    def _removal(self) -> str:
+        """By no line number, as removing one entry moves the others."""
         assert self.baseline
-        first, last = entry.lines
-        return f"delete {f'line {first}' if first == last else f'lines {first}-{last}'} of {self.baseline.path}"
+        return f"remove its entry from {self.baseline.path}, or run: {self.update_command}"
 
     @cached_property
     def _entries(self) -> dict[tuple[str, str], KnownFailure]:
@@ -275,6 +272,12 @@ def label(result: Result) -> str:
 
 def shown_verdict(result: Result) -> str:
     return Standing.UNTESTABLE if result.untestable else result.verdict
+
+
+def verdict_counts(results: Iterable[Result]) -> list[str]:
+    verdicts = Counter(map(shown_verdict, results))
+    order = ("pass", "fail", "flaky", "error", "unsupported", Standing.UNTESTABLE)
+    return [f"{verdicts[verdict]} {verdict}" for verdict in order if verdict in verdicts]
 
 
 def _steps(text: str) -> set[str]:

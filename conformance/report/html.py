@@ -14,15 +14,16 @@ import jinja2
 from markupsafe import Markup
 
 from conformance.judge.results import INVARIANT_PREFIX, Result
-from conformance.report import wording
+from conformance.report import causes, wording
 from conformance.report.evidence import Sheet, telling_trials
-from conformance.report.gate import Standing, shown_verdict, worst
+from conformance.report.gate import Standing, shown_verdict, verdict_counts, worst
+from conformance.report.operator_log import telling_line
 from conformance.report.picture import picture
 from conformance.report.store import GENERATOR
 from conformance.report.text import is_web_link, printable, tail
 
 MAX_PAGE_BYTES = 9_000_000
-LOG_CHARACTERS = 20_000  # the most of any one log
+LOG_CHARACTERS = 200_000  # the most of any one log
 ALL_LOG_CHARACTERS = 2_000_000  # shared between the results, so that a large run shows less of each log
 
 _SYMBOLS = {"pass": "✓", "fail": "✕", "flaky": "≈", "error": "!", "unsupported": "·"}
@@ -65,6 +66,10 @@ class Cell:
         return _BADGES.get(self.standing, "")
 
     @property
+    def cause(self) -> causes.KnownCause | None:
+        return causes.cause_of(self.sheet.gate.run.environment, self.result)
+
+    @property
     def urgency(self) -> int:
         return list(Standing).index(self.standing)
 
@@ -84,9 +89,7 @@ def page(sheets: Sequence[Sheet], out: Path) -> str:
     cells = sorted((cell for row in rows.values() for cell in row.values()), key=lambda c: (c.urgency, c.anchor))
 
     templates = _templates()
-    script, style = (
-        files(__package__).joinpath("templates", name).read_text("utf-8") for name in ("page.js", "page.css")
-    )
+    script, style = _asset("page.js"), _asset("page.css")
     shell = templates.get_template("page.html").render(
         generator=GENERATOR,
         sheets=sheets,
@@ -102,6 +105,15 @@ def page(sheets: Sequence[Sheet], out: Path) -> str:
     details = _details(templates.get_template("cell.html"), cells, out, MAX_PAGE_BYTES - len(shell.encode()))
     head, _, foot = shell.rpartition("</body>")
     return f"{head}{details}</body>{foot}"
+
+
+def static_page(template: str, **values: object) -> str:
+    """One in the report's style that needs no script."""
+    return _templates().get_template(template).render(generator=GENERATOR, style=Markup(_asset("page.css")), **values)
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath("templates", name).read_text("utf-8")
 
 
 def compile_templates() -> None:
@@ -120,12 +132,13 @@ def _details(template: jinja2.Template, cells: Sequence[Cell], out: Path, room: 
 
     panels = []
     for position, cell in enumerate(cells):
-        share = LOG_CHARACTERS if cell.standing.unexpected and position < 50 else ALL_LOG_CHARACTERS // len(cells)
-        panel = packed(cell, min(share, LOG_CHARACTERS))
+        share = min(ALL_LOG_CHARACTERS // len(cells), LOG_CHARACTERS)
         # A third of an even share is held back for each later cell, which is ample for a panel without evidence.
-        held_back = (len(cells) - position - 1) * MAX_PAGE_BYTES // (3 * len(cells))
-        if len(panel) > room - held_back:
-            panel = packed(cell, 0)
+        free = room - (len(cells) - position - 1) * MAX_PAGE_BYTES // (3 * len(cells))
+        # Whole logs for whatever is red, as long as they leave the others most of the page.
+        limits = {LOG_CHARACTERS: free - MAX_PAGE_BYTES // 3} if cell.result.verdict != "pass" else {}
+        tries = ((packed(cell, limit), most) for limit, most in (limits | {share: free}).items() if most > 0)
+        panel = next((text for text, most in tries if len(text) <= most), None) or packed(cell, 0)
         room -= len(panel)
         panels.append(panel)
     return "".join(panels)
@@ -142,6 +155,7 @@ def _templates() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.globals |= {"wording": wording, "picture": picture, "telling_trials": telling_trials}
+    templates.globals |= {"causes": causes, "verdict_counts": verdict_counts, "telling_line": telling_line}
     templates.filters["tail"] = tail
     templates.tests["web_link"] = is_web_link
     return templates

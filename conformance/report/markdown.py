@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from conformance.judge.results import Result
+from conformance.report.causes import by_cause, tally
 from conformance.report.gate import Gate, Standing, label
 from conformance.report.secrets import redact
 from conformance.report.text import one_line, printable
-from conformance.report.wording import facts, heading, left_out, operator_name, particulars, setting
+from conformance.report.wording import facts, heading, left_out, operator_name, particulars, setting, some_cases
 
 # GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
 MAX_ROWS = 100
@@ -42,6 +43,9 @@ def summary(gate: Gate) -> str:
         *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
     ]
     unexpected = gate.to_explain
+    if groups := by_cause(environment, unexpected):
+        rows = [(each.headline, each.pointer, str(len(each.results)), some_cases(each.results)) for each in groups]
+        parts += [f"### {tally(groups)}", table(("Cause", "History", "Results", "Behaviours"), rows)]
     parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]
     parts += [f"**{standing.capitalize()}:** {escape(text)}" for standing, text in left_out(gate)[:MAX_ROWS]]
     for title, results in (
@@ -50,8 +54,8 @@ def summary(gate: Gate) -> str:
         (f"Below the gate's level, {gate.level}", gate.having(Standing.BELOW_LEVEL)),
     ):
         if results:
-            rows = [(each.case, each.dialect, each.verdict, each.message, gate.note(each)) for each in results]
-            listed = table(("Behaviour", "Dialect", "Verdict", "Message", "Note"), rows)
+            cells = [(each.case, each.dialect, each.verdict, each.message, gate.note(each)) for each in results]
+            listed = table(("Behaviour", "Dialect", "Verdict", "Message", "Note"), cells)
             parts.append(f"<details><summary>{title} ({len(results)})</summary>\n\n{listed}\n\n</details>")
     return "\n\n".join(parts) + "\n"
 

@@ -9,7 +9,10 @@ from rich.text import Text
 from conformance.errors import ExitCode
 from conformance.judge.results import Result, Run
 from conformance.report.annotations import annotations
-from conformance.report.gate import Gate, Standing, label
+from conformance.report.causes import by_cause, tally
+from conformance.report.evidence import Sheet
+from conformance.report.gate import FAILING, Gate, Standing, label
+from conformance.report.operator_log import telling_line
 from conformance.report.secrets import redact
 from conformance.report.text import count, printable
 from conformance.report.wording import (
@@ -17,6 +20,7 @@ from conformance.report.wording import (
     facts,
     heading,
     left_out,
+    next_commands,
     operator_name,
     particulars,
     setting,
@@ -42,7 +46,7 @@ _CELLS = {
     Standing.BELOW_LEVEL: ("fail*", "f", "yellow", "below the gate's level"),
     "uncounted error": ("err*", "e", "magenta", "an error below the gate's level"),
 }
-_VERDICT_STYLES = {ExitCode.OK: "bold green", ExitCode.FAILED: "bold red", ExitCode.UNJUDGED: "bold magenta"}
+VERDICT_STYLES = {ExitCode.OK: "bold green", ExitCode.FAILED: "bold red", ExitCode.UNJUDGED: "bold magenta"}
 
 
 def say(console: Console, *parts: str | tuple[str, str]) -> None:
@@ -65,8 +69,7 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         for change in changes:
             say(console, f"  - {change}")
     _print_table(console, gate)
-    for result in gate.to_explain:
-        _print_result(console, gate, result)
+    _print_unexpected(console, gate)
     say(console)
     if known := gate.having(Standing.KNOWN):
         say(console, (count(len(known), "known failure"), "yellow"), f": {some_cases(known)}")
@@ -82,7 +85,7 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         say(console, ("Stale baseline: ", "bold cyan"), stale.advice)
     for obstacle in gate.obstacles:
         print_fact(console, ("Problem: ", "bold magenta"), obstacle)
-    say(console, (f"{gate.verdict}: {gate.because}", _VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
+    say(console, (f"{gate.verdict}: {gate.because}", VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
     if out:
         say(console, f"Report: {out / 'index.html'}")
     if os.environ.get("GITHUB_ACTIONS") == "true":
@@ -114,13 +117,38 @@ def _cell(gate: Gate, result: Result) -> tuple[str, str, str, str]:
     return _CELLS.get(standing) or _CELLS[result.verdict]
 
 
-def _print_result(console: Console, gate: Gate, result: Result) -> None:
-    say(console)
+def _print_unexpected(console: Console, gate: Gate) -> None:
+    """Failures by cause, each cause with the details of its first; then the rest."""
+    groups, sheet = by_cause(gate.run.environment, gate.to_explain), Sheet("", gate.folder or Path(), gate)
+    if groups:
+        say(console)
+        say(console, (tally(groups), "bold"))
+    for number, group in enumerate(groups, 1):
+        say(console)
+        say(console, (f"{number}. {group.headline}", "bold"))
+        say(console, "   ", (group.pointer, "yellow" if group.cause else "bold red"))
+        first, *others = group.results
+        _print_result(console, sheet, first)
+        for result in others:
+            say(console, (heading(gate, result).upper(), "red"), " ", label(result))
+            if note := gate.note(result):
+                print_fact(console, ("  gate:     ", "dim"), note)
+    for result in gate.to_explain:
+        if result.verdict not in FAILING:
+            say(console)
+            _print_result(console, sheet, result)
+
+
+def _print_result(console: Console, sheet: Sheet, result: Result) -> None:
+    gate = sheet.gate
     style = "bold magenta" if result.verdict == "error" else "bold red"
     say(console, (heading(gate, result).upper(), style), " ", (label(result), "bold"))
     if result.title:
         say(console, "  ", result.title)
-    for name, text in facts(gate, result).items():
+    found = {name: text for name, text in facts(gate, result).items() if name not in ("why", "history")}
+    if gate.folder and result.trials and (line := telling_line(sheet.evidence(result, result.trials[0]).operator_log)):
+        found["operator"] = line
+    for name, text in (found | next_commands(gate, result, "explain")).items():
         print_fact(console, (f"  {name + ':':<10}".rstrip().ljust(11) + " ", "dim"), text)
 
 

@@ -1,10 +1,12 @@
 """The words that every rendering shares."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 
 from conformance.judge.history import History, Span
 from conformance.judge.results import Environment, Result, Run, Trial
+from conformance.report.causes import NOT_SEEN, cause_of
 from conformance.report.gate import FAILING, Gate, Standing
 from conformance.report.text import count
 
@@ -27,6 +29,7 @@ def particulars(environment: Environment) -> dict[str, str]:
         "Image": environment.operator_image + (f" ({digest})" if (digest := environment.operator_digest) else ""),
         "Rights": environment.operator_rights,
         "Job file": environment.template,
+        "Upgraded to": environment.upgrade_version,
     }
     return {name: text for name, text in found.items() if text}
 
@@ -86,16 +89,27 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
     """What a reader needs to know about one result, by name, without the empty parts."""
     compared = result.verdict in FAILING and result.expected and result.seen
     restates = compared and result.verdict == "fail" and result.seen in result.message
+    cause = cause_of(gate.run.environment, result)
     found = {
         "cause" if result.verdict in ("error", "unsupported") else "message": "" if restates else result.message,
         "expected": result.expected if compared else "",
         "seen": result.seen if compared else "",
+        "why": cause.why if cause else "",
+        "history": cause.pointer if cause else NOT_SEEN if result.verdict in FAILING else "",
         "exposed by": ", ".join(result.exposed_by),
         "gate": gate.note(result),
         "at": location(result),
         "rerun": result.rerun,
     }
     return {name: text for name, text in found.items() if text}
+
+
+def next_commands(gate: Gate, result: Result, *commands: str) -> dict[str, str]:
+    """Those that take a result of this run, by name."""
+    about = [str(gate.folder), result.case, "--dialect", result.dialect]
+    more = {"repro": ["--out", f"repro-{result.case.rpartition('/')[2]}"]}
+    is_red = gate.folder and result.verdict in (*FAILING, "error")
+    return {name: shlex.join(["conformance", name, *about, *more.get(name, [])]) for name in commands if is_red}
 
 
 def explanation(gate: Gate, result: Result) -> str:

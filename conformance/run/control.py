@@ -43,19 +43,37 @@ class OperatorControl:
             abandon(self._cluster)
             raise ConformanceError(trouble)
         for dialect, canary in self._canaries.items():
-            if not log and canary.unanswered >= _MOST_UNANSWERED:
+            if not (log or self._timing.breakpoint) and canary.unanswered >= _MOST_UNANSWERED:
                 raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
         return log
 
-    def do(self, action: str) -> None:
+    def do(self, action: str) -> str | None:
+        """Returns why, if the version that it moves to does not start."""
         if action != "start" and not self._down:
             self._down = True
             self._operator.stop(kill=action == "kill")
-        if action == "upgrade":
-            self._upgraded = True
-            self._operator.upgrade()
-        if action in ("start", "upgrade"):
+        if action in ("upgrade", "rollback"):
+            return self._move(action)
+        if action == "start":
             self.restart()
+        return None
+
+    def _move(self, action: str) -> str | None:
+        self._upgraded = True  # until the first version is wholly back
+        try:
+            (self._operator.upgrade if action == "upgrade" else self._operator.downgrade)()
+            self.restart()
+            trouble = self._operator.death()
+        except ConformanceError as error:
+            if health(self._cluster) or self._readiness.await_answer():
+                raise
+            trouble = str(error)
+        if trouble:
+            self._down = False  # some of it may be up
+            self.do("kill")
+            return f"the {'next' if action == 'upgrade' else 'first'} version did not start: {trouble}"
+        self._upgraded = action == "upgrade"
+        return None
 
     def restore(self) -> None:
         if self._upgraded:

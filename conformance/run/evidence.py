@@ -16,7 +16,7 @@ from conformance.spec.model import Json
 from conformance.spec.steps import Step
 
 _MOST_LOGS = 12
-_MOST_EVENTS = 100
+_MOST_EVENTS = 500
 _RUNTIME_HAS_NONE = "unable to retrieve container logs"  # a kubelet sends this with status 200
 
 

@@ -138,10 +138,10 @@ class Scheduler:
             action = running[0].wants if running and all_started and all(slot.wants for slot in running) else None
             is_over = all_started and not self._slots
         if action:
-            self._operator.do(action)
+            failure = self._operator.do(action)
             with self.lock:
                 for slot in running:
-                    slot.wants, slot.asked = None, slot.asked + 1
+                    slot.wants, slot.asked, slot.crash = None, slot.asked + 1, failure
                 self.lock.notify_all()
         elif is_over and self._operator.disturbed:
             self._operator.restore()

@@ -67,7 +67,10 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
         for canary in canaries.values():  # on this thread, which Ctrl-C can interrupt
             control.prove_ready(canary)
         may_disrupt = cluster.owned or settings.operator.allow_disruption
-        setup = Setup(cluster, api, operator, canaries, settings.out.absolute(), timing, image, user, may_disrupt)
+        keeps = settings.pause_on_failure or cluster.kept
+        setup = Setup(
+            cluster, api, operator, canaries, settings.out.absolute(), timing, image, user, may_disrupt, keeps
+        )
         prefix = f"conformance-{run_id}"
         scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say)
         stack.callback(scheduler.close, "the run ended early")
@@ -81,6 +84,7 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             defects=list(settings.operator.defects),
             time_scale=settings.time_scale,
             template=str(settings.template or ""),
+            upgrade_version=operator.next_version,
             operator_image=operator.image,
             operator_digest=operator.digest,
             operator_rights=operator.rights,

@@ -26,7 +26,12 @@ class Settings:
     parallel: int | None = None
     repeat: int = 1
     shard: tuple[int, int] | None = None
+    cells: frozenset[tuple[str, str]] | None = None  # only these cases, each on these dialects
+    pause_on_failure: bool = False
     flags: tuple[str, ...] = ()  # those that name the cluster and the operator, for the command that reruns a case
+
+    def wants(self, case: str, dialect: str) -> bool:
+        return self.cells is None or (case, dialect) in self.cells
 
     @property
     def timing(self) -> Timing:

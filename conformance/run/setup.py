@@ -1,7 +1,7 @@
 """What all the trials of a run share, and which trials it can run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from conformance.cluster.api import Api
@@ -24,6 +24,8 @@ class Setup:
     workload_image: str
     workload_user: int | None  # None where admission assigns the user itself
     may_disrupt: bool  # cases may make cluster-wide objects
+    keeps_failures: bool = False
+    kept: dict[str, tuple[str, str]] = field(default_factory=dict)  # by evidence folder: its namespace and kind of job
 
     def lacks(self, plan: Plan) -> tuple[str, bool] | None:
         """Why the plan cannot run, and whether that is a limit of this set-up and not of the API."""

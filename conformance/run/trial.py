@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from conformance import ownfiles
-from conformance.cluster.namespaces import delete_namespace
+from conformance.cluster.namespaces import delete_namespace, keep_namespace
 from conformance.cluster.rest import ApiError
 from conformance.cluster.waiting import until
 from conformance.errors import ConformanceError, InputError
@@ -100,15 +100,19 @@ def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReade
 
 def _perform(trial: ActiveTrial, action: Action) -> dict[str, str]:
     """With the API server's words, if it refused."""
-    try:
-        action.perform(trial)
-    except UnknownFieldError as error:
-        trial.give_up(str(error))
-    except ApiError as error:
-        if not is_refusal(error):
-            raise
-        return {"rejected": error.detail}
-    return {}
+    deadline = time.monotonic() + trial.timing.breakpoint
+    while True:
+        try:
+            action.perform(trial)
+            return {}
+        except UnknownFieldError as error:
+            trial.give_up(str(error))
+        except ApiError as error:
+            if is_refusal(error):
+                return {"rejected": error.detail}
+            if "failed calling webhook" not in error.detail or time.monotonic() >= deadline:
+                raise
+        trial.pause(lambda: False, trial.timing.poll)
 
 
 def _clear(trial: ActiveTrial) -> None:
@@ -119,6 +123,13 @@ def _clear(trial: ActiveTrial) -> None:
     if proxy := trial.setup.operator.proxy:
         proxy.forget(trial.namespace)
     with suppress(ApiError):
+        if _is_to_be_kept(trial):
+            for namespace in trial.namespaces if trial.setup.cluster.kept else ():
+                keep_namespace(trial.api, namespace)
+            dialect = observed.plan.dialect
+            kind = f"{dialect.kind}.{dialect.api_version.partition('/')[0]}".lower()
+            trial.setup.kept[trial.slot.request.evidence] = trial.namespace, kind
+            return
         # At once, and not with the namespace, so that a job which loops or crashes the operator stops doing so.
         for job in filter(None, map(observed.job, observed.uids)):
             if not job.deleted:
@@ -132,6 +143,13 @@ def _clear(trial: ActiveTrial) -> None:
             delete_namespace(trial.api, namespace)
         if not trial.setup.cluster.owned:
             _await_finalizers(trial)
+
+
+def _is_to_be_kept(trial: ActiveTrial) -> bool:
+    """Not a job that may have crashed the operator, as it would do so again."""
+    outcome, slot = trial.recorder.trial(), trial.slot
+    is_red = outcome.verdict in ("fail", "error") or bool(outcome.broken)
+    return bool(trial.setup.keeps_failures and is_red and trial.namespaces) and not (slot.abort or slot.crash)
 
 
 def _await_finalizers(trial: ActiveTrial) -> None:

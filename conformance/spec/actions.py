@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, RootModel
 
+from conformance.errors import NeedsHarnessError
 from conformance.spec.faults import Fault
 from conformance.spec.job import Job, JobChanges
 from conformance.spec.model import Json
@@ -19,9 +20,10 @@ from conformance.spec.model import Json
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
     from conformance.spec.plan import Plan
+    from conformance.spec.shell import Shell
 
 T = TypeVar("T")
-OperatorAction = Literal["stop", "kill", "start", "upgrade"]
+OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback"]
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Action:
     def perform(self, trial: "ActiveTrial") -> None:
         """Returns once its effect is on the timeline."""
         raise NotImplementedError
+
+    def by_hand(self, shell: "Shell") -> str:
+        """The command of a `conformance repro` script that does the same."""
+        raise NeedsHarnessError(f"the action '{self.verb}'")
 
     def lacks(self, plan: "Plan") -> Iterator[str]:
         """What the plan's API would need to have for it."""

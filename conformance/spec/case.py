@@ -161,7 +161,7 @@ def _parameter_rows(document: Document) -> list[Json]:
 def _misplaced_steps(case: Case) -> Iterator[Mistake]:
     jobs = case.jobs()
     submitted = set() if case.submits(MAIN) else {MAIN}
-    down = False
+    down = upgraded = False
     for position, step in enumerate(case.steps):
         where, effects = ("steps", position), step.effects
         if effects.submits:
@@ -174,7 +174,10 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
             elif job not in submitted:
                 yield where, f"job '{job}' is not submitted yet; move its submit step up"
         if effects.operator:
-            if effects.operator != "upgrade" and down != (effects.operator == "start"):
+            if effects.operator == "rollback" and not upgraded:
+                yield where, "there is no upgrade to roll back; add operator: upgrade before it"
+            upgraded = effects.operator == "upgrade" or (upgraded and effects.operator != "rollback")
+            if effects.operator not in ("upgrade", "rollback") and down != (effects.operator == "start"):
                 yield where, f"the operator is already {'stopped' if down else 'running'} here"
             down = effects.operator in ("stop", "kill")
 

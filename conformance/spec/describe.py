@@ -93,7 +93,7 @@ def step_identity(step: Step) -> str:
 
 def step_text(step: Step) -> str:
     if step.action:
-        return ("rejected: " if step.expect else "") + step.action.text()
+        return step.action.text() + (", which the API server must refuse" if step.expect else "")
     assert step.condition
     limits = f"{'for' if step.for_ else 'within'} {span(step.window)}"
     if step.not_before:

@@ -61,6 +61,10 @@ def select(groups: Groups, pods: str) -> tuple[list[Group], int | None]:
     return [], None
 
 
+def resized(groups: Groups, role: str, count: int) -> Groups:
+    return groups | {each.key: replace(each, width=count, indexes=count) for each in select(groups, role)[0]}
+
+
 def of_case(dialect: Dialect, job: Job) -> Groups:
     """The case's roles, and those that the API requires. One that the API cannot have is left out."""
     groups: Groups = {}

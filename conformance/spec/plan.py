@@ -50,6 +50,13 @@ class Plan(Model):
     def checks(self) -> set[str]:
         return {condition.check for _, condition in self.case.conditions() if condition.check}
 
+    def foresees_refusal(self, step: Step) -> bool:
+        """Does a condition allow for the API server refusing this step?"""
+        return any(
+            "Rejected" in (each.job or []) if step.effects.submits else each.patch and step.effects.is_update
+            for _, each in self.case.conditions()
+        )
+
     def line(self, step: int) -> int:
         return self.lines[step - len(self.steps)]
 

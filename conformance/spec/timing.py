@@ -48,6 +48,8 @@ class Timing:
     frozen_control_plane: float = 20  # less than a request or a canary waits, so that this is the first explanation
     finalizers: float = 15  # the namespace controller first looks at a deleted namespace after 5 s
 
+    breakpoint: float = 0  # for which an operator in a debugger may stand still
+
     # Scheduling
     starting: float = 20  # the longest that a trial counts as starting
     cooling: float = 0.5  # a crash this soon after a trial may still be its doing
@@ -67,6 +69,11 @@ class Timing:
     def scaled(self, factor: float) -> "Timing":
         limits = (each.name for each in fields(self) if not each.metadata)
         return replace(self, **{name: getattr(self, name) * factor for name in limits})
+
+    def for_debugger(self) -> "Timing":
+        """No wait for the operator runs out. A case's own windows keep their lengths."""
+        day = 24 * 3600
+        return replace(self, breakpoint=day, overtime=day, start=day, ready=day, given=day)
 
 
 USUAL = Timing()

@@ -1,15 +1,17 @@
 """`apply`"""
 
+import json
 from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
 
 from conformance.cluster.waiting import until
-from conformance.errors import InfrastructureError
+from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.run.writes import apply_within, path_to
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
+from conformance.spec.shell import Shell, call
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -31,6 +33,18 @@ class Apply(Value[Json]):
 
     def words(self) -> str:
         return f"apply {self.root['kind']} {self.root['metadata']['name']}"
+
+    def by_hand(self, shell: Shell) -> str:
+        if self.root["kind"] not in (
+            "ConfigMap",
+            "Secret",
+            "Service",
+            "ResourceQuota",
+            "LimitRange",
+            "PodDisruptionBudget",
+        ):
+            raise NeedsHarnessError(f"a {self.root['kind']}, which may be cluster-wide and would outlive the script")
+        return call("apply", json.dumps(self.root))
 
     def perform(self, trial: "ActiveTrial") -> None:
         plan, api, kind, version = trial.plan, trial.api, self.root["kind"], self.root["apiVersion"]

@@ -12,6 +12,7 @@ from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import job_name, objects_name, pods_name
 from conformance.spec.model import Model
+from conformance.spec.shell import Shell, call
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -51,6 +52,21 @@ class Delete(Action, Model):
         if self.job:
             return f"delete {job_name(self.job)} ({self.propagation})"
         return f"delete {pods_name(self.pod, self.of) if self.pod else objects_name(self.object or '', self.name)}"
+
+    def by_hand(self, shell: Shell) -> str:
+        shell.require_main(self.job or self.of)
+        if self.pod:
+            return shell.each_pod(self.of, self.pod, "delete_pod", phases="Pending Running Succeeded Failed")
+        if self.job:
+            return f'k delete "$job" --wait=false --cascade={self.propagation.lower()}'
+        if not self.name and any(each["kind"] == self.object for each in shell.plan.applied):
+            return call(
+                "k",
+                "delete",
+                self.object,
+                *(e["metadata"]["name"] for e in shell.plan.applied if e["kind"] == self.object),
+            )
+        return call("delete_owned", self.object, self.name or "")
 
     def perform(self, trial: "ActiveTrial") -> None:
         api, doomed = trial.api, self._targets(trial)

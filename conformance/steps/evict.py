@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING, Literal
 
 from conformance.cluster import steer
 from conformance.cluster.rest import MERGE_PATCH
+from conformance.errors import NeedsHarnessError
 from conformance.run.targets import find_pods, is_over, is_running
 from conformance.run.writes import path_to
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
 from conformance.spec.model import Model
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -31,6 +33,11 @@ class Evict(Action, Model):
     def words(self) -> str:
         means = {"api": "the Eviction API", "pressure": "disk pressure", "deadline": "a pod deadline"}
         return f"evict {pods_name(self.pod, self.of)} by {means[self.by]}"
+
+    def by_hand(self, shell: Shell) -> str:
+        if self.by == "pressure":
+            raise NeedsHarnessError("disk pressure")
+        return shell.each_pod(self.of, self.pod, "evict_pod" if self.by == "api" else "expire_pod")
 
     def perform(self, trial: "ActiveTrial") -> None:
         api, timing, pods = trial.api, trial.timing, find_pods(trial, self.of, self.pod, is_running)

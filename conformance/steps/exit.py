@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from conformance.cluster import steer
-from conformance.errors import InfrastructureError
+from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.tracked import Pod
 from conformance.run.targets import find_pods, is_over, is_running
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
 from conformance.spec.model import Model
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -38,6 +39,12 @@ class Exit(Action, Model):
         pods = pods_name(self.pod, self.of)
         who = f"container '{self.container}' of {pods}" if self.container else pods
         return f"{who} exits with {self.code}"
+
+    def by_hand(self, shell: Shell) -> str:
+        if self.unless_finished or shell.plan.followers(self.of):
+            raise NeedsHarnessError("an exit that depends on the rest of the job")
+        phases = "Pending Running" if self.container else "Running"
+        return shell.each_pod(self.of, self.pod, "end_container", self.container or "", self.code, phases=phases)
 
     def perform(self, trial: "ActiveTrial") -> None:
         observed = trial.observed

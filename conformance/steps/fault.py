@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Self
 
+from conformance.errors import NeedsHarnessError
 from conformance.spec import faults
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.plan import POD
+from conformance.spec.shell import Shell
 from conformance.spec.timing import stretch
 
 if TYPE_CHECKING:
@@ -28,6 +30,9 @@ class Fault(Action, faults.Fault):
 
     def stretched(self, factor: float) -> Self:
         return stretch(self, factor, "delay_watch")
+
+    def by_hand(self, shell: Shell) -> str:
+        raise NeedsHarnessError("an API fault, which takes a proxy in front of the operator")
 
     def perform(self, trial: "ActiveTrial") -> None:
         dialect, proxy = trial.plan.dialect, trial.setup.operator.proxy

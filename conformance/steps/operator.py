@@ -3,7 +3,9 @@
 from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
+from conformance.errors import NeedsHarnessError
 from conformance.spec.actions import Effects, OperatorAction, Value, register
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -11,17 +13,20 @@ if TYPE_CHECKING:
 
 @register("operator")
 class Operator(Value[OperatorAction]):
-    """Stop, kill, start or upgrade the operator."""
+    """Stop, kill or start the operator; upgrade it to the next version, or roll that back."""
 
     @property
     def effects(self) -> Effects:
         return Effects(operator=self.root)
 
     def words(self) -> str:
-        return f"{self.root} the operator"
+        return "roll the operator back" if self.root == "rollback" else f"{self.root} the operator"
+
+    def by_hand(self, shell: Shell) -> str:
+        raise NeedsHarnessError("stopping and starting the operator; do that by hand at this point")
 
     def perform(self, trial: "ActiveTrial") -> None:
-        with trial.custom_watches_renewed() if self.root == "upgrade" else nullcontext():
+        with trial.custom_watches_renewed() if self.root in ("upgrade", "rollback") else nullcontext():
             trial.slot.ask(self.root)
         trial.operator_down = self.root in ("stop", "kill")
         trial.poll()

@@ -1,5 +1,6 @@
 """`patch`"""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Self
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from pydantic import model_validator
 
 from conformance.cluster.rest import MERGE_PATCH
+from conformance.errors import NeedsHarnessError
 from conformance.run.jobs import patch_job
 from conformance.run.targets import find_objects
 from conformance.run.writes import path_to, write_whole
@@ -17,6 +19,7 @@ from conformance.spec.describe import job_name, objects_name
 from conformance.spec.job import JobChanges, with_timers_stretched
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
+from conformance.spec.shell import Shell, call
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -64,6 +67,13 @@ class Patch(Action, JobChanges):
 
     def stretched(self, factor: float) -> Self:
         return with_timers_stretched(self, factor)
+
+    def by_hand(self, shell: Shell) -> str:
+        if not self.object:
+            return shell.patch_job(self.of, partial(render.change, shell.plan, self.of, self))
+        if not self.name:
+            raise NeedsHarnessError("a patch of objects that it does not name")
+        return call("k", "patch", self.object, self.name, "--type=merge", "--patch", json.dumps(self.merge))
 
     def perform(self, trial: "ActiveTrial") -> None:
         if not self.object:

@@ -7,6 +7,7 @@ from conformance.run.writes import apply_within
 from conformance.spec import paths
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -22,6 +23,10 @@ class Reapply(Value[str]):
 
     def words(self) -> str:
         return f"reapply {job_name(self.root)}"
+
+    def by_hand(self, shell: Shell) -> str:
+        shell.require_main(self.root)
+        return "k apply --server-side --force-conflicts --filename job.yaml"
 
     def perform(self, trial: "ActiveTrial") -> None:
         metadata = find_job(trial, self.root).raw["metadata"]

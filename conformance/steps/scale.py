@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import Field
 
 from conformance.run.jobs import patch_job
-from conformance.spec import render
+from conformance.spec import groups, render
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.describe import job_name
 from conformance.spec.job import MAX_REPLICAS, AnyRoleName
 from conformance.spec.model import Model
 from conformance.spec.plan import Plan
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -40,6 +41,11 @@ class Scale(Action, Model):
     def lacks(self, plan: Plan) -> Iterator[str]:
         if "scaling" not in plan.dialect.features:
             yield "feature 'scaling'"
+
+    def by_hand(self, shell: Shell) -> str:
+        shell.require_main(self.of)
+        shell.groups = groups.resized(shell.groups, self.role, self.replicas)
+        return shell.patch_job(self.of, partial(render.resize, shell.plan, self.of, self.role, self.replicas))
 
     def perform(self, trial: "ActiveTrial") -> None:
         patch_job(trial, self.of, partial(render.resize, trial.plan, self.of, self.role, self.replicas))

@@ -16,6 +16,7 @@ from conformance.spec.describe import job_name
 from conformance.spec.job import Job, with_timers_stretched
 from conformance.spec.model import Json, Model
 from conformance.spec.render import Rendered
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -43,6 +44,10 @@ class Submit(Action, Model):
 
     def stretched(self, factor: float) -> Self:
         return self.model_copy(update={"job": with_timers_stretched(self.job, factor)}) if self.job else self
+
+    def by_hand(self, shell: Shell) -> str:
+        shell.require_main(self.as_)
+        return shell.submit()
 
     def perform(self, trial: "ActiveTrial") -> None:
         namespace = trial.namespace + ("-other" if self.other_namespace else "")

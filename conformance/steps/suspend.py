@@ -1,6 +1,6 @@
 """`suspend`"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
@@ -8,8 +8,11 @@ from conformance.run.jobs import patch_job
 from conformance.spec import render, support
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
+from conformance.spec.dialect import Settings
+from conformance.spec.documents import Documents
 from conformance.spec.job import JobChanges, Policy
 from conformance.spec.plan import Plan
+from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
@@ -31,6 +34,11 @@ class Suspend(Value[str]):
     def lacks(self, plan: Plan) -> Iterator[str]:
         return support.missing_policy(plan.dialect, Policy(suspend=True))
 
+    def by_hand(self, shell: Shell) -> str:
+        return shell.patch_job(self.root, self._edit(shell.plan))
+
     def perform(self, trial: "ActiveTrial") -> None:
-        changes = JobChanges(policy=Policy(suspend=self.suspends))
-        patch_job(trial, self.root, partial(render.change, trial.plan, self.root, changes))
+        patch_job(trial, self.root, self._edit(trial.plan))
+
+    def _edit(self, plan: Plan) -> Callable[[Documents], Settings]:
+        return partial(render.change, plan, self.root, JobChanges(policy=Policy(suspend=self.suspends)))

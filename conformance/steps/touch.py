@@ -8,6 +8,7 @@ from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
 from conformance.spec.documents import Documents
+from conformance.spec.shell import Shell
 from conformance.spec.workload import DOMAIN
 
 if TYPE_CHECKING:
@@ -24,6 +25,10 @@ class Touch(Value[str]):
 
     def words(self) -> str:
         return f"touch {job_name(self.root)}"
+
+    def by_hand(self, shell: Shell) -> str:
+        shell.require_main(self.root)
+        return f'k annotate "$job" --overwrite {DOMAIN}/touched="$(date +%s)"'
 
     def perform(self, trial: "ActiveTrial") -> None:
         patch_job(trial, self.root, _annotate)

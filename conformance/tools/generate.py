@@ -7,12 +7,15 @@ import yaml
 
 from conformance import bundled
 from conformance.judge.results import Run
+from conformance.report import causes
 from conformance.spec import catalogue, podspec
 from conformance.spec.model import Json
 from conformance.spec.operator import load_operator
 from conformance.tools.catalogue_page import catalogue_page
+from conformance.tools.causes_file import causes_file
 from conformance.tools.matrix import Matrix, load_matrix, missing_cases, run_name
 from conformance.tools.matrix_page import matrix_page
+from conformance.tools.matrix_site import matrix_site
 from conformance.tools.pod_fields import pod_fields
 from conformance.tools.schemas import schemas
 
@@ -22,6 +25,7 @@ _ROOT = bundled.CASES.parent
 def generated() -> dict[Path, str]:
     matrix = load_matrix()
     files = {_ROOT / "docs/catalogue.md": catalogue_page(), _ROOT / "docs/matrix.md": matrix_page(matrix)}
+    files |= {_ROOT / "docs/matrix.html": matrix_site(matrix), causes.FILE: causes_file(matrix)}
     for name, schema in schemas().items():
         files[bundled.FIXTURES / "schemas" / f"{name}.json"] = json.dumps(schema, indent=1) + "\n"
     types = (f"{json.dumps(name)}: {json.dumps(fields)}" for name, fields in pod_fields().items())

@@ -8,6 +8,7 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import RootModel
@@ -62,8 +63,21 @@ class Matrix:
         return next((each for each in self.causes if each.covers(run, result)), None)
 
     def cells(self, cause: Cause) -> list[tuple[Run, Result]]:
-        red = ((run, result) for run in self.runs for result in run.results if result.verdict in RED)
-        return [(run, result) for run, result in red if self.cause(run, result) is cause]
+        return [(run, result) for run, result, its_cause in self._red if its_cause is cause]
+
+    @cached_property
+    def _red(self) -> list[tuple[Run, Result, Cause | None]]:
+        return [(run, each, self.cause(run, each)) for run in self.runs for each in run.results if each.verdict in RED]
+
+    def green_on(self, cause: Cause) -> tuple[str, int]:
+        """The first later release that passes its cells, if any; and how many are red there for another cause."""
+        cells = self.cells(cause)
+        last, wanted = cells[-1][0], {(result.case, result.dialect) for _, result in cells}
+        for run in self.runs[self.runs.index(last) + 1 :]:
+            same = [each for each in run.results if (each.case, each.dialect) in wanted]
+            if run.environment.operator == last.environment.operator and any(each.verdict == "pass" for each in same):
+                return run.environment.operator_version, sum(each.verdict in RED for each in same)
+        return "", 0
 
     @property
     def newest(self) -> list[Run]:
@@ -97,6 +111,16 @@ def _order(run: Run) -> tuple[str, list[int]]:
 
 
 def add(run: Run) -> Path:
+    """Upgrade cases say something of the release that they moved to."""
+    if run.environment.upgrade_version and all(
+        each.case.startswith(("upgrade/", INVARIANT_PREFIX)) for each in run.results
+    ):
+        to = run.environment.model_copy(
+            update={"operator_version": run.environment.upgrade_version, "upgrade_version": ""}
+        )
+        run = run.model_copy(
+            update={"environment": to, "results": [r for r in run.results if r.case.startswith("upgrade/")]}
+        )
     path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
     cells = {(each.case, each.dialect): each for each in run.results}
     if (run.selection.cases or run.selection.dialects) and path.exists():

@@ -12,7 +12,7 @@ import typer
 from rich.console import Console
 from typer.testing import CliRunner
 
-from conformance.cli import reporting
+from conformance.cli import explaining, reporting
 from conformance.judge.results import Environment, Result, Run, Selection
 from conformance.report.baseline import Baseline
 from conformance.report.store import read_run, write_run
@@ -61,7 +61,7 @@ def terminal(gate, **options):
 
 def command(*arguments):
     app = typer.Typer()
-    for function in (reporting.report, reporting.baseline, reporting.compare):
+    for function in (reporting.report, reporting.baseline, reporting.compare, explaining.explain):
         app.command()(function)
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 

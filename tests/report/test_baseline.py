@@ -86,14 +86,12 @@ def test_removing_every_entry_leaves_a_file_that_can_grow_again(file):
 
 
 @pytest.mark.parametrize(("case", "dialect"), [("ttl/a", "job"), ("ttl/b", "job"), ("ttl/a", "tfjob")])
-def test_deleting_the_named_lines_mends_a_stale_baseline(file, case, dialect):
+def test_the_advised_command_mends_a_stale_baseline(file, case, dialect):
     fixed = run(result(case, dialect=dialect), selection=CATALOGUE)
     (stale,) = gate(fixed, load_baseline(str(file))).stale
-    first, last = stale.entry.lines
-    assert stale.advice.endswith(f"{last} of {file}")
+    assert stale.advice.endswith(f"conformance baseline RUN --out {file}")
     others = {key: entry.to_json() for key, entry in entries(file).items() if key != (case, dialect)}
-    lines = EDITED.splitlines(keepends=True)
-    file.write_text("".join(lines[: first - 1] + lines[last:]))
+    update_baseline(fixed, file)
     assert {key: entry.to_json() for key, entry in entries(file).items()} == others
     assert gate(fixed, load_baseline(str(file))).exit_code == 0
 

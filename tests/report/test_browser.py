@@ -1,10 +1,16 @@
+import json
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from report.samples import baseline, hostile, recorded, result
+from report.samples import baseline, hostile, recorded, result, run
+from scripts import UP, Script
 
-from conformance.report.publish import publish
+from conformance import bundled
+from conformance.judge.referee import judge
+from conformance.report.evidence import Sheet
+from conformance.report.gate import gate
+from conformance.report.publish import publish, render, save
 
 pytestmark = pytest.mark.browser
 
@@ -94,7 +100,7 @@ def test_the_keyboard_is_enough(page, url):
     page.goto(url)
     page.keyboard.press("/")
     page.keyboard.type("ttl/")
-    for key in ("Tab", "Tab", "Tab", "Tab", "ArrowDown", "ArrowUp", "ArrowRight", "Enter"):
+    for key in (*["Tab"] * 6, "ArrowDown", "ArrowUp", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("dialog")).to_contain_text("ttl/a on tfjob")
     expect(page.get_by_role("button", name="Close")).to_be_focused()
@@ -120,3 +126,111 @@ def test_hostile_text_stays_text(page, tmp_path):
         expect(page.locator("img, dialog script, [href^=javascript]")).to_have_count(0)
         page.keyboard.press("Escape")
     assert page.title().startswith("Gate failed")
+
+
+def shown(page):
+    return page.locator("#matrix tr[data-level]:visible code")
+
+
+def test_each_column_has_its_totals(page, url):
+    page.goto(url)
+    expect(page.locator("#matrix .totals td")).to_have_text(["2 fail 1 error", "1 pass"])
+
+
+def test_area_and_passing_filters_and_clearing_them(page, url):
+    page.goto(url)
+    page.get_by_label("Area").select_option("ttl")
+    expect(shown(page)).to_have_text(["ttl/a", "ttl/b"])
+    page.get_by_text("Passing").click()
+    expect(shown(page)).to_have_text(["ttl/a"])
+    page.get_by_role("button", name="Clear").click()
+    expect(shown(page)).to_have_count(3)
+
+
+def test_after_back_the_rows_match_the_controls(page, url, tmp_path):
+    (tmp_path / "elsewhere.html").write_text("<link rel=icon href=data:,>")
+    page.goto(url)
+    page.get_by_label("Area").select_option("ttl")
+    page.goto((tmp_path / "elsewhere.html").as_uri())
+    page.go_back()
+    expect(page.get_by_label("Area")).to_have_value("ttl")
+    expect(shown(page)).to_have_text(["ttl/a", "ttl/b"])
+
+
+def test_search_finds_every_word_that_a_row_shows(page, url):
+    page.goto(url)
+    row = page.locator("#matrix tr[data-level]").nth(1)
+    for word in row.inner_text().split():
+        page.get_by_label("Search").fill(word)
+        expect(row).to_be_visible()
+    page.get_by_label("Search").fill("known")
+    expect(shown(page)).to_have_text(["ttl/a"])
+
+
+def test_closing_a_detail_adds_nothing_to_the_history(page, url):
+    page.goto(url)
+    page.locator("#matrix a").first.click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    before = page.evaluate("history.length")
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(url)
+    assert page.evaluate("history.length") == before
+
+
+def open_scripted(page, out, script, log=""):
+    entries = [*script.entries, {"type": "end", "t": script.t}]
+    (out / "evidence/a").mkdir(parents=True)
+    (out / "evidence/a/timeline.jsonl").write_text("".join(json.dumps(each) + "\n" for each in entries))
+    (out / "logs").mkdir()
+    (out / "logs/operator.log").write_text(log)
+    trial = judge(entries, script.plan).model_copy(update={"evidence": "evidence/a"})
+    others = [result(f"other/{number}") for number in range(300)]
+    save(scripted := run(result(verdict="fail", trials=[trial]), *others), out)
+    render([Sheet("op", out, gate(scripted, None))], out)
+    page.goto(f"{(out / 'index.html').as_uri()}#ttl/a@job")
+    return page.get_by_role("dialog")
+
+
+def test_a_failure_says_why_logs_and_events_are_missing_and_has_the_operators_whole_log(page, tmp_path):
+    script = Script(UP, {"eventually": {"job": "Failed"}}).pod("Running").gone("p1").at(11).close(2)
+    log = "".join(f"ns line {number} of a long log\n" for number in range(3000))
+    panel = open_scripted(page, tmp_path, script, log)
+    for words in ("No log of leader: the pod was deleted", "The events could not be read", "ns line 0 of"):
+        expect(panel).to_contain_text(words)
+
+
+def test_a_step_that_was_not_refused_says_so_and_downtime_is_a_span(page, tmp_path):
+    patch = {"patch": {"policy": {"backoffLimit": 1}}, "expect": "rejected"}
+    script = Script({"operator": "kill"}, {"operator": "start"}, patch).at(1).act(1).at(7).act(2).at(8).act(3)
+    panel = open_scripted(page, tmp_path, script)
+    expect(panel.locator(".label.action").last).to_contain_text("the API server accepted it")
+    expect(panel.locator("svg.operator [data-tone=down] title")).to_have_text("1.00s to 7.00s: Down (kill)")
+
+
+def test_advice_on_a_stale_baseline_names_the_command_and_no_line(page, tmp_path):
+    publish(run(result()), tmp_path, baseline({}))
+    page.goto((tmp_path / "index.html").as_uri())
+    expect(page.locator(".news")).to_contain_text(f"conformance baseline {tmp_path}")
+    expect(page.locator(".news")).not_to_contain_text("delete line")
+
+
+CUT_OFF = """[...document.querySelectorAll('html, dialog, section > *, details pre, main > .scrolls')]
+    .filter((each) => each.scrollWidth > each.clientWidth + 1 ||
+        (%s && each.tagName != 'HTML' && each.scrollHeight > each.clientHeight + 1))
+    .map((each) => each.className || each.tagName)"""
+
+
+@pytest.mark.parametrize("anchor", ["", f"#{FAILURE}"])
+@pytest.mark.parametrize(("media", "width"), [("screen", 375), ("print", 720)])
+def test_nothing_is_cut_off_on_a_phone_or_in_print(page, url, anchor, media, width):
+    page.set_viewport_size({"width": width, "height": 600})
+    page.emulate_media(media=media)
+    page.goto(url + anchor)
+    expect(page.locator("dialog h2" if anchor else "h1")).to_be_visible()
+    assert page.evaluate(CUT_OFF % json.dumps(media == "print")) == []
+
+
+def test_the_published_matrix_leads_from_a_red_cell_to_the_release_that_fixes_it(page):
+    page.goto((bundled.CASES.parent / "docs/matrix.html").as_uri())
+    page.locator("[id='ttl/deleted-after-success'] a[title*=tfjob]").first.click()
+    expect(page.locator(".causes li:target")).to_contain_text("Green on v1.5.0")

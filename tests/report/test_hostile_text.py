@@ -30,7 +30,7 @@ def test_markdown(published, tmp_path):
         assert [tag for tag in ("<script", "<img", "<a ", "<h1", "<em", "\x1b") if tag in page] == []
         assert "&lt;script&gt;" in page
         assert "a | b" in page
-        assert page.count("<td>") % 6 == 0
+        assert page.count("<td>") % page.count("<th>") == 0
     assert "@someone" not in comparison
 
 

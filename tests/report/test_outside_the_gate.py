@@ -138,7 +138,7 @@ def test_an_exclusion_covers_no_more_than_it_names(tmp_path):
     assert gate(run(result(verdict="error"), OTHER), known).exit_code == 3
     assert gate(run(result(dialect="tfjob")), known).obstacles == ["Nothing was judged: no case passed or failed."]
     (stale,) = gate(run(OTHER), known).stale
-    assert stale.advice.startswith("ttl/a is not in the catalogue; delete lines 3-5 of")
+    assert stale.advice.startswith("ttl/a is not in the catalogue; remove its entry from")
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_bad_exclusion_is_refused(tmp_path, entries, message):
 @pytest.mark.parametrize(("before", "after"), [("", "---\n"), ("---\n", "---\n# end\n"), ("---\n---\n", "...\n")])
 def test_a_stray_document_marker_is_harmless(tmp_path, before, after):
     known = written(tmp_path, f"{before}format: 1\nknown:\n  - {{case: ttl/a, dialect: job}}\n{after}")
-    assert known.known[0].lines == (3 + before.count("\n"),) * 2
+    assert known.known[0].line == 3 + before.count("\n")
     update_baseline(run(result(verdict="fail"), OTHER), tmp_path / "b.yaml")
     updated = load_baseline(str(tmp_path / "b.yaml"))
     assert ([each.case for each in updated.known], updated.passing) == (["ttl/a"], {"ttl/other": ["job"]})

@@ -40,6 +40,6 @@ def test_a_stale_entry_is_annotated_on_its_line(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     (tmp_path / "a,b.yaml").write_text("format: 1\nknown:\n  - {case: ttl/a, dialect: job}\n")
     lines = terminal(gate(run(result()), load_baseline("a,b.yaml"))).splitlines()
-    advice = "ttl/a [job] now passes; delete line 3 of a,b.yaml"
+    advice = "ttl/a [job] now passes; remove its entry from a,b.yaml, or run: conformance baseline RUN --out a,b.yaml"
     assert f"Stale baseline: {advice}" in lines
     assert lines[-1] == f"::error title=Stale baseline,file=a%2Cb.yaml,line=3::{advice}"

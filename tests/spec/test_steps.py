@@ -45,7 +45,9 @@ print(describe.step_text(case.load_case(pathlib.Path("case.yaml"), "x").case.ste
 
 def test_every_limit_is_scaled_and_no_pace_is():
     scaled = USUAL.scaled(3)
-    ratios = {each.name: getattr(scaled, each.name) / getattr(USUAL, each.name) for each in fields(USUAL)}
+    ratios = {
+        each.name: getattr(scaled, each.name) / getattr(USUAL, each.name) for each in fields(USUAL) if each.default
+    }
     assert (ratios["prompt"], ratios["reordering"], ratios["canary"], ratios["poll"]) == (3, 3, 3, 1)
 
 

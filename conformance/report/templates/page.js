@@ -5,14 +5,17 @@ const panel = dialog.querySelector("article");
 const rows = [...matrix.querySelectorAll("tr[data-level]")];
 
 function filter() {
-  const { words, show, level, dialect } = Object.fromEntries(new FormData(filters));
+  const { words, show, level, dialect, area } = Object.fromEntries(new FormData(filters));
   const terms = words.toLowerCase().split(/\s+/);
   for (const row of rows) {
     row.hidden = true;
     for (const cell of row.querySelectorAll("a")) {
-      const text = [row.cells[0].textContent, row.dataset.issues, cell.dataset.dialect, cell.title].join(" ").toLowerCase();
+      const { issues } = row.dataset;
+      const parts = [row.cells[0].textContent, cell.textContent, cell.title, issues, cell.dataset.dialect, cell.dataset.cause];
+      const text = parts.join(" ").toLowerCase();
       const matches =
         (!level || row.dataset.level === level) &&
+        (!area || row.dataset.area === area) &&
         (!dialect || cell.dataset.dialect === dialect) &&
         (!show || show.split(" ").some((name) => cell.classList.contains(name))) &&
         terms.every((term) => text.includes(term));
@@ -20,7 +23,7 @@ function filter() {
       if (matches) row.hidden = false;
     }
   }
-  for (const area of matrix.tBodies) area.hidden = !area.querySelector("tr[data-level]:not([hidden])");
+  for (const body of matrix.tBodies) body.hidden = !body.querySelector("tr[data-level]:not([hidden])");
   document.querySelector("#shown").value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} behaviours`;
 }
 
@@ -37,7 +40,7 @@ async function openCell() {
 }
 
 function closeCell() {
-  history.pushState(null, "", location.href.split("#")[0]);
+  history.replaceState(null, "", location.href.split("#")[0]);
   dialog.close();
 }
 
@@ -51,6 +54,9 @@ function neighbour(cell, key) {
 }
 
 filters.addEventListener("input", filter);
+filters.addEventListener("reset", () => setTimeout(filter)); // the controls change only after this event
+addEventListener("pageshow", () => setTimeout(filter)); // and after this one, when Back restores them
+addEventListener("beforeprint", () => panel.querySelectorAll("details").forEach((each) => (each.open = true)));
 filters.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("hashchange", openCell);
 dialog.addEventListener("cancel", closeCell);
