@@ -70,7 +70,7 @@ def run(*, pytest_args: Sequence[str] = (), quiet: bool = False, **flags: object
     """`conformance run`, with its flags as keywords: `time_scale=2`, `case=["ttl", "logs"]`, `keep=True`."""
     from conformance.cli.running import parse_flags
     from conformance.plugin.launch import launch
-    from conformance.plugin.suite import prepare
+    from conformance.runner.suite import prepare
 
     arguments = []
     for key, given in flags.items():

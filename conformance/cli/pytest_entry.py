@@ -32,8 +32,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     from conformance.cli.running import parse_flags
     from conformance.errors import ConformanceError
     from conformance.plugin.hooks import Hooks
-    from conformance.plugin.runner import Runner
-    from conformance.plugin.suite import prepare
+    from conformance.runner.lifecycle import Runner
+    from conformance.runner.suite import prepare
 
     try:
         settings = parse_flags(shlex.split(flags or ""))

@@ -76,7 +76,7 @@ def run(
 
     from conformance.errors import ExitCode, InputError
     from conformance.plugin.launch import launch
-    from conformance.plugin.suite import prepare
+    from conformance.runner.suite import prepare
 
     if pytest_args and not pytest_args[0].startswith("-"):
         raise InputError(f"unexpected '{pytest_args[0]}'; choose cases with --case GLOB, or a folder with --cases DIR")
@@ -97,10 +97,10 @@ def upgrade(invocation: typer.Context, **_: object) -> None:
     """Go or no-go: test both versions, upgrade with jobs in flight, roll back, and write reports/upgrade/index.html."""
     from rich.console import Console
 
-    from conformance.plugin import upgrade
+    from conformance.upgrade import runs
 
     given = invocation.params | {"out": invocation.params["out"] or "reports/upgrade"}
-    raise typer.Exit(upgrade.upgrade(flags.settings(given), Console()))
+    raise typer.Exit(runs.upgrade(flags.settings(given), Console()))
 
 
 def _take_flags_of_run(command: Callable[..., None], but: Collection[str] = ()) -> None:

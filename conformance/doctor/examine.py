@@ -17,9 +17,9 @@ from conformance.operator.pods import container_of
 from conformance.operator.program import ask
 from conformance.operator.rights import shipped_rbac
 from conformance.operator.selection import Selection, select
-from conformance.plugin.suite import Suite, prepare
 from conformance.report.text import count
 from conformance.run.settings import Settings
+from conformance.runner.suite import Suite, prepare
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
 

@@ -16,11 +16,11 @@ from conformance.explore.search import Tally
 from conformance.judge.referee import judge
 from conformance.judge.results import Run
 from conformance.judge.timeline import FILE_NAME, read_timeline
-from conformance.plugin.suite import Suite
 from conformance.report.publish import publish
 from conformance.report.terminal import say
 from conformance.report.text import count
 from conformance.run.settings import Settings
+from conformance.runner.suite import Suite
 from conformance.spec.case import load_case
 from conformance.spec.dialect import Dialect
 from conformance.spec.yamlfile import read_text

@@ -1,1 +1,1 @@
-"""A run under pytest. One process owns the cluster and runs every trial; pytest's items collect their results."""
+"""The pytest side of a run. Its items only collect results from the process that owns the cluster."""

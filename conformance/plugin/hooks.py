@@ -9,7 +9,7 @@ import pytest
 
 from conformance.plugin import link
 from conformance.plugin.items import NAME, Items
-from conformance.plugin.service import Service
+from conformance.runner.service import Service
 from conformance.spec.catalogue import SUFFIXES
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from conformance.judge.results import Result
 from conformance.plugin import link
-from conformance.plugin.interrupts import SIGNALS
+from conformance.runner.interrupts import SIGNALS
 from conformance.spec.model import Json
 
 NAME = "conformance_items"

@@ -9,10 +9,10 @@ from unittest.mock import patch
 from rich.console import Console
 
 from conformance.errors import InputError
-from conformance.plugin.runner import Runner
-from conformance.plugin.service import Service
-from conformance.plugin.suite import Suite
 from conformance.report.gate import Gate
+from conformance.runner.lifecycle import Runner
+from conformance.runner.service import Service
+from conformance.runner.suite import Suite
 
 
 def launch(suite: Suite, pytest_args: Sequence[str], console: Console, summarise: bool = True) -> Gate | None:

@@ -10,7 +10,7 @@ import yaml
 from conformance import bundled
 from conformance.cli.app import app
 from conformance.cli.running import run_settings
-from conformance.plugin.suite import prepare
+from conformance.runner.suite import prepare
 from conformance.spec import catalogue, support
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import plans

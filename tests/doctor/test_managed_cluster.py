@@ -20,8 +20,8 @@ from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.doctor.examine import examine
 from conformance.errors import InfrastructureError
-from conformance.plugin.suite import prepare
 from conformance.run import session
+from conformance.runner.suite import prepare
 from conformance.spec.workload import RUN_LABEL, USER
 
 pytestmark = pytest.mark.cluster

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 import textwrap
@@ -23,6 +24,7 @@ class Command:
             [sys.executable, "-m", "conformance", *map(str, arguments)],
             cwd=self.folder,
             env={**os.environ, "GITHUB_ACTIONS": "", "COLUMNS": "200", **(env or {})},
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
@@ -57,6 +59,18 @@ class Command:
         while not any(text in path.read_text() for path in self.out.glob(f"evidence/{case}/*/timeline.jsonl")):
             assert time.monotonic() < deadline and self.process.poll() is None, self.finish().text
             time.sleep(0.1)
+
+    def read_until(self, words):
+        lines = []
+        while not (lines and words in lines[-1]):
+            lines.append(self.process.stdout.readline())
+            assert lines[-1], "".join(lines)
+        return lines
+
+    def await_pause(self):
+        """Returns the kubeconfig that it printed. `hints` are the kubectl commands."""
+        export, *self.hints = (line for line in self.read_until("Paused") if line.startswith(("  export", "  kubectl")))
+        return shlex.split(export)[1].partition("=")[2]
 
     def children(self):
         return psutil.Process(self.process.pid).children(recursive=True)

@@ -17,14 +17,6 @@ RED = "steps: [{given: {pod: leader, phase: Running}}, {never: {pod: leader, pha
 REFERENCE = ("--operator=reference", "--dialect=tfjob")
 
 
-def read_until(conformance, words):
-    lines = []
-    while not (lines and words in lines[-1]):
-        lines.append(conformance.process.stdout.readline())
-        assert lines[-1], "".join(lines)
-    return lines
-
-
 def with_kubectl(command, kubeconfig):
     env = os.environ | {"KUBECONFIG": kubeconfig, "PATH": f"{tool('kubectl').parent}{os.pathsep}{os.environ['PATH']}"}
     return subprocess.run(command, shell=True, env=env | {"GRACE": "3"}, capture_output=True, text=True, timeout=120)
@@ -34,9 +26,9 @@ def test_a_pause_keeps_the_failed_job_and_failed_runs_only_that_again(conformanc
     conformance.case("green", GREEN)
     cases, full = conformance.case("red", RED), conformance.folder / "reports/latest"
     conformance.start("run", "--cases", cases, "--pause-on-failure")
-    *_, export, command, _ = read_until(conformance, "Paused")
+    kubeconfig = conformance.await_pause()
     assert (full / "index.html").exists()
-    assert "Running" in with_kubectl(command, shlex.split(export)[1].partition("=")[2]).stdout
+    assert "Running" in with_kubectl(conformance.hints[0], kubeconfig).stdout
     conformance.process.send_signal(signal.SIGINT)
     assert conformance.finish(60).code == 1
     report = (full / "results.json").read_text()
@@ -83,7 +75,7 @@ def test_a_breakpoint_does_not_fail_a_window(conformance):
     ends = "{exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}, within: 1s}"
     cases = conformance.case("waits", f"steps: [{{given: {{pod: leader, phase: Running}}}}, {{wait: 2s}}, {ends}]")
     conformance.start("run", "--cases", cases, *REFERENCE, "--debugger", "--out", conformance.out)
-    read_until(conformance, "in your debugger")
+    conformance.read_until("in your debugger")
     with subprocess.Popen(shlex.split(conformance.process.stdout.readline()), stderr=subprocess.DEVNULL) as operator:
         try:
             conformance.await_timeline('"text":"wait 2s"')

@@ -4,7 +4,7 @@ import pytest
 from report.samples import command, result, run, saved
 
 from conformance.errors import InputError
-from conformance.report.upgrade import Decision
+from conformance.upgrade.decision import Decision
 
 STEADY, KEPT = result("ttl/b"), result("upgrade/kept")
 

@@ -1,4 +1,4 @@
-"""`conformance upgrade`: the runs that its decision needs."""
+"""The runs that the decision needs."""
 
 from dataclasses import replace
 
@@ -9,16 +9,16 @@ from conformance.judge.results import INVARIANT_PREFIX, Run
 from conformance.operator.handle import OperatorOptions
 from conformance.operator.selection import ITSELF, next_as_first
 from conformance.plugin.launch import launch
-from conformance.plugin.suite import prepare
 from conformance.report import outfolder
 from conformance.report.compare import Change, Comparison
 from conformance.report.gate import FAILING
 from conformance.report.store import read_run
 from conformance.report.terminal import say
-from conformance.report.upgrade import IN_FLIGHT, Decision, only
-from conformance.report.upgrade_page import publish_decision
 from conformance.run.settings import Settings
+from conformance.runner.suite import prepare
 from conformance.spec import catalogue
+from conformance.upgrade.decision import IN_FLIGHT, Decision, only
+from conformance.upgrade.page import publish_decision
 
 CONFIRMING_REPEATS = 3
 

@@ -9,8 +9,8 @@ from conformance.report.html import static_page
 from conformance.report.store import PAGE, write_file
 from conformance.report.terminal import VERDICT_STYLES, print_fact, say
 from conformance.report.text import one_line
-from conformance.report.upgrade import Decision
 from conformance.report.wording import operator_name
+from conformance.upgrade.decision import Decision
 
 
 def publish_decision(decision: Decision, out: Path, console: Console) -> None:

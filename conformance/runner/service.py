@@ -7,12 +7,12 @@ from typing import Any
 
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import Result, Run, Trial
-from conformance.plugin.progress import Live
-from conformance.plugin.scenarios import OpenScenario
-from conformance.plugin.suite import Suite
 from conformance.report.gate import Standing, gate
 from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import Session
+from conformance.runner.progress import Live
+from conformance.runner.scenarios import OpenScenario
+from conformance.runner.suite import Suite
 from conformance.spec.model import Json
 
 Call = Callable[..., Any]  # takes the name of a method, then its arguments

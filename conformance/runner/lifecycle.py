@@ -12,11 +12,6 @@ from rich.console import Console
 from conformance.cluster.process import allow_open_files
 from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Environment, Run
-from conformance.plugin import interrupts
-from conformance.plugin.pause import await_user, show_kept
-from conformance.plugin.progress import Live
-from conformance.plugin.service import Service
-from conformance.plugin.suite import Suite
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import SHARED
 from conformance.report import outfolder
@@ -25,6 +20,11 @@ from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
 from conformance.run.session import open_session
 from conformance.run.setup import Setup
+from conformance.runner import interrupts
+from conformance.runner.pause import await_user, show_kept
+from conformance.runner.progress import Live
+from conformance.runner.service import Service
+from conformance.runner.suite import Suite
 from conformance.spec import catalogue
 
 _WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the longest
