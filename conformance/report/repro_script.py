@@ -35,6 +35,7 @@ def _lines(shell: Shell, step: Step, decides: bool) -> list[str]:
     otherwise = "bug" if decides or step.is_expectation else 'cannot "this did not come about: $step"'
     if step.action:
         command = f"act {step.action.by_hand(shell)}"
+        command += "; update_refusal=$refusal" if step.effects.is_update else ""
         if step.expect:
             return [command, "refused || bug"]
         return [command] if shell.plan.foresees_refusal(step) else [command, f"! refused || {otherwise}"]

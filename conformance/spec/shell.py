@@ -115,7 +115,7 @@ class Shell:
             found = call("objects", condition.object, condition.name or "")
             yield _within(f"{found} | count", condition.count or Range(min=1))
         if condition.patch:
-            yield "refused"
+            yield '[ -n "$update_refusal" ]'
         yield from (self.test(inner, denied) for inner in condition.all_of)
         if condition.any_of:
             yield _any(self.test(inner, denied) for inner in condition.any_of)

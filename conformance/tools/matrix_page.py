@@ -70,8 +70,9 @@ def _run_rows(matrix: Matrix) -> Iterator[list[str]]:
 
 
 def _parity(local: Run, kind: Run) -> str:
-    """Over the cases that ran on kind. Invariants are left out, as they depend on which cases ran."""
+    """Over the cases that both could check. Invariants are left out, as they depend on which cases ran."""
     cells = {(each.case, each.dialect) for each in kind.results if not each.case.startswith(INVARIANT_PREFIX)}
+    cells -= {(each.case, each.dialect) for each in (*local.results, *kind.results) if each.untestable}
     local, kind = (
         run.model_copy(update={"results": [each for each in run.results if (each.case, each.dialect) in cells]})
         for run in (local, kind)

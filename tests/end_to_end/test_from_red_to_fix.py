@@ -46,7 +46,8 @@ def test_keep_leaves_only_failed_jobs_and_their_reproductions_need_only_kubectl(
     steps = '[{eventually: {job: Failed, pod: worker-0, created: 1, log: "it\'s $(over)"}}, '
     steps += "{never: {was: Succeeded}, for: 1s}]"
     conformance.case("holds", f"steps: {steps}", ends)
-    conformance.case("suspends", "steps: [{suspend: main}, {eventually: {job: Suspended, pod: all, count: 0}}]")
+    refused = "{patch: {policy: {backoffLimit: -1}}}, {suspend: main}"
+    conformance.case("suspends", f"steps: [{refused}, {{eventually: {{job: Suspended, patch: rejected}}}}]")
     conformance.case("accepted", "steps: [{submit: main, expect: rejected}]")
     conformance.case("cel", "steps: [{always: {cel: 'size(pods) > 9'}, for: 1s}]")
     conformance.run("--cases", conformance.case("red", RED), *existing, "--dialect=job", "--keep")

@@ -16,7 +16,8 @@ def test_the_founding_cases_on_a_real_kubelet_and_their_reproductions(conformanc
     kubeconfig = conformance.await_pause()
     scripts = {}
     for case, code in {"ttl/deleted-after-success": 0, "logs/kept-after-deadline": 1}.items():
-        assert another("repro", conformance.out, case, "--out", folder := another.folder / case).code == 0
+        folder = another.folder / case
+        assert another("repro", conformance.out, case, "--out", folder).code == 0
         scripts[subprocess.Popen(["sh", folder / "repro.sh"], env=os.environ | {"KUBECONFIG": kubeconfig})] = code
     codes = [script.wait(120) for script in scripts]
     conformance.process.terminate()

@@ -86,4 +86,6 @@ def test_chainsaw_waits_as_long_as_the_case_it_mirrors(name):
     for timer in ("ttlSecondsAfterFinished", "activeDeadlineSeconds"):
         assert job.get(timer) == policy.get(timer)
     sleeps = [each["sleep"]["duration"] for step in test["steps"] for each in step["try"] if "sleep" in each]
-    assert sleeps == [f"{seconds:g}s" for step in plan.steps if (seconds := step.for_ or step.wait)]
+    assert sleeps == [
+        f"{seconds:g}s" for step in plan.steps if (seconds := step.for_ or (step.verb == "wait" and step.action.root))
+    ]

@@ -1,6 +1,6 @@
 set -u
 cd "$(dirname "$0")" || exit 2
-ns=repro-$(date +%s)-$$ job='' refusal='' began=0 watchers=''
+ns=repro-$(date +%s)-$$ job='' refusal='' update_refusal='' began=0 watchers=''
 tmp=$(mktemp -d) && : > "$tmp/pods" && : > "$tmp/states" || exit 2
 
 k() { kubectl --namespace "$ns" "$@"; }
