@@ -57,7 +57,7 @@ def cause_of(environment: Environment, result: Result) -> KnownCause | None:
         (version == environment.operator_version, place, version, cause)
         for cause in _published(environment.operator)
         for cell in cause["cells"]
-        if cell["case"] == result.case and (cause["racy"] or _is_same_step(result, cell["step"]))
+        if cell["case"] == result.case and (not cell["step"] or _is_same_step(result, cell["step"]))
         for version, (place, dialects) in cell["on"].items()
         if result.dialect in dialects
     ]

@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -34,6 +35,7 @@ class Check:
 
 
 CHECKS: dict[str, Check] = {}
+_IMPORTS_API = re.compile(rb"conformance\.api\b|from conformance import [^#]*?\bapi\b")
 
 
 class UsersAction(Value[Any]):
@@ -58,7 +60,7 @@ def load_conftests(file: Path, root: Path) -> None:
 @cache
 def _load(path: Path) -> None:
     # Any other belongs to the tests that lie around the cases, and may need what only their pytest has.
-    if not (path.is_file() and any(each in path.read_bytes() for each in (b"conformance.api", b"from conformance "))):
+    if not (path.is_file() and _IMPORTS_API.search(path.read_bytes())):
         return
     if any(getattr(module, "__file__", None) == str(path) for module in list(sys.modules.values())):
         return  # pytest has loaded it

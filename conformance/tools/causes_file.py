@@ -12,13 +12,13 @@ def causes_file(matrix: Matrix) -> str:
 
 
 def _entry(matrix: Matrix, cause: Cause) -> Json:
-    """`on` has, for each release, its place among all of them and the dialects."""
+    """`on` has, for each release, its place among all of them and the dialects. An empty step is any."""
     cells: dict[tuple[str, str], Json] = {}
     for place, run in enumerate(matrix.runs):
         for result in run.results:
             is_red = result.verdict in ("fail", "flaky") or (cause.racy and result.verdict == "pass")
             if is_red and cause.covers(run, result) and matrix.cause(run, result) is cause:
-                on = cells.setdefault((result.case, "" if cause.racy else result.step), {})
+                on = cells.setdefault((result.case, "" if cause.racy or cause.any_step else result.step), {})
                 on.setdefault(run.environment.operator_version, [place, []])[1].append(result.dialect)
     fixed_in, others_red = matrix.green_on(cause)
     return {

@@ -41,6 +41,8 @@ class Cause(Model):
     source: str = ""
     """Where it is, in the operator's repository."""
     racy: bool = False
+    any_step: bool = False
+    """It always fails, but which step sees it first depends on the node."""
     explored: bool = False
     """`conformance explore` found it."""
 

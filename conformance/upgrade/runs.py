@@ -1,5 +1,6 @@
 """The runs that the decision needs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rich.console import Console
@@ -30,14 +31,14 @@ def upgrade(settings: Settings, console: Console) -> ExitCode:
     new = next_as_first(old, settings.cluster.kind)
     restarted = replace(old, upgrade_to=(ITSELF,), upgrade_sources=(), upgrade_version=None)
 
-    def of(folder: str, operator: OperatorOptions, **changes: object) -> Settings:
-        return replace(settings, out=out / folder, operator=operator, flags=(), baseline=None, **changes)  # type: ignore[arg-type]
+    def of(folder: str, operator: OperatorOptions) -> Settings:
+        return replace(settings, out=out / folder, operator=operator, flags=_flags(settings.flags, operator))
 
     # Whatever was selected, the cases with jobs in flight run too.
     cases = tuple(dict.fromkeys([*settings.cases, catalogue.SHIPPED])) if settings.cases else ()
     chosen = tuple(prepare(settings).selected) if settings.patterns or settings.cases else ()
-    before = of("before", restarted, cases=cases, patterns=(*chosen, IN_FLIGHT) if chosen else ())
-    after, in_flight = of("after", new), of("in-flight", old, cases=cases, patterns=(IN_FLIGHT,))
+    before = replace(of("before", restarted), cases=cases, patterns=(*chosen, IN_FLIGHT) if chosen else ())
+    after, in_flight = of("after", new), replace(of("in-flight", old), cases=cases, patterns=(IN_FLIGHT,))
     for each in (before, after, in_flight):  # so that a mistake costs no run
         prepare(each)
     with outfolder.hold(out):
@@ -51,6 +52,21 @@ def upgrade(settings: Settings, console: Console) -> ExitCode:
         _confirm(first, second, before, after, console)
         publish_decision(decision := Decision(first, second, moved, settings.level), out, console)
     return decision.exit_code
+
+
+def _flags(typed: Sequence[str], operator: OperatorOptions) -> tuple[str, ...]:
+    """For the commands in a report that run one case again, on the version that the report is of."""
+    own: dict[str, Sequence[str | None]] = {
+        "--operator": [operator.operator],
+        "--source": operator.sources,
+        "--binary": operator.binaries,
+        "--image": [operator.image],
+        "--upgrade-to": operator.upgrade_to,
+        "--upgrade-source": operator.upgrade_sources,
+        "--upgrade-version": [operator.upgrade_version],
+    }
+    others = [word for before, word in zip(("", *typed), typed, strict=False) if not {before, word} & own.keys()]
+    return (*others, *(word for flag, values in own.items() for each in values if each for word in (flag, each)))
 
 
 def _run(what: str, settings: Settings, console: Console, must_start: bool = False) -> Run:

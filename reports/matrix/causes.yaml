@@ -97,10 +97,15 @@
     - ttl/deleted-after-failure
     - ttl/deleted-after-permanent-exit-code
     - ttl/deleted-after-success
-    - ttl/set-after-the-end
     - resilience/ttl-timer-survives-restart
   why: The TTL's timer goes to a queue that does nothing.
   reports: [https://github.com/kubeflow/trainer/issues/1533]
+- operator: training-operator
+  versions: v1.4.0
+  cases: ttl/set-after-the-end
+  why: A TTL that is set later fires only if it has already run out when the operator sees it, as its timer does nothing.
+  reports: [https://github.com/kubeflow/trainer/issues/1533]
+  racy: true
 - operator: training-operator
   versions: v1.4.0
   dialects: mpijob-v1
@@ -183,6 +188,20 @@
   cases: [disruption/killed-pod-is-not-a-failure, suspend/quick-resume-is-not-a-failure]
   why: A deleted pod fails the job if the operator looks in the moment between its being killed and removed.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
+  racy: true
+- operator: training-operator
+  versions: v1.4.0
+  dialects: [mpijob-v1, pytorchjob]
+  cases: [disruption/killed-pod-is-not-a-failure, disruption/drained-leader-is-replaced]
+  why: A terminating pod fails the job if the operator looks before the pod is removed.
+  reports: [https://github.com/kubeflow/common/issues/186]
+  racy: true
+- operator: training-operator
+  versions: v1.4.0
+  dialects: tfjob
+  cases: exit-code/permanent-code-after-retry-fails-job
+  why: A TFJob whose new pod fails before the operator has seen it run is still Restarting, and so is never failed.
+  source: pkg/controller.v1/tensorflow/tfjob_controller.go:506
   racy: true
 - operator: training-operator
   cases: [disruption/killed-pod-is-not-a-failure, disruption/drained-leader-is-replaced]
@@ -272,6 +291,7 @@
   cases: suspend/quick-resume-is-not-a-failure
   why: On resuming, the pods that the suspension is still stopping count as failed.
   source: pkg/core/status.go:37
+  anyStep: true
 - operator: training-operator
   cases: status/failed-job-counts-no-removed-pods
   explored: true

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from conformance import api
 from conformance.cluster.tools import tool
 
 pytestmark = pytest.mark.cluster
@@ -101,3 +102,5 @@ def test_an_upgrade_to_a_build_that_does_not_start_is_a_no_go(conformance):
     assert (done.code, "No-go: the new version did not start" in done.text) == (1, True), done.text
     page = (conformance.folder / "up/index.html").read_text()
     assert "<dd>reference v2</dd>" in page and "no such flag" in page
+    rerun = api.load(conformance.folder / "up/before").result("green").rerun
+    assert "--operator reference --upgrade-to self" in rerun and str(new) not in rerun
