@@ -42,7 +42,7 @@ def is_a_finding(condition: Condition, observed: Observed, earlier: list[Step]) 
         limits = [wanted.max for wanted in (each.created, each.attempts) if wanted and wanted.max is not None]
         if each.pod and any(len(observed.pods(alias, each.pod)) > limit for limit in limits):
             return True
-        if observed.plan.template and each.job and any(pod.held_by for pod in pods):
+        if observed.plan.template and any(pod.held_by for pod in pods):
             return True
         undisturbed = not observed.plan.has_timer and all(step.condition or step.effects.submits for step in earlier)
         untouched = all(pod.live and not pod.restarts and "terminated" not in pod.state() for pod in pods)

@@ -440,7 +440,7 @@
 - operator: volcano
   cases: resilience/success-while-down
   why: A further pass over a finished job counts only the pods that it removes, which sets the counters to zero.
-  source: pkg/controllers/job/job_controller_actions.go:194
+  reports: [https://github.com/volcano-sh/volcano/issues/4616]
   racy: true
 - operator: volcano
   cases: status/reapplying-changes-nothing

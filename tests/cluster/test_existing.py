@@ -75,7 +75,7 @@ def test_no_process_outlives_sigkill_and_cleanup_takes_the_folder(machine, start
     (machine / f"{folder.name}-of-the-user").mkdir()
     assert cleanup(ClusterOptions(), print) == []
     children = psutil.Process(run.pid).children()
-    assert len(children) == 5
+    assert len(children) == 10  # five programs, each with the guard that ends it
     run.kill()
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 10)[1])
     assert cleanup(ClusterOptions(), print) == [f"folder {folder}"]

@@ -51,10 +51,10 @@ def test_every_case_may_watch_apply_and_delete_what_it_names():
             for kind in plan.watched_kinds():
                 needed |= rights(kind.api_version, kind.kind, "list watch")
             for step in plan.steps:
-                if step.apply:
-                    needed |= rights(step.apply["apiVersion"], step.apply["kind"], "create patch")
-                if step.delete and step.delete.object:
-                    needed |= rights(plan.known_kinds()[step.delete.object].api_version, step.delete.object, "delete")
+                if item := step.effects.applies:
+                    needed |= rights(item["apiVersion"], item["kind"], "create patch")
+                if step.verb == "delete" and (kind := step.effects.kind):
+                    needed |= rights(plan.known_kinds()[kind].api_version, kind, "delete")
     assert ("", "resourcequotas", "delete") in needed
     assert needed - GRANTED == set()
 

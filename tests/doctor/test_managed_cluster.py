@@ -83,7 +83,7 @@ def test_the_pods_are_acceptable_where_the_user_is_assigned_and_selectors_are_li
     assert workload_user(api, shared, ClusterOptions()) == USER
     with policy(plane, MANAGED):
         with open_session(settings()) as opened:  # so the canary got its pod
-            assert opened.desk.venue.workload_user is None
+            assert opened.setup.workload_user is None
         assert workload_user(api, shared, ClusterOptions(workload_user=1000700001)) == 1000700001
         code, text = doctor(settings())
     assert code == 0, text

@@ -146,7 +146,7 @@ def test_an_image_that_cannot_be_pulled_is_an_error_at_once(conformance, cluster
 def test_a_pod_that_cannot_be_scheduled_is_not_the_operators_fault(conformance, cluster):
     job = "{roles: {leader: {pod: {nodeSelector: {gpu: huge}}}}}"
     code, message = meddled(conformance, cluster, "steps: [{eventually: {job: Succeeded}, within: 1s}]", job)
-    assert (code, "cannot be scheduled" in message) == (3, True), message
+    assert (code, "can never be scheduled" in message) == (3, True), message
 
 
 def test_an_api_server_restart_is_a_gap(conformance, cluster):
@@ -154,4 +154,4 @@ def test_an_api_server_restart_is_a_gap(conformance, cluster):
     conformance.start("run", *flags(cluster), "--cases", cases, "--out", conformance.out).await_timeline('"landed"')
     restart_api_server(cluster)
     done = conformance.finish()
-    assert (done.code, "cut off from the API server" in done.results["it"]["message"]) == (3, True), done.text
+    assert (done.code, "a gap in the watch" in done.results["it"]["message"]) == (3, True), done.text

@@ -86,7 +86,7 @@ def test_a_cluster_wide_object_needs_leave_on_a_shared_cluster_and_is_removed(co
 
 
 def test_a_template_from_production_gets_the_catalogues_verdicts(conformance):
-    done = conformance.run("--template", JOBS / "job.yaml")
+    done = conformance.run("--template", JOBS / "job.yaml", "--baseline", "kubernetes-job")
     known = yaml.safe_load((bundled.BASELINES / "kubernetes-job.yaml").read_text())["known"]
     red = {case for case, verdict in done.verdicts.items() if verdict not in ("pass", "unsupported")}
     assert (done.code, red) == (0, {each["case"] for each in known}), done.text

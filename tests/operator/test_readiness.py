@@ -5,13 +5,14 @@ import pytest
 from conformance.cluster.rest import ApiError
 from conformance.errors import InfrastructureError
 from conformance.operator import readiness
+from conformance.spec.timing import USUAL
 
 REFUSED = 'Internal error occurred: failed calling webhook "w": dial tcp: connection refused'
 UNFIT = 'Internal error occurred: add operation does not apply: doc is missing path: "/spec/queue"'
 
 
 def test_a_webhook_whose_patch_does_not_fit_the_probe_has_answered():
-    api = Mock()
+    api = Mock(timing=USUAL)
     api.find.return_value = {"resources": [{"name": "widgets", "kind": "Widget", "namespaced": True}]}
     api.raw.side_effect = [ApiError("POST", 500, REFUSED), ApiError("POST", 500, UNFIT)]
     readiness._await_webhook(api, "home", "example.org/v1", "widgets")
@@ -19,7 +20,7 @@ def test_a_webhook_whose_patch_does_not_fit_the_probe_has_answered():
 
 
 def test_a_deployment_whose_pod_is_refused_says_so_at_once():
-    api, words = Mock(), "pods is forbidden: unable to validate against any security context constraint"
+    api, words = Mock(timing=USUAL), "pods is forbidden: unable to validate against any security context constraint"
     conditions = [{"type": "ReplicaFailure", "message": words}]
     api.get.return_value = {"metadata": {"name": "op"}, "status": {"conditions": conditions}}
     with pytest.raises(InfrastructureError, match=f"op gets no pod: {words}"):
