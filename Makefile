@@ -12,7 +12,7 @@ conformance: $(VENV)/.runtime
 	$(BIN)/conformance run $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
