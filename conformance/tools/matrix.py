@@ -137,7 +137,9 @@ def add(run: Run) -> Path:
         row = cells[cell].model_dump(include=_KEPT, exclude_defaults=True)
         rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else row["message"][:300]}))
     path.parent.mkdir(parents=True, exist_ok=True)
-    head = f'{{"format": 1, "environment": {run.environment.model_dump_json()}, "results": [\n'
+    # An image that was built for the run may bear a published one's name.
+    environment = run.environment.model_dump_json(exclude={"operator_image", "operator_digest"})
+    head = f'{{"format": 1, "environment": {environment}, "results": [\n'
     path.write_text(head + ",\n".join(rows) + "\n]}\n", encoding="utf-8")
     return path
 
