@@ -135,13 +135,18 @@ def add(run: Run) -> Path:
     rows = []
     for cell in sorted(cell for cell in cells if cell[0] in known):
         row = cells[cell].model_dump(include=_KEPT, exclude_defaults=True)
-        rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else row["message"][:300]}))
+        rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else _brief(row["message"])}))
     path.parent.mkdir(parents=True, exist_ok=True)
     # An image that was built for the run may bear a published one's name.
     environment = run.environment.model_dump_json(exclude={"operator_image", "operator_digest"})
     head = f'{{"format": 1, "environment": {environment}, "results": [\n'
     path.write_text(head + ",\n".join(rows) + "\n]}\n", encoding="utf-8")
     return path
+
+
+def _brief(message: str) -> str:
+    """Without a panic's stack, which has the paths of the machine that built the operator."""
+    return message.partition("\n\ngoroutine ")[0][:300]
 
 
 def main(folders: Sequence[str]) -> int:

@@ -36,3 +36,9 @@ def test_nothing_is_added_if_one_run_cannot_be_read(tmp_path):
     with pytest.raises(InputError, match="absent"):
         matrix.main([str(tmp_path), str(tmp_path / "absent")])
     assert not matrix.MATRIX.exists()
+
+
+def test_a_panic_is_published_without_its_stack():
+    run = run_of({TTL: "fail"})
+    run.results[0].message = "panic: nil\n\ngoroutine 7 [running]:\nmain.f()\n\t/src/operator/main.go:1"
+    assert read_run(matrix.add(run)).results[0].message == "panic: nil"
