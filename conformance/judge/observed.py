@@ -8,9 +8,8 @@ from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
 from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
 from conformance.spec.extensions import JobView
-from conformance.spec.job import ALL, LEADER, WORKER
+from conformance.spec.job import ALL
 from conformance.spec.model import Json
-from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 
 __all__ = ["Observed", "Pod", "Tracked"]
@@ -178,12 +177,7 @@ class Observed:
         return copy.deepcopy(JobView(job.raw if job and not job.deleted else None, self.states(alias), pods, others))
 
     def selector(self, alias: str, job: Tracked, name: SelectorName) -> dict[str, str]:
-        """The labels by which the API's documents say that a job's pods are found."""
-        roles = self.groups[alias]
-        first = roles.get(LEADER) or roles.get(WORKER)
-        values = {"name": job.name, "role": first.name if first else ""}
-        labels: dict[str, str] = substitute(self.plan.dialect.selectors[name], values)
-        return labels
+        return groups.selector(self.groups[alias], self.plan.dialect, name, job.name)
 
     def covers(self, alias: str, selector: str, pods: list[Pod]) -> bool:
         """Is there one of `pods` for every replica that the selector names?"""

@@ -26,6 +26,11 @@ def escape(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", _AUTOMATIC.sub("\\g<0>\u2060", line))
 
 
+def fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     lines = [header, ["---"] * len(header), *([escape(cell) for cell in row] for row in rows[:MAX_ROWS])]
     more = f"\n\n… and {len(rows) - MAX_ROWS} more." if len(rows) > MAX_ROWS else ""
@@ -63,11 +68,10 @@ def summary(gate: Gate) -> str:
 def _explained(gate: Gate, result: Result) -> str:
     found = facts(gate, result)
     rerun = printable(found.pop("rerun", "")).replace("\n", r"\n")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", rerun))])
     parts = (
         f"### {heading(gate, result).capitalize()}: {escape(label(result))}",
         result.title and f"Behaviour: {escape(result.title)}",
         "\n".join(f"- **{name.capitalize()}:** {escape(text)}" for name, text in found.items()),
-        rerun and f"{fence}sh\n{rerun}\n{fence}",
+        rerun and fenced(rerun, "sh"),
     )
     return "\n\n".join(part for part in parts if part)

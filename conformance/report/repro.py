@@ -1,6 +1,5 @@
 """`conformance repro`: a manifest, a script and an issue text that upstream can use without the harness."""
 
-import re
 from pathlib import Path
 
 import yaml
@@ -14,11 +13,11 @@ from conformance.report import wording
 from conformance.report.causes import cause_of
 from conformance.report.choice import Choice
 from conformance.report.gate import label
-from conformance.report.markdown import escape
+from conformance.report.markdown import escape, fenced
 from conformance.report.operator_log import telling_line
 from conformance.report.repro_script import script
 from conformance.report.store import write_file
-from conformance.report.text import is_web_link, printable
+from conformance.report.text import is_web_link
 from conformance.spec import paths
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
@@ -98,11 +97,6 @@ def _issue_text(choice: Choice, trial: Trial, limit: str, has_secrets: bool) -> 
         f"The script cannot show it all: {escape(limit)}." if limit else "",
         f"Credentials were replaced by `{REDACTED}`; any value will do in their place." if has_secrets else "",
         "## Timeline",
-        _fenced(wording.chronicle(evidence.history)),
+        fenced(wording.chronicle(evidence.history), "text"),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{printable(text)}\n{fence}"

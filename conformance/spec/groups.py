@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from conformance.spec import paths
+from conformance.spec.conditions import SelectorName
 from conformance.spec.dialect import Dialect, RoleLayout
 from conformance.spec.documents import Documents
 from conformance.spec.job import ALL, LEADER, WORKER, Job, Role
@@ -59,6 +60,14 @@ def select(groups: Groups, pods: str) -> tuple[list[Group], int | None]:
         if group := groups.get(name) or next(named, None):
             return [group], index
     return [], None
+
+
+def selector(groups: Groups, dialect: Dialect, name: SelectorName, job_name: str) -> dict[str, str]:
+    """The labels by which the API's documents say that a job's pods are found."""
+    first = groups.get(LEADER) or groups.get(WORKER)
+    values = {"name": job_name, "role": first.name if first else ""}
+    labels: dict[str, str] = substitute(dialect.selectors[name], values)
+    return labels
 
 
 def resized(groups: Groups, role: str, count: int) -> Groups:

@@ -9,9 +9,8 @@ from conformance.spec import differences, groups, paths, workload
 from conformance.spec.conditions import MAIN, Condition, Range
 from conformance.spec.dialect import Settings
 from conformance.spec.documents import Documents
-from conformance.spec.job import ALL, LEADER, WORKER
+from conformance.spec.job import ALL
 from conformance.spec.model import Json
-from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 
 
@@ -144,22 +143,19 @@ class Shell:
         if condition.phase == ["Gone"]:
             fewer = Range(max=max(self.replicas(selector) - 1, 0) if denied else 0)
             yield f"{_within(f'created {chosen}', Range(min=1))} && {_within(f'pods {chosen} | count', fewer)}"
-        elif filters or condition.count or not (condition.created or condition.attempts):
+        elif filters or condition.phase or condition.count or not (condition.created or condition.attempts):
             phases = [
                 p for each in condition.phase or () for p in (("Pending", "Running") if each == "Active" else (each,))
             ]
             first = call("in_phase", *(phases or ("Pending", "Running", "Succeeded", "Failed")))
             wanted = condition.count or Range(min=1 if denied else max(self.replicas(selector), 1))
-            yield _within(" | ".join([f"pods {chosen}", first, *filter(None, filters), "count"]), wanted)
+            yield _within(" | ".join([f"pods {chosen}", first, *filters, "count"]), wanted)
 
     def _filters(self, condition: Condition) -> Iterator[str]:
-        if condition.phase:
-            yield ""
         labels = dict(condition.labels)
         if condition.selected_by:
-            first = self.groups.get(LEADER) or self.groups.get(WORKER)
-            values = {"name": self._job["metadata"].get("name", ""), "role": first.name if first else ""}
-            labels |= substitute(self.plan.dialect.selectors[condition.selected_by], values)
+            name = self._job["metadata"].get("name", "")
+            labels |= groups.selector(self.groups, self.plan.dialect, condition.selected_by, name)
         fields = {f"metadata.labels[{json.dumps(key)}]": value for key, value in labels.items()}
         fields |= {f"spec.containers[name=MAIN].env[name={key}].value": text for key, text in condition.env.items()}
         fields |= {"spec.restartPolicy": condition.restart_policy} if condition.restart_policy else {}
