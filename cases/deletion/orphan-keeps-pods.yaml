@@ -1,6 +1,7 @@
 title: Deleting a job with the Orphan policy leaves its pods running
 level: core
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/architecture/garbage-collection.md#orphaned-dependents
+needs: [pods-outlive-the-job]
 job:
   roles:
     leader: {}

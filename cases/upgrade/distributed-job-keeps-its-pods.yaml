@@ -1,6 +1,7 @@
 title: An upgrade of the operator restarts no pod of a distributed job
 level: extended
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#job-termination-and-cleanup
+needs: [workers-finish]
 job:
   roles:
     worker: {replicas: 3}

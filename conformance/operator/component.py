@@ -6,10 +6,11 @@ import shlex
 import signal
 import socket
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from string import Template
 
-from conformance.cluster.process import Child
+from conformance.cluster.process import Child, free_port
 from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError
 from conformance.operator.program import ask, environment, last_words, listed_in
@@ -49,6 +50,7 @@ class Component:
             "certDir": str(certificates),
             "webhookHost": host,
             "webhookPort": str(self.server.port),
+            "sharedPort": str(_shared_port(folder.parent)),
         }
         (folder / ".kubeconfig").write_text(json.dumps(kubeconfig), encoding="utf-8")
         for name, text in spec.files.items():
@@ -105,6 +107,12 @@ class Component:
             answer = ask(command, "--help")
             self._help[key] = answer.stdout + answer.stderr
         return listed_in(self._help.get(key, ""), self.spec.optional_args)
+
+
+@cache
+def _shared_port(_operators_folder: Path) -> int:
+    """One for all the processes of an operator, so that one of them can call another."""
+    return free_port()
 
 
 def require_free_ports(process: Process) -> None:

@@ -111,7 +111,7 @@ class Canary:
         api, dialect = self._api, self._dialect
         name = f"canary-{next(_numbers)}"
         role = Role(print=name, pod=_FITS_NO_NODE)
-        job = Job(name=name, roles={min(dialect.roles): role})
+        job = Job(name=name, roles={next(iter(dialect.layouts)): role})
         rendered = render.render_job(dialect, job, self._image, self._user)
         pods = resource_path("v1", "pods", self._namespace)
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.

@@ -10,13 +10,14 @@ from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
-from conformance.spec.job import LEADER, WORKER, PolicyName, RestartPolicy, RoleName
+from conformance.spec.job import ALL, LEADER, WORKER, AnyRoleName, PolicyName, RestartPolicy, RoleName
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
 from conformance.spec.paths import FieldPath
 from conformance.spec.yamlfile import Document, read_document
 
 FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
 Settings = dict[FieldPath, Any]
+UsualFeature = Literal["workers-finish", "running-means-started", "pods-outlive-the-job"]
 
 
 class Kind(Model):
@@ -53,6 +54,8 @@ class RoleLayout(Model):
     """The API needs this role, so one idle replica is added to a job that lacks it."""
     set: Settings = {}
     """Fields for every job that has this role."""
+    args: list[str] = []
+    """Arguments, which the workload ignores, that keep the operator from putting its own command in its place."""
 
 
 class Restart(Model):
@@ -104,6 +107,10 @@ class Dialect(Kind):
     """A job has either role, but not both."""
     other_roles: list[str] | Literal["any"] = []
     """The names of further roles, which are laid out as the worker is."""
+    base_roles: dict[AnyRoleName, RoleLayout] = {}
+    """Roles that every job has, and that must run before the leader is made."""
+    stand_in: str | None = None
+    """A process of the operator file, which answers the operator in place of the job's own program."""
     awaits_end: State | None = None
     """What says that `${role}` starts only when the role `${other}` has ended."""
     production: list[FieldPath] = []
@@ -126,6 +133,8 @@ class Dialect(Kind):
     index: Index = Index()
     features: list[str] = []
     """What the API promises beyond its fields, for a case's `needs`."""
+    lacks: list[UsualFeature] = []
+    """What most APIs promise, and this one does not."""
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
@@ -133,13 +142,20 @@ class Dialect(Kind):
             raise ValueError("states needs at least Succeeded and Failed")
         for name in self.references.keys() - self.companions.keys():
             raise ValueError(f"references names '{name}', which is not one of the companions")
+        for name in self.base_roles.keys() & {LEADER, WORKER, ALL}:
+            raise ValueError(f"'{name}' cannot be the name of one of the baseRoles")
         return self
+
+    @property
+    def layouts(self) -> dict[str, RoleLayout]:
+        """In the order in which their pods are made."""
+        return self.base_roles | {str(key): self.roles[key] for key in sorted(self.roles)}
 
     def name_of(self, role: str) -> str:
         return ((layout := self.layout_of(role)) and layout.name) or role
 
     def layout_of(self, role: str) -> RoleLayout | None:
-        return next((layout for key, layout in self.roles.items() if key == role), None)
+        return self.layouts.get(role)
 
     def roles_named(self, name: str) -> list[str]:
         """Which of `leader` and `worker` a job's role of this name can be."""
@@ -150,15 +166,15 @@ class Dialect(Kind):
     def own_role_names(self) -> list[str]:
         """Those that the API itself fixes."""
         if self.other_roles == "any":
-            return []
+            return [*self.base_roles]
         named = (name for layout in self.roles.values() for name in (layout.name, *layout.names))
-        return [*filter(None, named), *self.other_roles]
+        return [*filter(None, named), *self.other_roles, *self.base_roles]
 
     def allows_role(self, name: str) -> bool:
         """Can a job have a role of this name, beside its leader and workers?"""
         if self.other_roles == "any":
             return name.islower() and name not in (LEADER, WORKER)
-        return name in self.other_roles
+        return name in (*self.other_roles, *self.base_roles)
 
     def states_of(self, job: Json) -> frozenset[str]:
         return frozenset(name for name, state in self.states.items() if paths.read(job, state.path) in state.is_)

@@ -83,8 +83,8 @@ def of_case(dialect: Dialect, job: Job) -> Groups:
             groups[key] = _group(dialect, key, dialect.name_of(key) if key == name else name, role)
         elif dialect.allows_role(name):
             groups[name] = _group(dialect, name, name, role)
-    for key, layout in dialect.roles.items():
-        if layout.required:
+    for key, layout in dialect.layouts.items():
+        if layout.required or key in dialect.base_roles:
             groups.setdefault(key, _group(dialect, key, dialect.name_of(key), None))
     scratch = Documents({name: {"kind": dialect.kind} for name in (paths.JOB, *dialect.companions)})
     return _measured(dialect, groups, _with_fields(scratch, job.fields.get(dialect.name, {})))
@@ -93,7 +93,7 @@ def of_case(dialect: Dialect, job: Job) -> Groups:
 def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> Groups:
     """The roles of a user's job. `named` are those that the case speaks of."""
     groups = _found(dialect, documents)
-    if len(groups) == 1 and (dialect.one_role or dialect.other_roles == "any"):
+    if len(groups) == 1 and (dialect.one_role or dialect.other_roles == "any") and not dialect.base_roles:
         groups = _serving_as(dialect, groups, next(iter(groups)), LEADER if LEADER in named else WORKER)
     return _measured(dialect, groups, documents)
 
@@ -101,7 +101,7 @@ def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> G
 def of_template(dialect: Dialect, documents: Documents, job: Job) -> Groups:
     """The roles of a user's job, with the case's on top. A role of the case that the file lacks is left out."""
     groups = of_file(dialect, documents, job.roles)
-    if list(job.roles) == [LEADER] and LEADER not in groups and WORKER in groups:
+    if list(job.roles) == [LEADER] and LEADER not in groups and WORKER in groups and not dialect.base_roles:
         groups = _serving_as(dialect, groups, WORKER, LEADER)
     said = {group.key: role for name, role in job.roles.items() for group in select(groups, name)[0]}
     for key, group in groups.items():
@@ -156,8 +156,9 @@ def _found(dialect: Dialect, documents: Documents) -> Groups:
     # A role's usual name comes first, so that it is the one that `leader` or `worker` means.
     usual = [dialect.name_of(key) for key in reversed(dialect.roles)]
     present = _names_in(documents, dialect.roles.values())
-    for name in dict.fromkeys([*(each for each in usual if each in present or not present), *present]):
-        key = _known_as(dialect, name)
+    fixed = [dialect.name_of(key) for key, each in dialect.layouts.items() if "${role}" not in each.template]
+    for name in dict.fromkeys([*(each for each in usual if each in present or not present), *fixed, *present]):
+        key = name if name in dialect.base_roles else _known_as(dialect, name)
         if key is None or key in groups:
             key = name if dialect.other_roles else None
         group = _group(dialect, key, name, None) if key else None
@@ -173,7 +174,7 @@ def _found(dialect: Dialect, documents: Documents) -> Groups:
         if key not in groups and (name := next(alike, "")):
             groups = _serving_as(dialect, groups, name, key)
     if WORKER not in groups and dialect.other_roles == "any":
-        others = [each for each in _measured(dialect, groups, documents).values() if each.key != LEADER]
+        others = [each for each in _measured(dialect, groups, documents).values() if each.key not in dialect.layouts]
         if others := [each for each in others if not each.preparatory]:
             groups = _serving_as(dialect, groups, max(others, key=lambda each: each.replicas).key, WORKER)
     return groups

@@ -13,7 +13,7 @@ from conformance.spec.yamlfile import read_document
 
 PROCESS_VARIABLES = (
     *("kubeconfig", "namespace", "dir", "workloadImage", "python", "fixtures", "here"),
-    *("webhookHost", "webhookPort", "certDir"),
+    *("webhookHost", "webhookPort", "certDir", "sharedPort"),
 )
 
 

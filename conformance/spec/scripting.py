@@ -28,6 +28,8 @@ class Scripting:
                 self._replace(container, role.script, role.on_term, role.print)
             else:
                 self._replace(container, self._idle_script(spec, container))
+            if group.layout.args:
+                container["args"] = [*group.layout.args]
             which = "main container" if is_main else "container"
             changes.append(f"{group.name}: {which} '{name}' runs the scripted workload in place of its {replaced}")
         tag(spec, group)

@@ -1,10 +1,11 @@
 """Whether a dialect can express a plan, and whether a set-up can test it. Both follow from what the case uses."""
 
 from collections.abc import Iterator
+from typing import get_args
 
 from conformance.spec import groups, podspec
 from conformance.spec.conditions import Condition
-from conformance.spec.dialect import Dialect
+from conformance.spec.dialect import Dialect, UsualFeature
 from conformance.spec.expressions import variables
 from conformance.spec.job import LEADER, WORKER, Job, PodChanges, Policy
 from conformance.spec.plan import Plan
@@ -22,7 +23,8 @@ def features(dialect: Dialect) -> set[str]:
         "workers-alone": not (leader and leader.required),
         "restarts-in-place": on_failure and not on_failure.replaces_pod,
     }
-    return {*dialect.features, *dialect.states, *dialect.policy, *filter(derived.get, derived)}
+    usual = {*get_args(UsualFeature)} - {*dialect.lacks}
+    return {*usual, *dialect.features, *dialect.states, *dialect.policy, *filter(derived.get, derived)}
 
 
 def unsupported(plan: Plan) -> str | None:
@@ -43,6 +45,11 @@ def untestable(plan: Plan, scripted_node: bool) -> str | None:
     """Why the user's job file, or the node, cannot show a behaviour that the API has."""
     if plan.template and (reason := next(_beyond_the_template(plan), None)):
         return reason
+    if plan.dialect.stand_in and not scripted_node:
+        return (
+            f"the operator asks a {plan.dialect.kind}'s pods for its state, and {plan.dialect.stand_in} answers for "
+            "them only beside a binary; use --cluster local with --binary"
+        )
     if not scripted_node:
         return None
     if not plan.case.scripted:
@@ -112,6 +119,9 @@ def _beyond_the_template(plan: Plan) -> Iterator[str]:
         yield f"the case is about a job of exactly its own shape, and so not about {plan.template_name}"
     for alias, job in plan.case.jobs().items():
         roles = plan.groups(alias)
+        for key in (LEADER, *plan.dialect.base_roles) if plan.dialect.base_roles else ():
+            if key not in roles:
+                yield f"{plan.template_name} has no pod template at {plan.dialect.layouts[key].template}"
         for name, role in job.roles.items() if job else ():
             if not (found := groups.select(roles, name)[0]):
                 yield f"the case needs a {name} role, and {plan.template_name} has none"

@@ -127,6 +127,6 @@ def test_a_manifest_that_is_steered_runs_the_workload_and_keeps_its_variables(tm
 
 
 def test_a_manifest_that_no_dialect_knows_is_refused(tmp_path):
-    manifest = "{apiVersion: ray.io/v1, kind: RayJob, metadata: {name: x}}"
-    with pytest.raises(InputError, match="no dialect knows RayJob"):
+    manifest = "{apiVersion: kitchen.example/v1, kind: BakeJob, metadata: {name: x}}"
+    with pytest.raises(InputError, match="no dialect knows BakeJob"):
         checks.check_case(_manifest_case(tmp_path, manifest, ENDS), catalogue.known_dialects())
