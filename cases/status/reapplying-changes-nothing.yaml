@@ -4,6 +4,7 @@ basis: https://github.com/kubernetes-sigs/jobset/pull/927
 reproduces:
   - https://github.com/kubernetes-sigs/jobset/pull/927
   - https://github.com/volcano-sh/volcano/issues/2238
+needs: [leaves-spec-alone]
 job:
   roles:
     leader: {}

@@ -130,3 +130,25 @@ def test_a_manifest_that_no_dialect_knows_is_refused(tmp_path):
     manifest = "{apiVersion: kitchen.example/v1, kind: BakeJob, metadata: {name: x}}"
     with pytest.raises(InputError, match="no dialect knows BakeJob"):
         checks.check_case(_manifest_case(tmp_path, manifest, ENDS), catalogue.known_dialects())
+
+
+def test_base_roles_are_added_with_their_own_layout_and_come_first():
+    spec = render.render(plan_for(ENDS, "rayjob", {"roles": {"worker": {"replicas": 2}}}), "main", "image").job["spec"]
+    head, [workers] = spec["rayClusterSpec"]["headGroupSpec"], spec["rayClusterSpec"]["workerGroupSpecs"]
+    templates = head["template"], workers["template"], spec["submitterPodTemplate"]
+    containers = [paths.read(each, "spec.containers[0]") for each in templates]
+    assert [paths.read(each, "env[name=CONFORMANCE_ROLE].value") for each in containers] == ["head", "worker", "leader"]
+    assert [each.get("args") for each in containers] == [["ray start"], ["ray start"], None]
+    assert list(load_dialect("rayjob").layouts) == ["head", "leader", "worker"]
+
+
+def test_a_usual_feature_is_missing_only_where_a_dialect_says_so():
+    file = next(each for each in CASES if each.id == "deletion/orphan-keeps-pods")
+    reasons = [support.unsupported(next(plans(file, load_dialect(name)))) for name in ("job", "rayjob")]
+    assert reasons == [None, "rayjob has no feature 'pods-outlive-the-job'"]
+
+
+def test_nothing_is_judged_without_the_dialects_stand_in():
+    plan = plan_for(ENDS, "rayjob")
+    assert support.untestable(plan, scripted_node=True) is None
+    assert "ray-dashboard" in support.untestable(plan, scripted_node=False)
