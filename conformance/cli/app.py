@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from conformance.cli import explaining, exploring, inspecting, reporting, running
+from conformance.cli import covering, explaining, exploring, inspecting, reporting, running
 
 
 def _without_types(parameters: list[Any]) -> list[Any]:
@@ -47,6 +47,7 @@ app.command(cls=_Command)(running.run)
 app.command(cls=_Command)(running.upgrade)
 app.command(cls=_Command)(running.doctor)
 app.command("list", cls=_Command)(inspecting.list_)
+app.command(cls=_Command)(covering.coverage)
 app.command(cls=_Command)(inspecting.lint)
 app.command(cls=_Command)(inspecting.judge)
 app.command(cls=_Command)(explaining.explain)

@@ -11,7 +11,7 @@ from conformance.cli.reporting import GateLevel
 from conformance.errors import InputError
 
 
-def _json_for_a_log(text: str) -> str:
+def json_for_a_log(text: str) -> str:
     """The same JSON. A CI runner acts on `##[` anywhere in a line."""
     return text.replace("##[", r"##\u005b")
 
@@ -41,7 +41,7 @@ def list_(
             for each in INVARIANTS.values()
         ]
     if as_json:
-        return typer.echo(_json_for_a_log(json.dumps(apis if dialects else behaviours, indent=2)))
+        return typer.echo(json_for_a_log(json.dumps(apis if dialects else behaviours, indent=2)))
     if not dialects:
         width = max((len(each["case"]) for each in behaviours), default=0)
         for each in behaviours:
@@ -84,7 +84,7 @@ def judge(
 
     judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)], run)
     if as_json:
-        typer.echo(_json_for_a_log(judged.run.model_dump_json(indent=1)))
+        typer.echo(json_for_a_log(judged.run.model_dump_json(indent=1)))
     else:
         print_summary(Console(), judged.run, judged, None)
     raise typer.Exit(judged.exit_code)
