@@ -74,7 +74,7 @@ def run(*, pytest_args: Sequence[str] = (), quiet: bool = False, **flags: object
 
     arguments = []
     for key, given in flags.items():
-        name = "-n" if key in ("n", "parallel") else f"--{key.replace('_', '-')}"
+        name = "-n" if key in ("n", "parallel") else f"--{key.rstrip('_').replace('_', '-')}"
         for value in given if isinstance(given, list | tuple | set) else [given]:
             arguments += [] if value is None or value is False else [name] if value is True else [name, str(value)]
     settings = parse_flags(arguments)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -37,6 +38,9 @@ Kubeconfig = Annotated[Path | None, _flag(_C, "FILE", "Where --context is define
 KubernetesVersion = Annotated[str | None, _flag(_C, "VERSION", "local: such as 1.31.")]
 ControlPlane = Annotated[Path | None, _flag(_C, "DIR", "local: your own etcd and kube-* binaries.")]
 NodeImage = Annotated[str | None, _flag(_C, "REF", "kind: the node image.")]
+Nodes = Annotated[
+    int | None, _flag(_C, "N", "kind: workers for the cases that lose or fill nodes; 3 run them all.", min=1, max=16)
+]
 KindName = Annotated[str | None, _flag(_C, "NAME", "kind: reuse the cluster of this name, or create it.")]
 Keep = Annotated[
     bool, _flag(_C, None, "Keep the cluster, and the jobs that failed. A kept local one is used again.", "--keep")
@@ -60,6 +64,10 @@ UpgradeVersion = Annotated[
     str | None, _flag(_O, "VERSION", "The next version's name; on kind, the release to install.")
 ]
 Debugger = Annotated[bool, _flag(_O, None, "You start it, in your debugger; no wait for it runs out.", "--debugger")]
+With = Annotated[
+    Texts,
+    _flag(_O, "NAME[@VERSION]|FILE", "A neighbour to run beside it: kueue, volcano, coscheduling or katib.", "--with"),
+]
 AllowDisruption = Annotated[
     bool,
     _flag(_O, None, "On a cluster not ours, let cases stop it or make cluster-wide objects.", "--allow-disruption"),
@@ -85,11 +93,12 @@ _ONLY_FOR = {
     "control_plane": "local",
     "node_image": "kind",
     "kind_name": "kind",
+    "nodes": "kind",
     "registry_mirror": "kind",
 }
 _IN_RERUN = (
     *("cluster", "context", *_ONLY_FOR, "keep", "workload_image", "operator", "source", "binary", "image", "defect"),
-    *("workload_user", "releases", "user_rights"),
+    *("workload_user", "releases", "user_rights", "with_"),
     *(
         "upgrade_to",
         "upgrade_source",
@@ -104,7 +113,7 @@ _IN_RERUN = (
 
 
 def _name(key: str) -> str:
-    return "--" + key.replace("_", "-")
+    return "--" + key.rstrip("_").replace("_", "-")
 
 
 def _path(value: object) -> Path | None:
@@ -131,6 +140,7 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
         control_plane=_path(given.get("control_plane")),
         node_image=given.get("node_image"),
         name=given.get("kind_name"),
+        workers=given.get("nodes") or 0,
         keep=bool(given.get("keep")),
         workload_image=given.get("workload_image") or DEFAULT_IMAGE,
         workload_user=given.get("workload_user"),
@@ -142,16 +152,15 @@ def cluster_options(given: Mapping[str, Any]) -> "ClusterOptions":
 def settings(given: Mapping[str, Any]) -> "Settings":
     """From a command's parsed flags, by their parameter names."""
     from conformance.operator.handle import OperatorOptions
+    from conformance.operator.neighbours import with_neighbours
     from conformance.run.settings import Settings
 
     def texts(key: str) -> tuple[str, ...]:
         return tuple(given.get(key) or ())
 
     cluster = cluster_options(given)
-    # A cluster that is already there may have any operator, and the other flags describe one that needs naming.
-    open_question = any(given.get(key) for key in ("context", "kind_name", "source", "binary", "image", "defect"))
     operator = OperatorOptions(
-        operator=given.get("operator") or (None if open_question else DEFAULT_OPERATOR),
+        operator=given.get("operator"),
         sources=texts("source"),
         binaries=texts("binary"),
         image=given.get("image"),
@@ -165,6 +174,11 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         user_rights=bool(given.get("user_rights")),
         releases=given.get("releases"),
     )
+    operator = with_neighbours(operator, texts("with_"))
+    # A cluster that is already there may have any operator, and the other flags describe one that needs naming.
+    hints = (cluster.context, cluster.name, operator.sources, operator.binaries, operator.image, operator.defects)
+    if not (operator.operator or any(hints)):
+        operator = replace(operator, operator=DEFAULT_OPERATOR)
     return Settings(
         cluster=cluster,
         operator=operator,

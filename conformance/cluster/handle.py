@@ -20,6 +20,7 @@ class ClusterOptions:
     control_plane: Path | None = None  # local: a folder with the four binaries
     node_image: str | None = None  # kind
     name: str | None = None  # kind: reuse the cluster of this name, or create it
+    workers: int = 0  # kind: nodes that are kept for trials which need some of their own
     keep: bool = False  # the cluster, and on it the jobs that failed
     mirrors: dict[str, str] = field(default_factory=dict)  # kind: URLs by registry
     workload_image: str = DEFAULT_IMAGE

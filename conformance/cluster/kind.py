@@ -1,5 +1,6 @@
 """A kind cluster, created or reused. The user's own kubeconfig is neither read nor written."""
 
+import json
 import os
 import re
 import secrets
@@ -27,6 +28,7 @@ from conformance.cluster.tools import Say, cache_folder, tool
 from conformance.cluster.waiting import until
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError, InputError
+from conformance.spec.model import Json
 from conformance.spec.workload import USER
 
 DELETE_SECONDS = 120
@@ -54,8 +56,8 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
         with FileLock(cache_folder() / f"kind-{name}.lock" if options.name else space.path / "kind.lock"):
             reused = bool(docker.node_ids(name))
             if reused:
-                ignored = options.node_image or options.mirrors
-                say(f"Reusing the kind cluster {name}" + (", with its own node image and mirrors" if ignored else ""))
+                ignored = options.node_image or options.mirrors or options.workers
+                say(f"Reusing the kind cluster {name}" + (", with its own nodes and mirrors" if ignored else ""))
                 export = [*kind, "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
                 docker.command(export, f"reach the kind cluster {name}")
             else:
@@ -110,10 +112,19 @@ def node_image(options: ClusterOptions, say: Say) -> str | None:
     return None
 
 
+def _config(workers: int) -> Json:
+    config: Json = yaml.safe_load((FIXTURES / "kind.yaml").read_bytes())
+    if workers:
+        more = yaml.safe_load((FIXTURES / "kind-workers.yaml").read_bytes())
+        config["nodes"] += json.loads(json.dumps(more["nodes"] * workers))  # copies, as kind reads no YAML alias
+        config["kubeadmConfigPatches"] += more["kubeadmConfigPatches"]
+    return config
+
+
 def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Path, logs: Path, say: Say) -> None:
     config, image = kubeconfig.with_name("kind.yaml"), node_image(options, say)
     patches = {"containerdConfigPatches": [mirrors.CONTAINERD_PATCH]} if options.mirrors else {}
-    config.write_text(yaml.safe_dump(yaml.safe_load((FIXTURES / "kind.yaml").read_bytes()) | patches), encoding="utf-8")
+    config.write_text(yaml.safe_dump(_config(options.workers) | patches), encoding="utf-8")
     argv = [*kind, "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
     argv += [f"--config={config}", *([f"--image={image}"] if image else [])]
     child = Child("kind", argv, logs / "kind.log")

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
-from conformance.cluster.node import NODE_NAME
+from conformance.cluster.node import GRACE_SECONDS, NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
 from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say, control_plane
@@ -24,7 +24,7 @@ NODE = "scripted-node"
 # Short names, which every version accepts.
 _ENABLED_CONTROLLERS = (
     "job,ttl-after-finished,garbagecollector,podgc,namespace,serviceaccount,resourcequota,root-ca-cert-publisher,"
-    "clusterrole-aggregation,disruption,deployment,replicaset,statefulset"
+    "clusterrole-aggregation,disruption,deployment,replicaset,statefulset,nodelifecycle"
 )
 
 
@@ -103,7 +103,7 @@ class ControlPlane:
                 "service-account-key-file": keys.signing_key,
                 "service-account-signing-key-file": keys.signing_key,
                 "service-cluster-ip-range": "10.96.0.0/16",
-                "disable-admission-plugins": "TaintNodesByCondition",  # no controller here would lift the taint
+                "disable-admission-plugins": "TaintNodesByCondition",  # a new node is ready at once
                 "enable-priority-and-fairness": "false",
                 "allow-privileged": "true",
                 "profiling": "false",
@@ -117,6 +117,11 @@ class ControlPlane:
                 "concurrent-ttl-after-finished-syncs": 10,
                 # Emptying a namespace takes about 100 requests; more workers would starve the cases that still run.
                 "concurrent-namespace-syncs": 2,
+                "node-monitor-period": "500ms",
+                "node-monitor-grace-period": f"{GRACE_SECONDS * timing.scale}s",
+                # Many trials lose a node at once, which the controller would take for an outage and sit out.
+                "node-eviction-rate": 100,
+                "unhealthy-zone-threshold": 1,
             },
             SCHEDULER: dict(client),
         }
@@ -133,11 +138,16 @@ class ControlPlane:
         self._launch(NODE)
         self._await("the API server", self._ready)
         version = self.api.get("/version")
-        if int(version["minor"].rstrip("+")) >= 28:
+        if (minor := int(version["minor"].rstrip("+"))) >= 28:
             self._commands[CONTROLLERS].append("--concurrent-job-syncs=20")
+        if minor >= 29:  # before, it was part of the node lifecycle controller
+            self._commands[CONTROLLERS].append("--controllers=taint-eviction-controller")
         self._launch(CONTROLLERS)
         self._launch(SCHEDULER)
-        self._await("the scripted node", lambda: self.api.find(resource_path("v1", "nodes", name=NODE_NAME)))
+        self._await(
+            "the scripted node",
+            lambda: self.api.get(resource_path("v1", "nodes", name=NODE_NAME))["status"].get("conditions"),
+        )
         account = resource_path("v1", "serviceaccounts", "default", "default")
         self._await("the controller manager", lambda: self.api.find(account))
         return str(version["gitVersion"])

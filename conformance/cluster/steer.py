@@ -22,7 +22,7 @@ class _RefusedError(InfrastructureError):
     """The command never started, so it is safe to send again."""
 
 
-def tell_exit(api: "Api", pod: Json, container: str, code: int) -> None:
+def tell_exit(api: "Api", pod: Json, container: str, code: int | str) -> None:
     _deliver(api, pod, container, [*commands.EXIT, container, str(code)], f"exit with {code}")
 
 

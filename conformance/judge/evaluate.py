@@ -1,5 +1,6 @@
 """Whether a condition holds of what has been observed: yes, no, or not known."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -85,6 +86,8 @@ class Evaluation:
             yield bool(observed.faults) and all(observed.faults.values())
         if condition.patch:
             yield observed.patch_rejected
+        if condition.refused_by:
+            yield bool(re.search(r'admission webhook ".*" denied the request', observed.rejections.get(alias, "")))
         yield from (self.holds(inner, alias, denied) for inner in condition.all_of)
         if condition.any_of:
             yield negated(all_of(negated(self.holds(inner, alias, denied)) for inner in condition.any_of))

@@ -7,6 +7,7 @@ from typing import Literal
 from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.referee import plan_of
 from conformance.judge.timeline import Entry
+from conformance.spec.actions import STOPPING
 from conformance.spec.conditions import MAIN, TERMINAL
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
@@ -105,8 +106,8 @@ def _downtime(plan: Plan, entries: list[Entry]) -> list[Lane]:
     for entry in (each for each in entries if each["type"] in ("action", "landed")):
         if action := plan.effects[entry["step"]].operator:
             lane.spans = lane.spans or [Span(0, end, "Running", "Running")]
-            if entry["type"] == "landed" or action not in ("stop", "kill", "start"):
-                is_down = entry["type"] == "action" or action in ("stop", "kill")
+            if entry["type"] == "landed" or action not in (*STOPPING, "start"):
+                is_down = entry["type"] == "action" or action in STOPPING
                 _extend(lane, entry["t"], end, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
     return [lane] if lane.spans else []
 

@@ -120,6 +120,8 @@ class Environment(_Record):
     """Of that image, as the node that ran it reported."""
     operator_rights: str = ""
     """Whose rights an operator had that ran as a binary."""
+    neighbours: dict[str, str] = {}
+    """What ran beside the operator, with its version."""
     warnings: list[str] = []
     """What a reader should know of the set-up, such as an image that is not the version asked for."""
 

@@ -64,6 +64,10 @@ class Pod(Tracked):
         return str(self.status.get("phase", "Pending"))
 
     @property
+    def node(self) -> str:
+        return str(self.raw["spec"].get("nodeName", ""))
+
+    @property
     def live(self) -> bool:
         return self.present and self.phase not in TERMINAL
 
@@ -105,6 +109,7 @@ class Pod(Tracked):
         main = self.state()
         details = [self.status.get("reason"), main.get("waiting", {}).get("reason")]
         if "terminated" in main:
+            details += ["OOMKilled"] if main["terminated"].get("reason") == "OOMKilled" else []
             details.append(f"exit {main['terminated'].get('exitCode')}")
         if self.restarts:
             details.append(f"{self.restarts} restart(s)")

@@ -14,6 +14,7 @@ from conformance.errors import InfrastructureError, InputError
 from conformance.operator.component import Component
 from conformance.operator.created import Created, has_fields
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
+from conformance.operator.lease import take_leases
 from conformance.operator.placeholder import placeholder
 from conformance.operator.proxy import FaultProxy
 from conformance.operator.rights import Account, shipped_rbac
@@ -24,7 +25,7 @@ from conformance.spec.operator import OperatorSpec, Process
 
 
 class BinaryOperator(Operator):
-    watched = True
+    watched = is_ours = True
 
     proxy: FaultProxy
 
@@ -46,7 +47,8 @@ class BinaryOperator(Operator):
         self._cluster = cluster
         self._user_rights = options.user_rights
         self._created = created
-        self._namespace = f"conformance-{created.run_id}-operator"
+        self._namespace = f"conformance-{created.run_id}-{options.neighbour or 'operator'}"
+        self._lease_taken = False
         self._build = selection.build
         self._crds: list[Json] = []
         self._webhooks: dict[str, list[Json]] = {}
@@ -56,7 +58,7 @@ class BinaryOperator(Operator):
             Component(
                 process,
                 folder / process.name,
-                logs / (f"operator-{process.name}.log" if position else "operator.log"),
+                logs / (f"operator-{process.name}.log" if position else options.log_name),
                 cluster.host_address or LOOPBACK,
                 proxy.kubeconfig(process.name, under_test=not position),
                 variables,
@@ -86,7 +88,21 @@ class BinaryOperator(Operator):
     def stop(self, kill: bool) -> None:
         self._main.stop(kill)
 
+    def leases(self) -> list[str]:
+        return self._leases_of(self._main)
+
+    def _leases_of(self, component: Component) -> list[str]:
+        name = component.spec.lease
+        return [resource_path("coordination.k8s.io/v1", "leases", self._namespace, name)] if name else []
+
+    def take_lease(self) -> None:
+        self._lease_taken = True
+        take_leases(self._created.api, self.leases(), lambda: not self._main.running)
+
     def start(self) -> None:
+        if self._lease_taken:
+            self._main.stop(kill=True)
+            self._lease_taken = False
         commands = self._build.commands
         due = [each for each in self._components if not each.running or each.command != commands[each.spec.name]]
         for component in due:
@@ -147,8 +163,8 @@ class BinaryOperator(Operator):
 
     def _start(self, component: Component, command: Sequence[str]) -> None:
         name = component.spec.name
-        if lease := component.spec.lease:
-            self._created.api.delete(resource_path("coordination.k8s.io/v1", "leases", self._namespace, lease))
+        for lease in self._leases_of(component):
+            self._created.api.delete(lease)
         watches = self.proxy.watches[name]
         component.launch(command, self._defect_args if component is self._main else ())
         self._await(component, lambda: component.server.answers(self._webhooks[name]), "answer on its webhooks")

@@ -12,7 +12,8 @@ from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.operator.handle import Operator
 from conformance.operator.images import digest_of
-from conformance.operator.pods import container_of, pods_of, release_leases, status_of
+from conformance.operator.lease import take_leases
+from conformance.operator.pods import container_of, leases_of, pods_of, status_of
 from conformance.operator.podwatch import PodWatch
 from conformance.operator.program import last_words
 from conformance.operator.readiness import await_rollout, await_webhooks
@@ -41,7 +42,8 @@ class DeploymentOperator(Operator):
         self._path = resource_path("apps/v1", "deployments", self._namespace, deployment["metadata"]["name"])
         self._container = container["name"]
         self._replicas = deployment["spec"].get("replicas", 1)
-        self._log = logs / "operator.log"
+        self._log = logs / selection.log_name
+        self._taken: list[str] = []  # its Leases, while they are ours
         self._logs: dict[str, str] = {}  # by pod and attempt
         self._lock = threading.Lock()
         self._watch: PodWatch | None = None  # while it is meant to be up
@@ -79,10 +81,28 @@ class DeploymentOperator(Operator):
                 self._api.delete(pod_path(pod), gracePeriodSeconds=1)
         if not until(self._down, self._api.timing.rollout):
             raise InfrastructureError(f"the pods of {self.name} did not stop in {self._api.timing.rollout:g} s")
-        release_leases(self._api, self._namespace, pods)
+        # Or the next pod would look ready, yet do nothing until its predecessor's lead had run out.
+        self._release(leases_of(self._api, self._namespace, pods))
+
+    def leases(self) -> list[str]:
+        return leases_of(self._api, self._namespace, pods_of(self._api, self._deployment))
+
+    def take_lease(self) -> None:
+        def has_exited() -> bool:
+            statuses = {pod["metadata"]["name"]: self._status(pod) for pod in pods_of(self._api, self._deployment)}
+            return any(each["restartCount"] > self._restarts.get(name, 0) for name, each in statuses.items())
+
+        self.look_away()
+        self._taken = self.leases()
+        take_leases(self._api, self._taken, has_exited)
+
+    def _release(self, leases: list[str]) -> None:
+        for path in (*leases, *self._taken):
+            self._api.delete(path)
+        self._taken = []
 
     def start(self) -> None:
-        if self._death and not (self.cannot_stop or self._stopped):
+        if (self._death or self._taken) and not (self.cannot_stop or self._stopped):
             self.stop(kill=True)  # a new pod is spared the kubelet's back-off
         self.look_away()
         self.restore()
@@ -91,6 +111,7 @@ class DeploymentOperator(Operator):
         self.observe()
 
     def restore(self) -> None:
+        self._release([])
         if self._stopped:
             self._scale(self._replicas)
             self._stopped = False

@@ -1,6 +1,6 @@
 """What the rest of the harness knows of the operator under test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from conformance.cluster.handle import Cluster
@@ -27,6 +27,12 @@ class OperatorOptions:
     allow_disruption: bool = False
     user_rights: bool = False  # a binary runs with the user's rights, whatever roles its checkout has
     releases: str | None = None  # a folder or URL from which published manifests are read
+    neighbours: dict[str, "OperatorOptions"] = field(default_factory=dict, hash=False)  # by name
+    neighbour: str | None = None  # its name, if this is one
+
+    @property
+    def log_name(self) -> str:
+        return f"operator-{self.neighbour}.log" if self.neighbour else "operator.log"
 
 
 def disruption_refusal(cluster: Cluster, options: OperatorOptions) -> str | None:
@@ -39,6 +45,7 @@ class Operator:
     """As it stands, an operator that can be neither watched nor controlled."""
 
     watched = False  # whether `death` can have anything to tell
+    is_ours = False  # the run started it, with the settings in its file
     death_lag = 0.0  # the seconds that it may take to hear of one
 
     def __init__(
@@ -74,6 +81,17 @@ class Operator:
     def start(self) -> None:
         """After `stop` or a death. Returns once it is up and its webhooks answer."""
         raise InfrastructureError(f"cannot start {self.name}: {self.cannot_stop}")
+
+    def cannot_take_lease(self) -> str | None:
+        return self.cannot_stop or (None if self.leases() else "the operator runs without leader election")
+
+    def leases(self) -> list[str]:
+        """The paths of the Leases by which it leads."""
+        return []
+
+    def take_lease(self) -> None:
+        """Returns once it has had the time to notice. It may exit. `start` puts things right."""
+        raise InfrastructureError(f"cannot take the Lease of {self.name}: {self.cannot_take_lease()}")
 
     def upgrade(self) -> None:
         """While stopped: the next `start` runs the next version."""

@@ -103,6 +103,8 @@ class Installer:
 
 
 class InstalledByRun(DeploymentOperator):
+    is_ours = True
+
     def __init__(
         self, selection: Selection, installer: Installer, created: Created, logs: Path, cannot_stop: str | None
     ) -> None:

@@ -36,12 +36,13 @@ def status_of(pod: Json, container: str) -> Json:
     return next((each for each in statuses if each["name"] == container), {"restartCount": 0, "state": {}})
 
 
-def release_leases(api: Api, namespace: str, stopped: list[Json]) -> None:
-    """Or the next pod would look ready, yet do nothing until its predecessor's lead had run out."""
+def leases_of(api: Api, namespace: str, pods: list[Json]) -> list[str]:
+    """The paths of the Leases that these pods hold."""
     names, path = (
-        {pod["metadata"]["name"] for pod in stopped},
+        {pod["metadata"]["name"] for pod in pods},
         resource_path("coordination.k8s.io/v1", "leases", namespace),
     )
-    for lease in api.get(path)["items"]:
-        if lease["spec"].get("holderIdentity", "").partition("_")[0] in names:
-            api.delete(f"{path}/{lease['metadata']['name']}")
+    held = (
+        each for each in api.get(path)["items"] if each["spec"].get("holderIdentity", "").partition("_")[0] in names
+    )
+    return [f"{path}/{each['metadata']['name']}" for each in held]

@@ -1,7 +1,7 @@
 """The operator under test, whichever way it comes."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from conformance.cluster.handle import Cluster, ClusterOptions
@@ -13,6 +13,7 @@ from conformance.operator.fetching import releases_url
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
 from conformance.operator.install import install_manifests
 from conformance.operator.installed import already_installed
+from conformance.operator.neighbours import Neighbours
 from conformance.operator.program import ask, last_words
 from conformance.operator.rights import shipped_rbac
 from conformance.operator.selection import Selection, select
@@ -31,6 +32,8 @@ def check(options: OperatorOptions, cluster_options: ClusterOptions) -> Selectio
                 shipped_rbac(process, selection.build.sources.get(process.name))
     if options.releases:
         releases_url(options.releases)
+    for neighbour in options.neighbours.values():
+        check(neighbour, cluster_options)
     return selection
 
 
@@ -53,6 +56,20 @@ def provide(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path,
         for caution in operator.cautions:
             say(f"Warning: {caution}")
         yield operator
+
+
+@contextmanager
+def provide_all(options: OperatorOptions, cluster: Cluster, run_id: str, logs: Path, say: Say) -> Iterator[Neighbours]:
+    """The operator and its neighbours, each started after whatever's CRDs it needs."""
+
+    def starts_first(neighbour: OperatorOptions) -> bool:
+        return select(neighbour, cluster.kind, may_be_installed=not cluster.owned).spec.starts_first
+
+    first = list(filter(starts_first, options.neighbours.values()))
+    order = [*first, options, *(each for each in options.neighbours.values() if each not in first)]
+    with ExitStack() as stack:
+        started = [stack.enter_context(provide(each, cluster, run_id, logs, say)) for each in order]
+        yield Neighbours(started.pop(len(first)), started)
 
 
 def _check_defects(selection: Selection, options: OperatorOptions) -> None:

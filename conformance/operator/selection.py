@@ -42,6 +42,7 @@ class Selection:
     build: Build = field(default_factory=Build)
     next_build: Build | None = None
     variables: dict[str, str] = field(default_factory=dict)
+    log_name: str = "operator.log"
 
     def version(self) -> str:
         """As far as the flags and the checkout tell."""
@@ -76,14 +77,18 @@ class Selection:
 
 
 def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
-    given = _given(options)
+    return replace(_select(options, cluster, may_be_installed), log_name=options.log_name)
+
+
+def _select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
+    given, own = _given(options), f"{options.neighbour}=" if options.neighbour else ""
     if options.operator is None:
         if given:
             raise InputError(f"{given[0]} needs --operator, to say which operator it is for")
         dialects = sorted(path.stem for path in bundled.DIALECTS.glob("*.yaml"))
         return Selection(OperatorSpec(name="installed", dialects=dialects), "installed")
-    name, release = _name_and_release(options.operator)
-    spec = load_operator(name)
+    name, release = name_and_release(options.operator)
+    spec = load_operator(name).beside(options.neighbours)
     if spec.built_in:
         if given or release:
             extra = given[0] if given else "@VERSION (see --kubernetes-version and --node-image)"
@@ -108,13 +113,13 @@ def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: boo
         return Selection(spec, "binary", release, *_binary_builds(spec, options, variables), variables)
     if cluster == "local":
         raise InputError(
-            f"the local cluster cannot run images, so {spec.name} needs --binary FILE and --source DIR; "
+            f"the local cluster cannot run images, so {spec.name} needs --binary {own}FILE and --source {own}DIR; "
             "or use --cluster kind"
         )
     if options.sources or options.image or (release and cluster == "kind"):
         return Selection(spec, "manifests", release, *_image_builds(spec, options, release))
     if not may_be_installed:
-        raise InputError(f"a new kind cluster has no {spec.name}; give {spec.name}@VERSION or --source DIR")
+        raise InputError(f"a new kind cluster has no {spec.name}; give {spec.name}@VERSION or --source {own}DIR")
     if given:
         raise InputError(f"{given[0]} would change an operator that this run did not install; add --source or --binary")
     return Selection(spec, "installed", release)
@@ -125,7 +130,7 @@ def next_as_first(options: OperatorOptions, cluster: ClusterKind) -> OperatorOpt
     selection = select(options, cluster, may_be_installed=False)
     if (build := selection.next_build) is None or options.operator is None:
         raise InputError(f"{selection.spec.name} cannot be upgraded here")
-    name, release = _name_and_release(options.operator)
+    name, release = name_and_release(options.operator)
     alone = replace(options, upgrade_to=(), upgrade_sources=(), upgrade_version=None)
     if selection.way != "binary":
         release = build.release or (None if build.source else release)
@@ -155,17 +160,17 @@ def _given(options: OperatorOptions) -> list[str]:
         "--upgrade-version": options.upgrade_version,
         "--debugger": options.debugger,
         "--user-rights": options.user_rights,
-        "--releases": options.releases,
+        "--releases": options.releases and not any(each.releases for each in options.neighbours.values()),
     }
     return [flag for flag, value in flags.items() if value]
 
 
-def _name_and_release(text: str) -> tuple[str, str | None]:
+def name_and_release(text: str, flag: str = "--operator") -> tuple[str, str | None]:
     name, at, release = text.rpartition("@")
     if not at or (is_path(text) and Path(text).exists()):
         return text, None
     if not re.fullmatch(r"\w[\w.+-]*", release):
-        raise InputError(f"--operator {text}: '{release}' is not a version; write it like {name}@v1.2.3")
+        raise InputError(f"{flag} {text}: '{release}' is not a version; write it like {name}@v1.2.3")
     return name, release
 
 
@@ -181,7 +186,7 @@ def _binary_builds(
     needed = list(commands)[options.debugger :]
     if missing := [f"--binary {name}=FILE" for name in needed if not commands[name]]:
         raise InputError(f"{spec.name} runs as {len(commands)} processes; add {' and '.join(missing)}")
-    build = Build(commands, _sources(spec, "--source", options.sources, {}))
+    build = Build(commands, _sources(spec, "--source", options.sources, {}, bool(options.neighbour)))
     if not options.upgrade_to:
         return build, None
     return build, Build(
@@ -201,7 +206,9 @@ def _binaries(spec: OperatorSpec, flag: str, values: Sequence[str]) -> dict[str,
     return {name: [str(path)] for name, path in paths.items()}
 
 
-def _sources(spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict[str, Path]) -> dict[str, Path]:
+def _sources(
+    spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict[str, Path], is_neighbour: bool = False
+) -> dict[str, Path]:
     """A process with no source of its own reads the first one's."""
     named, main = _by_process(spec, flag, values), spec.processes[0].name
     for path in named.values():
@@ -212,7 +219,7 @@ def _sources(spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict
     for process in spec.processes:
         if source := own.get(process.name, shared):
             sources[process.name] = source
-        advice = f"{flag} DIR" if process.name == main else f"{flag} {process.name}=DIR"
+        advice = f"{flag} DIR" if process.name == main and not is_neighbour else f"{flag} {process.name}=DIR"
         for pattern in _required_files(process):
             if source is None:
                 raise InputError(f"{process.name} reads {pattern} from its checkout; name that with {advice}")

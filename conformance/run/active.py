@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NoReturn
 
 from conformance.cluster.api import Api
+from conformance.cluster.disruption import placement
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
@@ -21,6 +22,7 @@ from conformance.run.setup import Setup
 from conformance.run.watch import Watch
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Kind
+from conformance.spec.job import JobChanges
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render
@@ -50,8 +52,10 @@ class ActiveTrial:
     manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
     fault_steps: list[int] = field(default_factory=list)
     stuck: list[Obstacle] = field(default_factory=list)
+    nodes: list[str] = field(default_factory=list)  # its own
     operator_down: bool = False
     submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a reaction
+    _mending: bool = False
     _hits: int = 0
     _polled: float = 0
 
@@ -99,6 +103,8 @@ class ActiveTrial:
         if len(self.namespaces) == 1:
             self._name_cluster_wide(namespace)
         self._watch(namespace)
+        if self.plan.own_nodes and not self.nodes:
+            self.setup.nodes.lend(self.namespace, self.plan.own_nodes, self.nodes)
 
     def extend(self, plan: Plan) -> None:
         """A Python test has given one more step."""
@@ -107,6 +113,8 @@ class ActiveTrial:
             vars(self).pop(name, None)
         if lack := self.setup.lacks(plan):
             self.give_up(*lack)
+        if plan.own_nodes and not self.nodes:
+            self.give_up("a scenario that acts on nodes has to say `nodes` when it begins", untestable=True)
         self._name_cluster_wide(self.namespace)
         for namespace in self.namespaces:
             self._watch(namespace)
@@ -168,7 +176,9 @@ class ActiveTrial:
 
     def _rendered(self, alias: str) -> Rendered:
         plan, setup = self.plan, self.setup
-        return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user)
+        placed = {each.key: placement(self.namespace) for each in plan.described(alias) if plan.own_nodes}
+        more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
+        return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user, [more])
 
     def poll(self, reaction_since: float | None = None) -> Reaction | None:
         """Takes what the scheduler and the proxy know onto the timeline, and asks the operator for a sign of life."""
@@ -200,6 +210,15 @@ class ActiveTrial:
             if met or remaining <= 0:
                 return met
 
+    @contextmanager
+    def obstacles_ignored(self) -> Iterator[None]:
+        """While a step takes one away."""
+        self._mending = True
+        try:
+            yield
+        finally:
+            self._mending = False
+
     def _look_for_obstacles(self, needs_pods: bool) -> None:
         self.obstacles.read_events(self.namespace)
         with self.recorder.lock:
@@ -207,13 +226,13 @@ class ActiveTrial:
         reason = self.stuck[0].reason if self.stuck else None
         if reason != self.observed.obstacle:
             self.recorder.add("obstacle", reason=reason)
-        for each in self.stuck:
+        for each in () if self._mending else self.stuck:
             if needs_pods or not self.obstacles.is_asked_for(each):
                 raise InfrastructureError(each.reason)
 
     def node_delay(self) -> str | None:
         with self.recorder.lock:
-            return delay(self.observed, frozenset(each.pod for each in self.stuck))
+            return delay(self.observed, frozenset(each.pod for each in self.stuck), self.setup.nodes.lost)
 
     def _witness(self) -> None:
         with self.recorder.lock:
@@ -225,6 +244,14 @@ class ActiveTrial:
     def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
         if not self.pause(done, seconds, needs_pods):
             raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {seconds:g}s", self.node_delay()))))
+
+    def require_of_cluster(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
+        """For what no watch shows: `done` asks the API server."""
+        deadline = time.monotonic() + seconds
+        while not done():
+            if time.monotonic() > deadline:
+                raise InfrastructureError(f"{complaint} within {seconds:g}s")
+            self.pause(lambda: False, self.timing.poll)
 
     def await_version(self, stored: Json) -> None:
         version = (stored["metadata"]["uid"], stored["metadata"]["resourceVersion"])

@@ -18,11 +18,13 @@ class Batch:
     sort: Literal["shared", "lockstep", "suspects"]  # only a shared one takes in trials that are added later
 
 
-def in_batches(requests: Iterable[TrialRequest], parallel: int) -> list[Batch]:
+def in_batches(requests: Iterable[TrialRequest], parallel: int, few_nodes: bool = False) -> list[Batch]:
     """Those that stop and start the operator in the same order, and then all the others; each longest first."""
     groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
     for request in sorted(requests, key=lambda each: -each.plan.waiting_seconds):
-        groups[request.plan.operator_actions].append(request)
+        actions = request.plan.operator_actions
+        # Trials that wait for each other cannot also take turns at the nodes.
+        groups[(*actions, request.evidence) if actions and few_nodes and request.nodes else actions].append(request)
     shared = [Batch(deque(groups.pop(())), "shared")] if () in groups else []
     batches = [batch for group in groups.values() for batch in _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))]
     return sorted(batches, key=_wait_to_share) + shared

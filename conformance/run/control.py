@@ -1,7 +1,7 @@
 """The operator as the scheduler sees it: alive or dead, prompt or behind, and to be stopped and started."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from conformance.cluster.handle import Cluster
@@ -16,7 +16,15 @@ _MOST_UNANSWERED = 4
 
 
 class OperatorControl:
-    def __init__(self, operator: Operator, cluster: Cluster, canaries: Mapping[str, Canary], timing: Timing) -> None:
+    def __init__(
+        self,
+        operator: Operator,
+        cluster: Cluster,
+        canaries: Mapping[str, Canary],
+        timing: Timing,
+        neighbours: Sequence[Operator] = (),
+    ) -> None:
+        self._neighbours = neighbours
         self._operator, self._cluster, self._canaries, self._timing = operator, cluster, canaries, timing
         self._readiness = Readiness(cluster.connect(), timing)
         self._down = self._upgraded = False
@@ -37,6 +45,9 @@ class OperatorControl:
         """The end of its log, if it has died unasked. Raises if the run cannot go on."""
         if trouble := health(self._cluster):
             raise ConformanceError(trouble)
+        for neighbour in self._neighbours:  # no verdict on the operator could be trusted
+            if words := neighbour.death():
+                raise ConformanceError(f"the neighbour {neighbour.name} died: {words}")
         log = None if self._down or self._readiness.trouble else self._operator.death()
         # An operator exits when it cannot renew its lease.
         if trouble := self._readiness.await_answer() if log else self._readiness.trouble:
@@ -49,7 +60,10 @@ class OperatorControl:
 
     def do(self, action: str) -> str | None:
         """Returns why, if the version that it moves to does not start."""
-        if action != "start" and not self._down:
+        if action == "takeLease":
+            self._down = True
+            self._operator.take_lease()
+        elif action != "start" and not self._down:
             self._down = True
             self._operator.stop(kill=action == "kill")
         if action in ("upgrade", "rollback"):

@@ -66,6 +66,7 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
     with trial.recorder.lock:
         objects = trial.recorder.observed.objects.values()
         pods = [each for each in objects if isinstance(each, Pod) and not each.deleted and each.phase != "Pending"]
+    pods = [pod for pod in pods if pod.node not in trial.setup.nodes.lost]  # which would never answer
     with suppress(ApiError):
         for namespace in trial.namespaces:
             events = trial.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from conformance.cluster.api import Api
@@ -35,9 +36,12 @@ class Obstacle:
     pod: str = ""  # its UID
 
 
-def delay(observed: Observed, excused: frozenset[str] = frozenset()) -> str | None:
-    """A pod that waits for the cluster, and not for the operator."""
+def delay(observed: Observed, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()) -> str | None:
+    """A pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
     pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
+    pods = (
+        pod for pod in pods if pod.node not in lost and (pod.node or not observed.plan.case.nodes)
+    )  # or short of room
     return next(filter(None, (_delay(pod) for pod in pods if pod.uid not in excused or pod.terminating)), None)
 
 
@@ -78,7 +82,7 @@ class Obstacles:
         submit = next(at for at, each in enumerate(effects) if each.submits)
         mends = any(each.applies for each in effects[submit:])
         self._patience = timing.obstacle_after_apply if mends else timing.obstacle
-        owners = [*observed.plan.case.jobs().values(), *observed.plan.case.changes()]
+        owners = [*observed.plan.case.jobs().values(), *observed.plan.case.changes(), *(e.prepares for e in effects)]
         overlays = [
             each for owner in owners if owner for role in owner.roles.values() for each in (role.pod, role.container)
         ]
@@ -132,7 +136,7 @@ class Obstacles:
             if waiting.get("reason") == "CreateContainerConfigError":
                 return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
         spec, words = pod.raw["spec"], _scheduler_says(pod)
-        if not spec.get("nodeName") and not spec.get("schedulingGates"):
+        if not (pod.node or spec.get("schedulingGates") or self._observed.plan.own_nodes):
             unheard = '"schedulerName"' in self._asked and not paths.read(pod.raw, "status.conditions[0]")
             fits_none = _FITS_NO_NODE.search(words) and (
                 not _MAY_PASS.search(words) or re.search(r"Insufficient \S+/", words)

@@ -28,6 +28,10 @@ class TrialRequest:
     def cell(self) -> Cell:
         return self.plan.id, self.plan.dialect.name
 
+    @property
+    def nodes(self) -> int:
+        return self.plan.own_nodes.count if self.plan.own_nodes else 0
+
     def unrun(self, verdict: Verdict, message: str, untestable: bool = False) -> Trial:
         """The outcome of a trial that left no timeline to judge."""
         return Trial(

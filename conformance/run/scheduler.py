@@ -1,6 +1,7 @@
 """Trials in, outcomes out. It owns their order, how many run at once, and what happens when the operator dies."""
 
 import itertools
+import math
 import threading
 import time
 import traceback
@@ -34,9 +35,10 @@ class Scheduler:
         parallel: int,
         timing: Timing,
         say: Callable[[str], None],
+        nodes: float = math.inf,
     ) -> None:
         self._run, self._operator, self._prefix, self._timing, self._say = run, operator, prefix, timing, say
-        self.parallel = parallel
+        self.parallel, self._nodes = parallel, nodes
         self.lock = threading.Condition()  # guards every field, and is held in both callbacks
         self.on_outcome: Callable[[TrialRequest, Trial], None] = lambda *_: None
         # Which of the trials that a crash interrupted run again, and in what groups.
@@ -53,7 +55,7 @@ class Scheduler:
         self._thread.start()
 
     def add(self, requests: Iterable[TrialRequest]) -> None:
-        self.add_batches(in_batches(requests, self.parallel))
+        self.add_batches(in_batches(requests, self.parallel, self._nodes < math.inf))
 
     def add_batches(self, batches: Iterable[Batch]) -> None:
         with self.lock:
@@ -151,7 +153,11 @@ class Scheduler:
             while self._batches and not self._batches[0].waiting and (not self._slots or self._may_overlap()):
                 self._batches.popleft()
             while self._batches and (batch := self._batches[0]).waiting and self._may_start():
-                request, number = batch.waiting.popleft(), next(self._numbers)
+                free = self._nodes - sum(slot.request.nodes for slot in self._running)
+                if (request := next((each for each in batch.waiting if each.nodes <= free), None)) is None:
+                    return
+                batch.waiting.remove(request)
+                number = next(self._numbers)
                 alone = batch.sort == "suspects" and not (batch.waiting or self._slots)
                 self._slots.append(slot := Slot(request, number, f"{self._prefix}-{number:04}", alone, self.lock))
                 threading.Thread(target=self._run_slot, args=(slot,), daemon=True, name=slot.namespace).start()

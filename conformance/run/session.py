@@ -10,6 +10,7 @@ from importlib.metadata import version
 from conformance.cluster import provide as clusters
 from conformance.cluster.admission import workload_user
 from conformance.cluster.namespaces import create_namespace
+from conformance.cluster.nodes import NodePool
 from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment
 from conformance.operator import provide as operators
@@ -32,7 +33,8 @@ class Session:
     @property
     def environment(self) -> Environment:
         """With the warnings so far, for which the operator's log may be read."""
-        return self.at_start.model_copy(update={"warnings": self.setup.operator.warnings()})
+        running = (self.setup.operator, *self.setup.neighbours.running)
+        return self.at_start.model_copy(update={"warnings": [text for each in running for text in each.warnings()]})
 
 
 def candidate_dialects(settings: Settings) -> list[Dialect]:
@@ -48,7 +50,8 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
     logs.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
-        operator = stack.enter_context(operators.provide(settings.operator, cluster, run_id, logs, say))
+        neighbours = stack.enter_context(operators.provide_all(settings.operator, cluster, run_id, logs, say))
+        operator = neighbours.operator
         api, image = cluster.connect(), settings.cluster.workload_image
         user = workload_user(api, cluster, settings.cluster)
         served = [each for each in candidates if api.resource(each.api_version, each.kind)]
@@ -56,6 +59,10 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             kinds = ", ".join(f"{each.kind} ({each.api_version})" for each in candidates)
             raise InfrastructureError(f"the cluster serves none of {kinds}; is the operator installed?")
         kinds_in_use = {(kind.api_version, kind.kind) for each in served for kind in (each, *each.owners)}
+        for kind in (kind for each in neighbours.running for kind in each.spec.kinds):
+            if not api.resource(kind.api_version, kind.kind):
+                raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
+            kinds_in_use.add((kind.api_version, kind.kind))
         clusters.await_garbage_collection(api, cluster, sorted(kinds_in_use))
         canaries = {}
         for position, dialect in enumerate(served):
@@ -63,16 +70,15 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             create_namespace(api, run_id, namespace, restricted=False)
             canaries[dialect.name] = Canary(api, dialect, namespace, image, user, timing)
             stack.callback(canaries[dialect.name].close)
-        control = stack.enter_context(closing(OperatorControl(operator, cluster, canaries, timing)))
+        control = stack.enter_context(closing(OperatorControl(operator, cluster, canaries, timing, neighbours.running)))
         for canary in canaries.values():  # on this thread, which Ctrl-C can interrupt
             control.prove_ready(canary)
         may_disrupt = cluster.owned or settings.operator.allow_disruption
         keeps = settings.pause_on_failure or cluster.kept
-        setup = Setup(
-            cluster, api, operator, canaries, settings.out.absolute(), timing, image, user, may_disrupt, keeps
-        )
+        out, nodes = settings.out.absolute(), NodePool(api, cluster)
+        setup = Setup(cluster, api, operator, canaries, out, timing, image, user, may_disrupt, neighbours, nodes, keeps)
         prefix = f"conformance-{run_id}"
-        scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say)
+        scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")
         environment = Environment(
             operator=operator.name,
@@ -88,5 +94,6 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             operator_image=operator.image,
             operator_digest=operator.digest,
             operator_rights=operator.rights,
+            neighbours={each.name: each.version for each in neighbours.running},
         )
         yield Session(setup, scheduler, list(candidates if settings.dialects else served), environment)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster
+from conformance.cluster.nodes import NodePool
 from conformance.operator.handle import Operator
+from conformance.operator.neighbours import Neighbours
 from conformance.run.canary import Canary
 from conformance.spec import support
 from conformance.spec.plan import Plan
@@ -24,6 +26,8 @@ class Setup:
     workload_image: str
     workload_user: int | None  # None where admission assigns the user itself
     may_disrupt: bool  # cases may make cluster-wide objects
+    neighbours: Neighbours
+    nodes: NodePool
     keeps_failures: bool = False
     kept: dict[str, tuple[str, str]] = field(default_factory=dict)  # by evidence folder: its namespace and kind of job
 
@@ -34,9 +38,13 @@ class Setup:
             return f"the cluster does not serve {dialect.kind} in {dialect.api_version}", False
         if reason := support.unsupported(plan):
             return reason, False
-        reason = support.untestable(plan, self.cluster.scripted_node)
+        if lack := self.neighbours.lacks(plan):
+            return lack
+        reason = support.untestable(plan, self.cluster.scripted_node) or self.nodes.cannot_lend(plan.own_nodes)
         if any(each.fault for each in plan.effects) and operator.proxy is None:
             reason = reason or "API faults need an operator that is run as a binary"
         if plan.operator_actions:
             reason = reason or (operator.cannot_upgrade if "upgrade" in plan.operator_actions else operator.cannot_stop)
+        if "takeLease" in plan.operator_actions:
+            reason = reason or operator.cannot_take_lease()
         return (reason, True) if reason else None

@@ -47,6 +47,12 @@ def find_pods(
     return found
 
 
+def own_node(trial: "ActiveTrial", pod: Pod) -> str:
+    if pod.node not in trial.nodes:
+        raise InfrastructureError(f"{pod.label} is on the node {pod.node}, which is not one of the trial's own")
+    return pod.node
+
+
 def find_objects(trial: "ActiveTrial", alias: str, kind: str, name: str | None, verb: str) -> list[Tracked]:
     observed = trial.observed
 

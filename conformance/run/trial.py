@@ -38,6 +38,10 @@ def run_trial(setup: Setup, slot: Slot) -> Trial:
             _run(trial)
         finally:
             _clear(trial)
+            # A scripted node stays with a failed job that is kept.
+            if not (request.evidence in setup.kept and setup.cluster.scripted_node):
+                with suppress(ConformanceError):  # whoever is lent it next finds out
+                    setup.nodes.give_back(slot.namespace, trial.nodes)
         evidence.save(trial, folder)
         if recorder.write_error:
             raise recorder.write_error

@@ -27,7 +27,7 @@ class UnknownFieldError(Exception):
 
 def is_refusal(error: ApiError) -> bool:
     """The API judged the object, as against missing rights, a quota or a webhook that is down."""
-    return error.status in (400, 422) or "denied the request" in error.detail or "denied request" in error.detail
+    return error.status in (400, 422) or bool(re.search("denied (the )?request|disruption budget", error.detail))
 
 
 def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Json:

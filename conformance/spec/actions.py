@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from conformance.spec.shell import Shell
 
 T = TypeVar("T")
-OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback"]
+OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback", "takeLease"]
+STOPPING = ("stop", "kill", "takeLease")  # after these, it does nothing until `start`
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,10 @@ class Effects:
     resizes: tuple[str, int] | None = None  # a role, and its replicas from now on
     changes_job: bool = False  # so a refusal of it is the operator's doing
     is_update: bool = False  # so `patch: rejected` speaks of it
-    applies: Json | None = None
+    applies: tuple[Json, ...] = ()
+    prepares: JobChanges | None = None  # what that job, or with none every job, must be submitted with
+    before_submit: bool = False
+    needs_nodes: bool = False  # of the trial's own
     kind: str | None = None  # of other objects that it needs watched
     leaves_objects: bool = False  # that do not go with the job
     steers: bool = False  # so the workload has to be the scripted one

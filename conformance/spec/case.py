@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from conformance.spec.actions import STOPPING
 from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.job import Job, JobChanges
+from conformance.spec.job import MAX_REPLICAS, Job, JobChanges
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
 from conformance.spec.placeholders import placeholders, substitute
@@ -18,6 +19,7 @@ from conformance.spec.yamlfile import Document, Location, read_document
 
 MAX_STEPS = 200
 MAX_VARIANTS = 50
+MAX_NODES = 16
 NO_EXPECTATION = "the case has no expectation; add an eventually, never or always step"
 
 Mistake = tuple[Location, str]
@@ -33,6 +35,14 @@ Link = Annotated[str, AfterValidator(_link)]
 Names = Annotated[list[str], BeforeValidator(as_list, list[str] | str)]
 
 
+class Nodes(Model):
+    """Nodes of the trial's own. Each pod of a role that the case describes takes one slot on them."""
+
+    count: int = Field(1, ge=1, le=MAX_NODES)
+    slots: int = Field(1, ge=1, le=MAX_REPLICAS)
+    """On each node."""
+
+
 class Case(Model):
     format: Literal[1] = 1
     title: str
@@ -45,6 +55,10 @@ class Case(Model):
     """Run on these dialects only."""
     needs: Names = []
     """Features that do not follow from what the case uses."""
+    with_: Names = Field([], alias="with")
+    """The neighbours that it needs, such as `kueue`, or `gang` for any gang scheduler."""
+    nodes: Nodes | None = None
+    """If left out, a case that acts on nodes gets one for each pod, and a spare."""
     parameters: list[Json] = Field([], max_length=MAX_VARIANTS)
     """The case runs once for each entry, with its values in place of `${name}`."""
     job: Job | None = None
@@ -171,6 +185,9 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
         for job, _ in mentions(step):
             if job not in jobs:
                 yield where, f"unknown job '{job}'; {suggestion(job, jobs)}"
+            elif effects.before_submit:
+                if job in submitted:
+                    yield where, f"this step shapes the pods of '{job}', so it goes before a step 'submit: {job}'"
             elif job not in submitted:
                 yield where, f"job '{job}' is not submitted yet; move its submit step up"
         if effects.operator:
@@ -179,12 +196,12 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
             upgraded = effects.operator == "upgrade" or (upgraded and effects.operator != "rollback")
             if effects.operator not in ("upgrade", "rollback") and down != (effects.operator == "start"):
                 yield where, f"the operator is already {'stopped' if down else 'running'} here"
-            down = effects.operator in ("stop", "kill")
+            down = effects.operator in STOPPING
 
 
 def _left_undone(case: Case) -> Iterator[Mistake]:
     actions = [step.effects.operator for step in case.steps if step.effects.operator]
-    if actions and actions[-1] in ("stop", "kill"):
+    if actions and actions[-1] in STOPPING:
         yield ("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start"
 
 

@@ -13,6 +13,7 @@ from conformance.spec.extensions import CHECKS
 from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, JobChanges
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, suggestion
+from conformance.spec.neighbours import names_of, shipped_neighbours
 from conformance.spec.plan import CORE_KINDS, Plan, plans
 from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.spec.yamlfile import Location
@@ -126,6 +127,10 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
         yield from unknown("dialect", name, names, ("dialects",))
     for name in case.needs:
         yield from unknown("feature", name, sorted(set().union(*map(support.features, dialects))), ("needs",))
+    for name in case.with_:  # a neighbour of the user's may have any name, but one that is nearly ours is a slip
+        shipped = list(dict.fromkeys(name for each in shipped_neighbours() for name in names_of(each)))
+        if difflib.get_close_matches(name.lower(), shipped, cutoff=0.75):
+            yield from unknown("neighbour", name, shipped, ("with",))
     about = [each for each in dialects if each.name in (case.dialects or names)]
     for location, job in _jobs(case):
         for name in job.fields:
@@ -135,7 +140,7 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
             if name == ALL or not (case.dialects and any(each.allows_role(name) for each in about)):
                 choices = [LEADER, WORKER, *dict.fromkeys(name for each in about for name in each.own_role_names)]
                 yield from unknown("role", name, choices, (*location, "roles", name))
-    applied = [item["kind"] for step in case.steps if (item := step.effects.applies)]
+    applied = [item["kind"] for step in case.steps for item in step.effects.applies]
     for position, step in enumerate(case.steps):
         conditions = [each for _, each in step.condition.walk()] if step.condition else []
         for name in (each.check for each in conditions if each.check and each.check not in CHECKS):

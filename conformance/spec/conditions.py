@@ -103,6 +103,8 @@ class Condition(Model):
     """Every fault set so far has hit a request."""
     patch: Literal["rejected"] | None = None
     """The API server refused the last patch, scale or reapply, which is then no error."""
+    refused_by: Literal["webhook"] | None = None
+    """The job was refused, and it was an admission webhook that refused it."""
     any_of: list["Condition"] = []
     all_of: list["Condition"] = []
     not_: "Condition | None" = Field(None, alias="not")

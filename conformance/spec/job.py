@@ -91,6 +91,9 @@ class Job(Model):
     """If left out, it gets a number that no other running case has."""
     generate_name: bool = False
     """Send `name` as metadata.generateName."""
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+    """Of the job itself; those of its pods go under a role."""
     policy: Policy = Policy()
     roles: Annotated[dict[AnyRoleName, Role], Field(min_length=1)]
     """`leader` is the Master, Chief or Launcher. Any other name but `worker` is the API's own."""
@@ -106,6 +109,8 @@ class Job(Model):
 
 
 class JobChanges(Model):
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
     policy: Policy = Policy()
     roles: dict[AnyRoleName, PodChanges] = {}
     fields: Fields = {}

@@ -1,5 +1,6 @@
 """Operator files: which job APIs an operator serves, and how to run or install it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 from typing import Annotated, Self
@@ -8,6 +9,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from conformance import bundled
 from conformance.errors import InputError
+from conformance.spec.dialect import Kind, shipped_names
+from conformance.spec.job import Fields
 from conformance.spec.model import Json, Model, load, suggestion
 from conformance.spec.yamlfile import read_document
 
@@ -140,8 +143,17 @@ class Chart(Model):
     """Its labels, under any release name."""
 
 
+class Beside(Model):
+    """What an operator needs in order to work with one neighbour."""
+
+    args: list[str] = Field([])
+    """Added to its first process, or its container, if its `--help` lists the flag."""
+    fields: Fields = Field({})
+    """For each dialect, the fields that a job sets in a case that needs the neighbour."""
+
+
 class OperatorSpec(Model):
-    """An operator under test."""
+    """An operator under test, or a neighbour that `--with` runs beside it."""
 
     name: Name
     dialects: list[str] = Field(min_length=1)
@@ -158,6 +170,29 @@ class OperatorSpec(Model):
     """Its container in that Deployment; the first by default."""
     chart: Chart | None = None
     install: Install | None = None
+    with_: dict[Name, Beside] = Field({}, alias="with")
+    provides: list[Name] = Field([])
+    """What a case's `with` may call it, besides its name."""
+    provides_if_started: list[Name] = Field([])
+    """The same, for what depends on the settings that this file starts it with."""
+    kinds: list[Kind] = Field([])
+    """Of a neighbour: the objects that it adds to a job, which the garbage collector has to know."""
+    starts_first: bool = False
+    """Of a neighbour: the operator needs its CRDs, so it starts before the operator."""
+
+    def serves(self, dialect: str) -> bool:
+        """A neighbour cannot list a user's own API, which may well have an integration."""
+        return dialect in self.dialects or dialect not in shipped_names()
+
+    def beside(self, neighbours: Iterable[str]) -> Self:
+        """With the flags that it needs for these."""
+        args = [arg for name in neighbours if name in self.with_ for arg in self.with_[name].args]
+
+        def told(program: Process | Install) -> Process | Install:
+            return program.model_copy(update={"optional_args": [*program.optional_args, *args]})
+
+        processes = [*map(told, self.processes[:1]), *self.processes[1:]]
+        return self.model_copy(update={"processes": processes, "install": self.install and told(self.install)})
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

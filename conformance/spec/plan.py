@@ -5,13 +5,13 @@ from functools import cached_property
 
 from conformance.spec import expressions, groups
 from conformance.spec.actions import Effects
-from conformance.spec.case import Case, CaseFile
+from conformance.spec.case import Case, CaseFile, Nodes
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Dialect, Kind
 from conformance.spec.documents import Documents
 from conformance.spec.extensions import CHECKS
 from conformance.spec.groups import Group, Groups
-from conformance.spec.job import ALL, LEADER, WORKER, Job, Role, with_timers_stretched
+from conformance.spec.job import ALL, LEADER, WORKER, Job, JobChanges, Role, with_timers_stretched
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Model
 from conformance.spec.steps import Step
@@ -70,7 +70,7 @@ class Plan(Model):
 
     @cached_property
     def applied(self) -> list[Json]:
-        return [each.applies for each in self.effects if each.applies]
+        return [item for each in self.effects for item in each.applies]
 
     @cached_property
     def users_job(self) -> Documents | None:
@@ -112,6 +112,20 @@ class Plan(Model):
             scripts = [each.role.script for each in roles.values() if each.role]
             ends = group in self.followers(alias) and all(script[-1] == 0 for script in scripts)
         return Role(script=[0]) if ends else Role()
+
+    def described(self, alias: str) -> list[Group]:
+        """The roles that the case gives; of its manifest, all."""
+        return [each for each in self.groups(alias).values() if each.role or self.case.jobs()[alias] is None]
+
+    @cached_property
+    def own_nodes(self) -> Nodes | None:
+        if self.case.nodes or not any(each.needs_nodes for each in self.effects):
+            return self.case.nodes
+        pods = sum(each.replicas for alias in self.case.jobs() for each in self.described(alias))
+        return Nodes.model_construct(count=pods + 1, slots=1)
+
+    def preparations(self, alias: str) -> list[JobChanges]:
+        return [each.prepares for each in self.effects if each.prepares and each.job in (None, alias)]
 
     @cached_property
     def steered_containers(self) -> set[str]:

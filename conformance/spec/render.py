@@ -1,7 +1,7 @@
 """From a plan's job to the objects that the API takes, and from a step to the fields that it changes."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from conformance.spec import differences, groups, manifest, paths, podspec, production, scripting, workload
@@ -14,6 +14,8 @@ from conformance.spec.placeholders import substitute
 from conformance.spec.plan import Plan
 from conformance.spec.scripting import Scripting
 
+_Edit = Callable[[Documents], None]
+
 
 @dataclass(frozen=True)
 class Rendered:
@@ -23,11 +25,24 @@ class Rendered:
     changes: list[str] = field(default_factory=list)  # to the user's file
 
 
-def render(plan: Plan, alias: str, image: str, serial: int = 0, user: int | None = workload.USER) -> Rendered:
+def render(
+    plan: Plan,
+    alias: str,
+    image: str,
+    serial: int = 0,
+    user: int | None = workload.USER,
+    more: Sequence[JobChanges] = (),
+) -> Rendered:
+    """`more` is what the run's own set-up asks of the job."""
+
+    def prepare(documents: Documents) -> None:
+        for each in (*plan.preparations(alias), *more):
+            change(plan, alias, each, documents, exists=False)
+
     job, how = plan.case.jobs()[alias], Scripting(image, user, plan.steered_containers)
     if job is None or plan.template:
-        return _from_file(plan, alias, how, serial)
-    return _from_case(plan.dialect, _numbered(job, job.name, serial), plan.groups(alias), how)
+        return _from_file(plan, alias, how, serial, prepare)
+    return _from_case(plan.dialect, _numbered(job, job.name, serial), plan.groups(alias), how, prepare)
 
 
 def render_job(dialect: Dialect, job: Job, image: str, user: int | None = workload.USER) -> Rendered:
@@ -41,7 +56,7 @@ def _numbered(job: Job, stem: str, serial: int) -> Job:
     return job.model_copy(update={"name": f"{stem}-{serial}" if serial else stem})
 
 
-def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Rendered:
+def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting, prepare: _Edit = lambda _: None) -> Rendered:
     bare = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {}}}
     documents = Documents(bare | substitute(dialect.companions, {"name": job.name}))
     documents.write(substitute(dialect.set, {"name": job.name}))
@@ -52,10 +67,11 @@ def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Ren
         if group.role is None:  # a role that the dialect added must not change what the job means
             documents.write(_basics(documents, dialect, group, role))
     asked = _put_on_top(documents, dialect, job, roles, how)
+    prepare(documents)
     return Rendered(documents.job, documents.companions, asked)
 
 
-def _from_file(plan: Plan, alias: str, how: Scripting, serial: int) -> Rendered:
+def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Edit) -> Rendered:
     dialect, job, roles = plan.dialect, plan.case.jobs()[alias], plan.groups(alias)
     assert plan.users_job
     documents = plan.users_job.copy()
@@ -76,6 +92,7 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int) -> Rendered:
         stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
         _make_room(documents, dialect, roles)
         _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
+    prepare(documents)
     supporting = [manifest.reusable(item, plan.case.scripted) for item in kept]
     for name, item in documents.by_name.items():
         found = differences.sentences(before.by_name[name], item, "" if name == paths.JOB else f"{name}:")
@@ -108,6 +125,7 @@ def _make_room(documents: Documents, dialect: Dialect, roles: Groups) -> None:
 def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Settings:
     """Writes all that the case says, and returns what of it must not be dropped."""
     documents.write({"metadata.generateName" if job.generate_name else "metadata.name": job.name})
+    _mark(documents, "metadata", job)
     asked: Settings = {}
     for _, group in sorted(roles.items()):
         if role := group.role:
@@ -121,13 +139,15 @@ def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups,
     return asked | settings
 
 
-def change(plan: Plan, alias: str, changes: JobChanges, documents: Documents) -> Settings:
+def change(plan: Plan, alias: str, changes: JobChanges, documents: Documents, exists: bool = True) -> Settings:
     """Makes them in the documents, and returns what must not be dropped."""
     dialect, roles = plan.dialect, plan.groups(alias)
     asked: Settings = {}
     for name, pods in changes.roles.items():
-        [group], _ = groups.select(roles, name)
-        asked |= _change_pods(documents, group.fill(group.layout.patch or group.layout.template), group, pods)
+        for group in groups.select(roles, name)[0]:
+            template = (exists and group.layout.patch) or group.layout.template
+            asked |= _change_pods(documents, group.fill(template), group, pods, adds=not exists)
+    _mark(documents, "metadata", changes)
     settings = _policy(dialect, changes.policy, roles.values()) | groups.fields_for(roles, dialect, changes.fields)
     documents.write(settings)
     return asked | settings
@@ -177,9 +197,19 @@ def _policy(dialect: Dialect, policy: Policy, roles: Iterable[Group]) -> Setting
     return {group.fill(path): values[key] for group in roles for key, path in dialect.policy.items() if key in values}
 
 
-def _change_pods(documents: Documents, template: str, group: Group, changes: PodChanges) -> Settings:
-    for name, values in (("labels", changes.labels), ("annotations", changes.annotations)):
-        documents.write({f"{template}.metadata.{name}[{json.dumps(key)}]": text for key, text in values.items()})
+def _mark(documents: Documents, metadata: str, owner: Job | JobChanges | PodChanges) -> None:
+    for name, values in (("labels", owner.labels), ("annotations", owner.annotations)):
+        documents.write({f"{metadata}.{name}[{json.dumps(key)}]": text for key, text in values.items()})
+
+
+def _change_pods(
+    documents: Documents, template: str, group: Group, changes: PodChanges, adds: bool = False
+) -> Settings:
+    """With `adds`, tolerations come on top of those that are there."""
+    _mark(documents, f"{template}.metadata", changes)
+    if adds and "tolerations" in changes.pod:
+        tolerations = [*(documents.read(f"{template}.spec.tolerations") or []), *changes.pod["tolerations"]]
+        changes = changes.model_copy(update={"pod": changes.pod | {"tolerations": tolerations}})
     variables = [{"name": key, "value": workload.literal(text)} for key, text in changes.env.items()]
     spec, main = f"{template}.spec", f"{template}.spec.containers[name={group.container}]"
     for path, overlay in ((main, variables and {"env": variables}), (main, changes.container), (spec, changes.pod)):

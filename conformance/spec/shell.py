@@ -35,6 +35,8 @@ class Shell:
 
     def submit(self) -> str:
         """A webhook may refuse the job until its cache has the objects beside it, so then it is tried again."""
+        if self.plan.own_nodes or self.plan.case.with_:
+            raise NeedsHarnessError("nodes of its own" if self.plan.own_nodes else " and ".join(self.plan.case.with_))
         again = self._has_supporting and not self._job["metadata"].get("generateName")
         return call("submit", "apply" if again else "create", 5 * again)
 
@@ -97,6 +99,8 @@ class Shell:
         for key, what in (("cel", "CEL"), ("where", "CEL"), ("check", "Python"), ("fault", "an API fault")):
             if getattr(condition, key):
                 raise NeedsHarnessError(what)
+        if condition.refused_by:
+            raise NeedsHarnessError("the words of a refusal")
         dialect = self.plan.dialect
         if condition.job:
             yield _any(map(self._state, condition.job))

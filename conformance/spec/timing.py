@@ -24,6 +24,7 @@ class Timing:
     watch: float = 15  # for an action's own write to come back
     pod_deadline: float = 90
     disk_pressure: float = 180  # a kubelet measures volumes about once a minute, and evicts one pod at a time
+    node_change: float = 90  # for the control plane to notice that a node is lost, or is back
     pod_removal: float = 2  # for a pod that refused an exit to show that it was already going
     webhook_cache: float = 3  # a webhook refuses a job until its cache has the job's supporting objects
 

@@ -21,6 +21,11 @@ INIT_CONTAINER = "conformance-init"
 
 _PROGRAM = Path(__file__).with_name("workload.sh").read_text(encoding="utf-8")
 
+OWN_NODE = f"{DOMAIN}/own-node"  # the label and taint of a node that is kept for one trial at a time
+UNPULLABLE_IMAGE = f"{DOMAIN}.invalid/no-such-image:1"  # no name under .invalid ever resolves
+OOM = "oom"  # in place of an exit code: use memory until the kernel kills the container
+MEMORY_LIMIT = "64Mi"
+
 USER = 65534  # busybox's image would run as root
 
 

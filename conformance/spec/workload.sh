@@ -9,4 +9,5 @@ while [ "$attempt" -gt 1 ] && [ $# -gt 1 ]; do shift; attempt=$((attempt - 1)); 
 until [ -s "$state.exit" ]; do sleep 0.2; done
 read -r code < "$state.exit"
 rm "$state.exit"
+while [ "$code" = oom ]; do hog=x$hog$hog; done
 exit "$code"

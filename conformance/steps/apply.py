@@ -29,7 +29,7 @@ class Apply(Value[Json]):
 
     @property
     def effects(self) -> Effects:
-        return Effects(applies=self.root, leaves_objects=True)
+        return Effects(applies=(self.root,), leaves_objects=True)
 
     def words(self) -> str:
         return f"apply {self.root['kind']} {self.root['metadata']['name']}"

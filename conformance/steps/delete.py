@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import model_validator
 
+from conformance.cluster.rest import resource_path
+from conformance.errors import NeedsHarnessError
 from conformance.judge.tracked import Tracked
 from conformance.run.targets import find_job, find_objects, find_pods
 from conformance.run.writes import path_to
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 @register("delete")
 class Delete(Action, Model):
-    """Delete pods, other objects, or a job."""
+    """Delete pods, other objects, a job, or its namespace."""
 
     of: str = MAIN
     pod: Pods | None = None
@@ -30,12 +32,14 @@ class Delete(Action, Model):
     """Only the object of this name."""
     job: str | None = None
     """`main`, or the name that a `submit` step gave."""
+    namespace: str | None = None
+    """A job, by the same names: the namespace that it is in."""
     propagation: Literal["Background", "Foreground", "Orphan"] = "Background"
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:
-        if sum(map(bool, (self.pod, self.object, self.job))) != 1:
-            raise ValueError("delete needs exactly one of pod, object and job")
+        if sum(map(bool, (self.pod, self.object, self.job, self.namespace))) != 1:
+            raise ValueError("delete needs exactly one of pod, object and job, or namespace")
         if self.name and not self.object:
             raise ValueError("'name' needs 'object' beside it")
         if self.job and "of" in self.model_fields_set:
@@ -46,14 +50,18 @@ class Delete(Action, Model):
     def effects(self) -> Effects:
         if self.pod:
             return Effects(job=self.of, pods=(self.pod,), seconds=3)
-        return Effects(job=self.job, kind=self.object, leaves_objects=bool(self.job), seconds=3)
+        return Effects(job=self.job or self.namespace, kind=self.object, leaves_objects=bool(self.job), seconds=3)
 
     def words(self) -> str:
+        if self.namespace:
+            return f"delete the namespace of {job_name(self.namespace)}"
         if self.job:
             return f"delete {job_name(self.job)} ({self.propagation})"
         return f"delete {pods_name(self.pod, self.of) if self.pod else objects_name(self.object or '', self.name)}"
 
     def by_hand(self, shell: Shell) -> str:
+        if self.namespace:
+            raise NeedsHarnessError("deleting the namespace in which the script works")
         shell.require_main(self.job or self.of)
         if self.pod:
             return shell.each_pod(self.of, self.pod, "delete_pod", phases="Pending Running Succeeded Failed")
@@ -69,12 +77,19 @@ class Delete(Action, Model):
         return call("delete_owned", self.object, self.name or "")
 
     def perform(self, trial: "ActiveTrial") -> None:
+        if self.namespace:
+            return self._delete_namespace(trial, find_job(trial, self.namespace))
         api, doomed = trial.api, self._targets(trial)
         for each in doomed:
             api.delete(path_to(api, each.raw), propagationPolicy=self.propagation, preconditions={"uid": each.uid})
         trial.require(
             lambda: not any(each.present for each in doomed), trial.timing.watch, "the watch showed no deletion"
         )
+
+    def _delete_namespace(self, trial: "ActiveTrial", job: Tracked) -> None:
+        """The cluster empties namespaces a few at a time, and the wait for its turn is not the operator's."""
+        trial.api.delete(resource_path("v1", "namespaces", name=job.raw["metadata"]["namespace"]))
+        trial.require(lambda: not job.present, trial.timing.start, "the cluster did not delete the namespace's job")
 
     def _targets(self, trial: "ActiveTrial") -> Sequence[Tracked]:
         if self.job:

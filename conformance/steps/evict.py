@@ -1,11 +1,13 @@
 """`evict`"""
 
-from typing import TYPE_CHECKING, Literal
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from conformance.cluster import steer
-from conformance.cluster.rest import MERGE_PATCH
+from conformance.cluster import disruption, steer
+from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.errors import NeedsHarnessError
-from conformance.run.targets import find_pods, is_over, is_running
+from conformance.judge.tracked import Pod
+from conformance.run.targets import find_pods, is_over, is_running, own_node
 from conformance.run.writes import path_to
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
@@ -21,34 +23,47 @@ if TYPE_CHECKING:
 class Evict(Action, Model):
     """Take running pods off their node."""
 
+    refusable: ClassVar[bool] = True  # by a PodDisruptionBudget
+
     of: str = MAIN
     pod: Pods
-    by: Literal["api", "pressure", "deadline"] = "api"
-    """The Eviction API deletes the pod. Disk pressure and a pod deadline leave it in place, Failed."""
+    by: Literal["api", "pressure", "deadline", "preemption"] = "api"
+    """The Eviction API and the scheduler delete the pod. Disk pressure and a pod deadline leave it in place, Failed."""
 
     @property
     def effects(self) -> Effects:
-        return Effects(job=self.of, pods=(self.pod,), steers=self.by == "pressure", seconds=3)
+        steers, needs_nodes = self.by == "pressure", self.by == "preemption"
+        return Effects(job=self.of, pods=(self.pod,), steers=steers, needs_nodes=needs_nodes, seconds=3)
 
     def words(self) -> str:
         means = {"api": "the Eviction API", "pressure": "disk pressure", "deadline": "a pod deadline"}
-        return f"evict {pods_name(self.pod, self.of)} by {means[self.by]}"
+        return f"evict {pods_name(self.pod, self.of)} by {means.get(self.by, self.by)}"
 
     def by_hand(self, shell: Shell) -> str:
-        if self.by == "pressure":
-            raise NeedsHarnessError("disk pressure")
+        if self.by in ("pressure", "preemption"):
+            raise NeedsHarnessError("disk pressure" if self.by == "pressure" else "nodes of its own")
         return shell.each_pod(self.of, self.pod, "evict_pod" if self.by == "api" else "expire_pod")
 
     def perform(self, trial: "ActiveTrial") -> None:
         api, timing, pods = trial.api, trial.timing, find_pods(trial, self.of, self.pod, is_running)
-        for pod in pods:
-            path = path_to(api, pod.raw)
-            if self.by == "api":
-                eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod.name}}
-                api.raw("POST", f"{path}/eviction", eviction | {"deleteOptions": {"preconditions": {"uid": pod.uid}}})
-            elif self.by == "deadline":
-                api.raw("PATCH", path, {"spec": {"activeDeadlineSeconds": 1}}, content_type=MERGE_PATCH)
-            else:
-                steer.overfill(api, pod.raw, pod.container)
-        seconds = {"api": timing.watch, "deadline": timing.pod_deadline, "pressure": timing.disk_pressure}[self.by]
-        trial.require(lambda: all(map(is_over, pods)), seconds, "the node did not evict the pod")
+        with ExitStack() as preemptors:
+            for pod in pods:
+                if self.by == "api":
+                    disruption.evict(api, pod.raw)
+                elif self.by == "deadline":
+                    patch = {"spec": {"activeDeadlineSeconds": 1}}
+                    api.raw("PATCH", path_to(api, pod.raw), patch, content_type=MERGE_PATCH)
+                elif self.by == "preemption":
+                    preemptors.callback(api.delete, _send_preemptor(trial, pod))
+                else:
+                    steer.overfill(api, pod.raw, pod.container)
+            seconds = {"deadline": timing.pod_deadline, "pressure": timing.disk_pressure}.get(self.by, timing.watch)
+            trial.require(lambda: all(map(is_over, pods)), seconds, "the cluster did not evict the pod")
+
+
+def _send_preemptor(trial: "ActiveTrial", victim: Pod) -> str:
+    """In another namespace, or it would be taken for a pod of the job."""
+    assert trial.plan.own_nodes
+    slots, image = trial.plan.own_nodes.slots, trial.setup.workload_image
+    pod = disruption.preemptor(trial.namespace, own_node(trial, victim), slots, image)
+    return path_to(trial.api, trial.api.call("POST", resource_path("v1", "pods", "default"), pod))

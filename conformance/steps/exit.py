@@ -1,9 +1,9 @@
 """`exit`"""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError, NeedsHarnessError
@@ -12,11 +12,17 @@ from conformance.run.targets import find_pods, is_over, is_running
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
+from conformance.spec.job import JobChanges, PodChanges
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
+from conformance.spec.workload import MEMORY_LIMIT
 
 if TYPE_CHECKING:
     from conformance.run.active import ActiveTrial
+
+KILLED = 137
+_MEMORY = {"memory": MEMORY_LIMIT}
+_LIMITED = PodChanges(container={"resources": {"requests": _MEMORY, "limits": _MEMORY}})
 
 
 @register("exit")
@@ -27,24 +33,43 @@ class Exit(Action, Model):
     pod: Pods
     container: str | None = None
     """A sidecar or an init container, in place of the main one."""
-    code: int = Field(ge=0, le=255)
+    code: int = Field(KILLED, ge=0, le=255)
+    by: Literal["oom"] | None = None
+    """In place of a code: the container gets a memory limit, and the kernel kills it for going over it."""
     unless_finished: bool = False
     """Do nothing if the job ends first, as it may where APIs differ in how they count attempts."""
 
+    @model_validator(mode="after")
+    def _one_end(self) -> Self:
+        if ("code" in self.model_fields_set) == bool(self.by):
+            raise ValueError("'code' is missing; add it" if not self.by else "give only one of 'code' and 'by'")
+        if self.by and self.container:
+            raise ValueError("only the main container can be killed for memory")
+        return self
+
     @property
     def effects(self) -> Effects:
-        return Effects(job=self.of, pods=(self.pod,), steers=True, container=self.container, seconds=3)
+        return Effects(
+            job=self.of,
+            pods=(self.pod,),
+            steers=True,
+            container=self.container,
+            prepares=JobChanges(roles={self.pod: _LIMITED}) if self.by else None,
+            seconds=3,
+        )
 
     def words(self) -> str:
         pods = pods_name(self.pod, self.of)
         who = f"container '{self.container}' of {pods}" if self.container else pods
-        return f"{who} exits with {self.code}"
+        return f"{who} is killed for memory" if self.by else f"{who} exits with {self.code}"
 
     def by_hand(self, shell: Shell) -> str:
         if self.unless_finished or shell.plan.followers(self.of):
             raise NeedsHarnessError("an exit that depends on the rest of the job")
         phases = "Pending Running" if self.container else "Running"
-        return shell.each_pod(self.of, self.pod, "end_container", self.container or "", self.code, phases=phases)
+        return shell.each_pod(
+            self.of, self.pod, "end_container", self.container or "", self.by or self.code, phases=phases
+        )
 
     def perform(self, trial: "ActiveTrial") -> None:
         observed = trial.observed
@@ -66,7 +91,7 @@ class Exit(Action, Model):
             container = self.container or pod.container
             told.append((pod, container, _restarts(pod, container)))
             try:
-                steer.tell_exit(trial.api, pod.raw, container, code)
+                steer.tell_exit(trial.api, pod.raw, container, self.by or code)
             except InfrastructureError:
                 # The end of an earlier pod, or of the job, may have made the operator remove this one.
                 is_excused = len(told) > 1 or self.unless_finished

@@ -41,11 +41,11 @@ class Patch(Action, JobChanges):
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        of_job = bool(self.policy.to_json() or self.roles or self.fields)
+        of_job = bool(self.policy.to_json() or self.roles or self.fields or self.labels or self.annotations)
         if (self.object or self.name or self.merge) and (of_job or not (self.object and self.merge)):
             raise ValueError("a patch of another object needs 'object' and 'merge', and no policy, roles or fields")
         if not (of_job or self.object):
-            raise ValueError("a patch needs policy, roles or fields")
+            raise ValueError("a patch needs policy, roles or fields, or labels or annotations")
         return self
 
     @property
@@ -57,7 +57,8 @@ class Patch(Action, JobChanges):
     def words(self) -> str:
         if self.object:
             return f"patch {objects_name(self.object, self.name)}"
-        return f"patch {job_name(self.of)}'s " + ", ".join([*self.policy.to_json(), *self.roles] or ["fields"])
+        parts = [*self.policy.to_json(), *self.roles, *(key for key in ("labels", "annotations") if getattr(self, key))]
+        return f"patch {job_name(self.of)}'s " + ", ".join(parts or ["fields"])
 
     def lacks(self, plan: Plan) -> Iterator[str]:
         yield from support.missing_policy(plan.dialect, self.policy)

@@ -51,7 +51,7 @@ def test_every_case_may_watch_apply_and_delete_what_it_names():
             for kind in plan.watched_kinds():
                 needed |= rights(kind.api_version, kind.kind, "list watch")
             for step in plan.steps:
-                if item := step.effects.applies:
+                for item in step.effects.applies:
                     needed |= rights(item["apiVersion"], item["kind"], "create patch")
                 if step.verb == "delete" and (kind := step.effects.kind):
                     needed |= rights(plan.known_kinds()[kind].api_version, kind, "delete")

@@ -10,8 +10,10 @@ import aiohttp
 from aiohttp import web
 
 from conformance.cluster.credentials import Identity
+from conformance.cluster.node.client import Client
 from conformance.cluster.node.endpoint import application
 from conformance.cluster.node.kubelet import Kubelet
+from conformance.cluster.node.nodes import Nodes
 from conformance.cluster.process import LOOPBACK
 
 _LONGEST_OBJECT = 4 * 1024 * 1024  # a watch event is one line, which must fit the buffer
@@ -23,7 +25,7 @@ async def serve(private: Path) -> None:
     session = aiohttp.ClientSession(
         config["clusters"][0]["cluster"]["server"],
         headers={"Authorization": f"Bearer {config['users'][0]['user']['token']}"},
-        connector=aiohttp.TCPConnector(ssl=trust, limit=32),
+        connector=aiohttp.TCPConnector(ssl=trust, limit=64),
         timeout=aiohttp.ClientTimeout(sock_connect=10, sock_read=30),
         read_bufsize=_LONGEST_OBJECT,
     )
@@ -33,11 +35,14 @@ async def serve(private: Path) -> None:
     only_api_server.load_cert_chain(identity.certificate, identity.key)
     # A fault in a pod's task ends the process, which the run reports; a frozen pod would be blamed on the operator.
     async with session, asyncio.TaskGroup() as tasks:
-        kubelet = Kubelet(session, tasks)
+        nodes = Nodes(client := Client(session), tasks)
+        kubelet = Kubelet(client, nodes, tasks)
         runner = web.AppRunner(application(kubelet))
         await runner.setup()
         await web.TCPSite(runner, LOOPBACK, 0, ssl_context=only_api_server).start()
-        await kubelet.register(runner.addresses[0][1])
+        nodes.port = runner.addresses[0][1]
+        await nodes.add()
+        tasks.create_task(nodes.follow())
         await kubelet.follow()
 
 

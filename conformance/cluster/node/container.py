@@ -22,7 +22,7 @@ class Container:
     def __init__(self, spec: Json, pod_policy: str, init: bool) -> None:
         self.name: str = spec["name"]
         self.sidecar = init and spec.get("restartPolicy") == "Always"
-        self._spec = spec
+        self.image: str = spec["image"]  # the one field that can change
         self._policy = "Always" if self.sidecar else "OnFailure" if init and pod_policy == "Always" else pod_policy
         env = {entry["name"]: entry.get("value", "").replace("$$", "$") for entry in spec.get("env", [])}
         self.steerable = workload.SCRIPT in env
@@ -39,12 +39,16 @@ class Container:
         self._last: Json = {}
         self._restart_at = math.inf
         self._exit_code = 0
-        self._stopping = False
+        self._stopping = self._out_of_memory = False
         self.due = math.inf  # when `advance` next has something to do
 
     @property
     def begun(self) -> bool:
         return bool(self._state)
+
+    @property
+    def can_start(self) -> bool:
+        return self.unresolved is None and self.image != workload.UNPULLABLE_IMAGE
 
     @property
     def running(self) -> bool:
@@ -71,6 +75,10 @@ class Container:
         """The earliest reason to exit wins."""
         if when < self.due:
             self.due, self._exit_code = when, code % 256
+
+    def run_out_of_memory(self, now: float) -> None:
+        self._out_of_memory = True
+        self.exit_at(now, KILLED)
 
     def stop(self, now: float, kill_at: float) -> None:
         """SIGTERM now, SIGKILL at `kill_at`, and no more restarts."""
@@ -108,12 +116,13 @@ class Container:
         self._state = {
             "terminated": {
                 "exitCode": self._exit_code,
-                "reason": "Error" if self._exit_code else "Completed",
+                "reason": "OOMKilled" if self._out_of_memory else "Error" if self._exit_code else "Completed",
                 "startedAt": timestamp(self._started),
                 "finishedAt": timestamp(now),
                 "containerID": self._id,
             }
         }
+        self._out_of_memory = False
         again = self._policy == "Always" or (self._policy == "OnFailure" and self._exit_code != 0)
         self.due = now + RESTART_SECONDS if again and not self._stopping else math.inf
         self._restart_at = now + self._back_off()
@@ -124,14 +133,16 @@ class Container:
             return None
         return f"{self._line}\n".encode() if self._line else b""
 
-    def status(self, waiting_reason: str) -> Json:
+    def status(self, waiting_reason: str, has_turn: bool) -> Json:
         blocked = {"reason": "CreateContainerConfigError", "message": self.unresolved}
+        if no_image := has_turn and self.image == workload.UNPULLABLE_IMAGE:
+            blocked = {"reason": "ImagePullBackOff", "message": f'Back-off pulling image "{self.image}"'}
         return {
             "name": self.name,
-            "image": self._spec["image"],
-            "imageID": self._spec["image"] if self._id else "",
+            "image": self.image,
+            "imageID": self.image if self._id else "",
             **({"containerID": self._id} if self._id else {}),
-            "state": self._state or {"waiting": blocked if self.unresolved else {"reason": waiting_reason}},
+            "state": self._state or {"waiting": blocked if self.unresolved or no_image else {"reason": waiting_reason}},
             "lastState": self._last,
             "restartCount": max(self._attempts - 1, 0),
             "started": self.running,

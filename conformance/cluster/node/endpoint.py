@@ -8,6 +8,7 @@ from aiohttp import web
 from conformance.cluster import commands
 from conformance.cluster.node.container import Container
 from conformance.cluster.node.kubelet import Kubelet, Playing
+from conformance.spec import workload
 
 _STDOUT, _STATUS = b"\x01", b"\x03"  # channels of the exec protocol
 
@@ -41,6 +42,8 @@ def application(kubelet: Kubelet) -> web.Application:
         status = {"status": "Success"}
         if container.steerable and command[:-1] == [*commands.EXIT, container.name] and command[-1].isdecimal():
             container.exit_at(time.time(), int(command[-1]))
+        elif container.steerable and command == [*commands.EXIT, container.name, workload.OOM]:
+            container.run_out_of_memory(time.time())
         elif container.steerable and command == commands.OVERFILL:
             playing.pod.overfill(time.time())
         else:

@@ -1,10 +1,8 @@
-"""The node's side of the API: it registers, watches its pods and reports on them."""
+"""The node's side of the API: it watches its pods and reports on them."""
 
 import asyncio
 import ipaddress
 import itertools
-import json
-import logging
 import math
 import re
 import time
@@ -14,25 +12,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-import aiohttp
-
-from conformance.cluster.node import NODE_NAME, references
+from conformance.cluster.node import references
+from conformance.cluster.node.client import Client
 from conformance.cluster.node.container import timestamp
+from conformance.cluster.node.nodes import Nodes
 from conformance.cluster.node.pod import FINISHED, Pod
-from conformance.cluster.process import LOOPBACK
 from conformance.spec import paths
 from conformance.spec.model import Json
 
-CAPACITY = {"cpu": "1000", "memory": "4Ti", "ephemeral-storage": "4Ti", "pods": "10000"}
-RETRY_SECONDS = 0.25
 LOOK_UP_SECONDS = 0.5
 TEARDOWN_SECONDS = 1.0  # a real kubelet shows a deleted pod in its final phase for about this long
 _ADDRESSES = ipaddress.ip_network("198.18.0.0/15")  # reserved, so a pod's address is never a real host's
 _NEEDS_OWN_NODE = re.compile("anti-affinity rules|topology spread constraints(?! \\(missing)|free ports")
 _MOST_NODES_FOR_A_POD = 3  # another pod may take the first
-_LOST = (aiohttp.ClientError, TimeoutError)
-
-log = logging.getLogger(NODE_NAME)
 
 
 @dataclass
@@ -44,70 +36,20 @@ class Playing:
 
 
 class Kubelet:
-    def __init__(self, session: aiohttp.ClientSession, tasks: asyncio.TaskGroup) -> None:
+    def __init__(self, client: Client, nodes: Nodes, tasks: asyncio.TaskGroup) -> None:
         self.pods: dict[tuple[str, str], Playing] = {}  # by namespace and name
-        self._session = session
+        self._client, self._nodes = client, nodes
         self._tasks = tasks
         self._serial = itertools.count(2)
-        self._nodes = {NODE_NAME}
-        self._port = 0
         self._nodes_added: Counter[str] = Counter()  # by pod
         self._complaints: dict[str, str] = {}
 
-    async def _request(self, method: str, path: str, body: Json | None = None) -> Json | None:
-        """Keeps trying until the API server decides. None if it refused."""
-        content = "application/strategic-merge-patch+json" if method == "PATCH" else "application/json"
-        while True:
-            with suppress(*_LOST):
-                async with self._session.request(method, path, json=body, headers={"Content-Type": content}) as reply:
-                    if reply.ok:
-                        answer: Json = await reply.json()
-                        return answer
-                    if reply.status in (400, 404, 409, 422) or (reply.status == 403 and method == "POST"):
-                        if reply.status != 404:
-                            log.warning("%s %s: %s", method, path, await reply.text())
-                        return None
-            await asyncio.sleep(RETRY_SECONDS)
-
-    async def register(self, port: int, name: str = NODE_NAME) -> None:
-        self._port = port
-        now = timestamp(time.time())
-        ready = {"type": "Ready", "status": "True", "reason": "KubeletReady", "lastTransitionTime": now}
-        labels = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux"}
-        status = {
-            "capacity": CAPACITY,
-            "allocatable": CAPACITY,
-            "conditions": [ready],
-            "addresses": [{"type": "InternalIP", "address": LOOPBACK}],
-            "daemonEndpoints": {"kubeletEndpoint": {"Port": port}},
-        }
-        node = {"metadata": {"name": name, "labels": labels}, "status": status}
-        await self._request("POST", "/api/v1/nodes", node)
-
     async def follow(self) -> None:
-        """However a watch ends (a restart, a 410, its time limit), list again."""
-        while True:
-            with suppress(*_LOST):
-                await self._list_and_watch()
-            await asyncio.sleep(RETRY_SECONDS)
+        await self._client.follow("/api/v1/pods", self._keep_only, self._notice, lambda pod: self._forget(_key(pod)))
 
-    async def _list_and_watch(self) -> None:
-        async with self._session.get("/api/v1/pods", raise_for_status=True) as reply:
-            listing = await reply.json()
-        for key in self.pods.keys() - {_key(manifest) for manifest in listing["items"]}:
+    def _keep_only(self, manifests: list[Json]) -> None:
+        for key in self.pods.keys() - set(map(_key, manifests)):
             self._forget(key)
-        for manifest in listing["items"]:
-            self._notice(manifest)
-        query = {"watch": "true", "resourceVersion": listing["metadata"]["resourceVersion"]}
-        limit = aiohttp.ClientTimeout(sock_read=60)
-        async with self._session.get("/api/v1/pods", params=query, timeout=limit, raise_for_status=True) as reply:
-            async for line in reply.content:
-                if not line.endswith(b"\n") or (event := json.loads(line))["type"] == "ERROR":
-                    return
-                if event["type"] == "DELETED":
-                    self._forget(_key(event["object"]))
-                else:
-                    self._notice(event["object"])
 
     def _forget(self, key: tuple[str, str]) -> None:
         if playing := self.pods.pop(key, None):
@@ -115,7 +57,7 @@ class Kubelet:
             playing.wake.set()
 
     def _notice(self, manifest: Json) -> None:
-        if manifest["spec"].get("nodeName") not in self._nodes:
+        if manifest["spec"].get("nodeName") not in self._nodes.played:
             return self._make_room(manifest)
         key = _key(manifest)
         if (playing := self.pods.get(key)) and playing.pod.manifest["metadata"]["uid"] == manifest["metadata"]["uid"]:
@@ -141,26 +83,26 @@ class Kubelet:
         ):
             self._complaints[uid] = why
             self._nodes_added[uid] += 1
-            self._nodes.add(name := f"{NODE_NAME}-{len(self._nodes) + 1}")
-            self._tasks.create_task(self.register(self._port, name))
+            self._tasks.create_task(self._nodes.add())
 
     async def _play(self, playing: Playing) -> None:
         pod, reported = playing.pod, None
         namespace, name = _key(pod.manifest)
         path, identity = f"/api/v1/namespaces/{namespace}/pods/{name}", {"uid": pod.manifest["metadata"]["uid"]}
-        while not playing.gone:
+        heard = self._nodes.played[pod.manifest["spec"]["nodeName"]].heard
+        while await heard.wait() and not playing.gone:
             playing.wake.clear()
             if pod.finished or pod.manifest["status"]["phase"] in FINISHED:
                 if pod.deleted:
                     await asyncio.sleep(TEARDOWN_SECONDS)
-                    await self._request("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": identity})
+                    await self._client.request("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": identity})
                     return
                 await playing.wake.wait()
                 continue
             await self._look_up(playing)
             pod.advance(time.time())
-            if (status := pod.status(time.time())) != reported:
-                await self._request("PATCH", f"{path}/status", {"metadata": identity, "status": status})
+            if (status := pod.status(time.time())) != reported or _is_overruled(pod.manifest, status):
+                await self._client.request("PATCH", f"{path}/status", {"metadata": identity, "status": status})
                 reported = status
             pause = min(pod.due - time.time(), LOOK_UP_SECONDS if pod.needs_volumes or pod.next_up else math.inf)
             with suppress(TimeoutError):
@@ -184,16 +126,22 @@ class Kubelet:
                 "lastTimestamp": timestamp(time.time()),
             }
             event |= {"metadata": {"generateName": "mount-"}, "involvedObject": {"kind": "Pod", **subject}}
-            await self._request("POST", f"/api/v1/namespaces/{namespace}/events", event)
+            await self._client.request("POST", f"/api/v1/namespaces/{namespace}/events", event)
 
     async def _problem(self, namespace: str, needed: Iterable[references.Reference]) -> str | None:
         for each in needed:
-            source = await self._request(
+            source = await self._client.request(
                 "GET", f"/api/v1/namespaces/{namespace}/{each.plural}/{quote(each.name, safe='')}"
             )
             if problem := each.problem(source):
                 return problem
         return None
+
+
+def _is_overruled(manifest: Json, status: Json) -> bool:
+    """The control plane marks the pods of a silent node as not ready, and a kubelet that is back puts that right."""
+    stored, own = (paths.read(each, "conditions[type=Ready]") or {} for each in (manifest["status"], status))
+    return (stored.get("status"), stored.get("reason"), own["status"]) == ("False", None, "True")
 
 
 def _key(manifest: Json) -> tuple[str, str]:

@@ -28,7 +28,7 @@ class Pod:
         self._stopping = False
         self._kill_at = math.inf
         self._next_start = math.inf  # of what follows a sidecar
-        self.next_up: list[Container] = []  # those whose turn has come, but whose variables are not resolved
+        self.next_up: list[Container] = []  # those whose turn has come, but that lack their image or variables
         self._finish_at = math.inf
         self._failure: Json = {}
         self._transitions: dict[str, tuple[bool, str]] = {}
@@ -69,6 +69,8 @@ class Pod:
     def advance(self, now: float) -> None:
         if self.finished:
             return
+        for entry in self.manifest["spec"]["containers"]:
+            self.containers[entry["name"]].image = entry["image"]
         grace = self.manifest["spec"].get("terminationGracePeriodSeconds", 30)
         if self.deleted:  # every time, since a second deletion may shorten the grace period
             self._stop(now, self.manifest["metadata"].get("deletionGracePeriodSeconds", grace))
@@ -108,9 +110,9 @@ class Pod:
             self.phase = "Running"
 
     def _start(self, now: float, containers: list[Container]) -> bool:
-        self.next_up = [each for each in containers if each.unresolved is not None]
+        self.next_up = [each for each in containers if not each.can_start]
         for container in containers:
-            if not container.begun and container.unresolved is None:
+            if not container.begun and container.can_start:
                 container.start(now)
         return not self.next_up
 
@@ -173,8 +175,12 @@ class Pod:
                 self._condition("ContainersReady", ready, unready, now),
                 self._condition("PodScheduled", True, None, now),
             ],
-            "initContainerStatuses": [container.status(waiting) for container in self._inits],
-            "containerStatuses": [entry.status(waiting) for entry in sorted(self._mains, key=lambda c: c.name)],
+            "initContainerStatuses": [
+                container.status(waiting, container in self.next_up) for container in self._inits
+            ],
+            "containerStatuses": [
+                entry.status(waiting, entry in self.next_up) for entry in sorted(self._mains, key=lambda c: c.name)
+            ],
         }
         if self._sandbox:
             status |= {"podIP": self._address, "podIPs": [{"ip": self._address}]}

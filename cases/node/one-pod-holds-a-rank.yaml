@@ -1,0 +1,18 @@
+title: While a pod on a lost node may still be running, no second pod takes its rank
+level: extended
+basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#delayed-creation-of-replacement-pods
+job:
+  roles:
+    leader: {restartPolicy: OnFailure}
+  fields:  # a batch Job promises this only when asked
+    job: {spec.podReplacementPolicy: Failed}
+    jobset: {"spec.replicatedJobs[name=leader].template.spec.podReplacementPolicy": Failed}
+    trainjob: {"runtime:spec.template.spec.replicatedJobs[name=node].template.spec.podReplacementPolicy": Failed}
+steps:
+  - given: {pod: all, phase: Running}
+  - node: {pod: leader, do: lose}
+  - never:
+      allOf:
+        - {pod: leader, phase: Terminating}
+        - {pod: leader, phase: Active}
+    for: 12s  # a batch Job waits 10s before it replaces a pod

@@ -1,0 +1,104 @@
+"""Nodes that one trial has to itself, and may lose: new scripted ones, or the workers of a kind cluster."""
+
+import math
+import threading
+from functools import partial
+
+from conformance.cluster import docker
+from conformance.cluster.api import Api
+from conformance.cluster.disruption import TAINT, UNREACHABLE, slot_of
+from conformance.cluster.handle import Cluster
+from conformance.cluster.node import LOST
+from conformance.cluster.rest import MERGE_PATCH, resource_path
+from conformance.cluster.waiting import until
+from conformance.errors import InfrastructureError
+from conformance.spec import paths
+from conformance.spec.case import Nodes
+from conformance.spec.model import Json
+from conformance.spec.workload import OWN_NODE
+
+NODES = resource_path("v1", "nodes")
+
+
+class NodePool:
+    def __init__(self, api: Api, cluster: Cluster) -> None:
+        self._api, self._cluster, self._lock = api, cluster, threading.Lock()
+        self._free: list[str] = []
+        if cluster.owned and not cluster.scripted_node:
+            self._free = [each["metadata"]["name"] for each in api.get(NODES, labelSelector=OWN_NODE)["items"]]
+        self.size = math.inf if cluster.scripted_node else len(self._free)
+        self.lost: set[str] = set()
+
+    def cannot_lend(self, wanted: Nodes | None) -> str | None:
+        if wanted and not self._cluster.owned:
+            return "it needs nodes of its own, and a run never touches a node of a cluster that it did not create"
+        if wanted and wanted.count > self.size:
+            return f"it needs {wanted.count} node(s) of its own; give --nodes {wanted.count}"
+        return None
+
+    def lend(self, trial: str, wanted: Nodes, names: list[str]) -> None:
+        """Adds each to `names` as it is taken, so that all can be given back whatever happens."""
+        for number in range(wanted.count):
+            if self._cluster.scripted_node:
+                names.append(name := f"{trial}-node-{number}")
+                metadata = {"name": name, "labels": {OWN_NODE: "", "kubernetes.io/hostname": name}}
+                self._api.call("POST", NODES, {"metadata": metadata, "spec": {"taints": [TAINT]}})
+                continue
+            with self._lock:
+                if not self._free:
+                    raise InfrastructureError("every worker is taken; try a larger --nodes")
+                names.append(self._free.pop())
+        for name in names:
+            if not until(partial(self.is_usable, name), self._api.timing.node_change):
+                raise InfrastructureError(f"the node {name} did not become ready")
+            self._offer(name, trial, str(wanted.slots))
+
+    def give_back(self, trial: str, names: list[str]) -> None:
+        for name in names:
+            if self._cluster.scripted_node:
+                self.lost.discard(name)
+                self._api.delete(f"{NODES}/{name}")
+                continue
+            try:
+                self.restore(name)
+                self._offer(name, trial, None)
+            finally:
+                with self._lock:
+                    self._free.append(name)
+
+    def lose(self, name: str) -> None:
+        self.lost.add(name)
+        self._set_lost(name, True)
+
+    def cordon(self, name: str) -> None:
+        self._patch(name, {"spec": {"unschedulable": True}})
+
+    def restore(self, name: str) -> None:
+        if name in self.lost:
+            self._set_lost(name, False)
+            self.lost.discard(name)
+        self._patch(name, {"spec": {"unschedulable": None}})
+
+    def is_unreachable(self, name: str) -> bool:
+        return any(each["key"] == UNREACHABLE and each["effect"] == "NoExecute" for each in self._taints(name))
+
+    def is_usable(self, name: str) -> bool:
+        node = self._api.get(f"{NODES}/{name}")
+        is_ready = paths.read(node, "status.conditions[type=Ready].status") == "True"
+        return is_ready and all(each["key"] == OWN_NODE for each in node["spec"].get("taints", []))
+
+    def _taints(self, name: str) -> list[Json]:
+        return list(self._api.get(f"{NODES}/{name}")["spec"].get("taints", []))
+
+    def _set_lost(self, name: str, lost: bool) -> None:
+        if self._cluster.scripted_node:
+            self._patch(name, {"metadata": {"annotations": {LOST: "true" if lost else None}}})
+        else:  # as in a partition, its pods live on unheard
+            verb = "pause" if lost else "unpause"
+            docker.command(["docker", verb, name], f"{verb} the node {name}")
+
+    def _offer(self, name: str, trial: str, slots: str | None) -> None:
+        self._patch(f"{name}/status", {"status": {key: {slot_of(trial): slots} for key in ("capacity", "allocatable")}})
+
+    def _patch(self, name: str, patch: Json) -> None:
+        self._api.raw("PATCH", f"{NODES}/{name}", patch, content_type=MERGE_PATCH)
