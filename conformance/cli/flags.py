@@ -84,6 +84,8 @@ Parallel = Annotated[int | None, _flag(_S, "N", "Cases at a time.", "-n", min=0,
 TimeScale = Annotated[float, _flag(_S, "X", "Multiply every time, for a slow cluster.", min=1, max=20)]
 
 Baseline = Annotated[str | None, _flag(_R, "FILE", "Known failures: a file, or a shipped baseline's name.")]
+Snapshot = Annotated[Path | None, _flag(_R, "FILE", "Also fail if the operator does anything that differs from this.")]
+Account = Annotated[bool, _flag(_R, None, "Record all that the operator does, for a snapshot.", "--account")]
 Pause = Annotated[bool, _flag(_R, None, "Wait at the end, with the failed jobs still there.", "--pause-on-failure")]
 Out = Annotated[Path | None, _flag(_R, "DIR", "Where the results go. Default: reports/latest.")]
 
@@ -187,6 +189,8 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         cases=texts("cases"),
         template=_path(given.get("template")),
         baseline=given.get("baseline"),
+        snapshot=_path(given.get("snapshot")),
+        account=bool(given.get("account") or given.get("snapshot")),
         level=given.get("level", "extended"),
         out=Path(given.get("out") or DEFAULT_OUT).expanduser(),
         parallel=given.get("parallel"),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _CHOICES = ("context", "kind_name", "cases", "case", "dialect", "template", "baseline")
 _NOT_FOR_UPGRADE = (
     *("pytest_args", "context", "kubeconfig", "kind_name", "keep", "allow_disruption", "debugger"),
-    *("failed", "shard", "baseline", "pause_on_failure"),
+    *("failed", "shard", "baseline", "snapshot", "account", "pause_on_failure"),
 )
 _OWN_BUILD = ("source", "binary", "image")
 
@@ -64,6 +64,8 @@ def run(
     parallel: flags.Parallel = None,
     time_scale: flags.TimeScale = 1,
     baseline: flags.Baseline = None,
+    snapshot: flags.Snapshot = None,
+    account: flags.Account = False,
     level: Annotated[
         GateLevel,
         typer.Option(

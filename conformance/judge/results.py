@@ -98,6 +98,33 @@ class Result(_Outcome, _Subject):  # in this order, a result's JSON starts with 
     """The deciding trial comes first. An invariant lists the trials that broke it."""
     exposed_by: list[str] = []
     """For an invariant, the cases that broke it."""
+    rechecks: list[Trial] = []
+    """Trials that only confirm a difference from the snapshot. They change no verdict."""
+
+
+class Difference(_Record):
+    """One thing that the operator does otherwise than it did."""
+
+    dialect: str
+    subjects: list[str]
+    """Objects of one kind, such as `Pod <job>-worker-0`; or `admission`, or `signal`."""
+    at_the_end: bool
+    """Otherwise, as the object was first made."""
+    field: str
+    was: list[str | None]
+    now: str | None
+    cases: list[str]
+    confirmed: bool
+    """It came again each time that one of the cases ran again."""
+
+
+class SnapshotCheck(_Record):
+    path: str
+    compared: int
+    """How many cases were, counting each dialect and set of parameter values."""
+    unknown: list[str] = []
+    """The cases that are newer than the snapshot, or have changed since."""
+    differences: list[Difference] = []
 
 
 class Environment(_Record):
@@ -148,3 +175,5 @@ class Run(_Record):
     """Trouble that belongs to no one case, such as a crash that no case repeated. It passes no gate either."""
     sources: dict[str, str] = {}
     """The text of each case, by id."""
+    snapshot: SnapshotCheck | None = None
+    """With `--snapshot`."""

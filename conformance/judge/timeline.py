@@ -22,6 +22,9 @@ events     items: the namespace's Kubernetes events (reason, type, message, coun
 calls      counts: the operator's API requests in this namespace, by `VERB resource`
 end        the trial is over, and nothing is missing from the file; with trial (results.Trial) if the verdict
            turned on a credential, which the file holds as [redacted], or on a user's check
+
+With --account, `objects.jsonl` lies beside it. It has `object` entries for every kind, which go on after the
+verdict, and then `rest` if they stopped changing.
 """
 
 import gzip
@@ -32,6 +35,7 @@ from conformance.errors import InputError
 from conformance.spec.model import Json
 
 FILE_NAME = "timeline.jsonl"
+OBJECTS_NAME = "objects.jsonl"
 ATTEMPT = "attempt-"  # with a number: the folder, within a trial's, of an attempt that a crash interrupted
 FORMAT = 1
 MAX_ENTRIES = 5000  # changes to objects and logs

@@ -6,7 +6,7 @@ import re
 import secrets
 import ssl
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
@@ -53,6 +53,8 @@ class FaultProxy(FaultBook):
         self._authority = trustme.CA()
         self._clients: dict[str, tuple[str, bool]] = {}
         self._incomplete: set[str] = set()  # paths of watches that the client left while events were held
+        self._passing: set[asyncio.Task[None]] = set()  # Events on their way to the API server
+        self._event_order: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # by namespace
 
     def __enter__(self) -> Self:
         self._loop = asyncio.new_event_loop()
@@ -102,6 +104,9 @@ class FaultProxy(FaultBook):
 
     async def _close(self) -> None:
         await self._runner.cleanup()
+        for each in self._passing:
+            each.cancel()
+        await asyncio.gather(*self._passing, return_exceptions=True)
         await self._session.close()
 
     async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
@@ -124,6 +129,8 @@ class FaultProxy(FaultBook):
             write = await self._write_of(request) if self.is_armed(namespace) else None
             if write and (status := self.rejection(namespace, write, request.method, resource)):
                 return _refusal(status, "the conformance harness rejected this write")
+            if resource == "events" and body and request.method in ("POST", "PATCH") and not write:
+                return self._take_event(request, body, user, namespace)
             async with self._forward(request, body, user, as_json=watch) as reply:
                 if watch and reply.status == 200:
                     self.watches[client] += 1
@@ -136,6 +143,24 @@ class FaultProxy(FaultBook):
         if write and reply.status < 300 and self.loses_reply(namespace, write, request.method, resource):
             return _refusal(504, "the conformance harness lost the reply to this write")
         return web.Response(status=reply.status, headers=_forwarded(reply.headers), body=content)
+
+    def _take_event(self, request: web.BaseRequest, body: bytes, user: str | None, namespace: str) -> web.Response:
+        """Answers at once. client-go sends Events one at a time, so with a hundred jobs they would come minutes late."""
+        passing = asyncio.create_task(self._pass_on(self._forward(request, body, user, False), namespace, user))
+        self._passing.add(passing)
+        passing.add_done_callback(self._passing.discard)
+        if request.method == "POST":
+            return web.Response(status=201, body=body, content_type=request.content_type)
+        version = request.path.partition("/namespaces/")[0].split("/", 2)[2]
+        metadata = {"namespace": namespace, "name": request.path.rpartition("/")[2]}
+        return web.json_response({"apiVersion": version, "kind": "Event", "metadata": metadata})
+
+    async def _pass_on(self, sending: _Reply, namespace: str, user: str | None) -> None:
+        with suppress(aiohttp.ClientError, OSError):
+            async with self._event_order[namespace], sending as reply:
+                content = await reply.read()
+            if user and reply.status == 403:
+                self.denied |= denials_in(content.decode(errors="replace"))
 
     async def _write_of(self, request: web.BaseRequest) -> Write | None:
         if "dryRun" in request.query:

@@ -11,7 +11,9 @@ from conformance import ownfiles
 from conformance.cluster.rest import ApiError, resource_path
 from conformance.judge.observed import Pod
 from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES, log_name
+from conformance.run import aftermath
 from conformance.run.active import ActiveTrial
+from conformance.run.onlooker import WatchedRequest
 from conformance.spec.model import Json
 from conformance.spec.steps import Step
 
@@ -73,6 +75,8 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
             trial.recorder.add("events", items=[_brief(event) for event in events])
         for pod in pods[-_MOST_LOGS:]:
             logs.read(pod)
+    if isinstance(request := trial.slot.request, WatchedRequest) and request.onlooker:
+        aftermath.record(trial, request.onlooker, trial.setup.out / request.evidence)
 
 
 def _brief(event: Json) -> Json:

@@ -42,6 +42,7 @@ class Recorder:
         self.redactor, self._on_credentials = Redactor(), on_credentials
         self._path, self._file = path, path.open("wb", buffering=0)
         self.write_error: OSError | None = None
+        self._left_at: float | None = None
         self._kept: list[Entry] = []  # as they were, for a plan that may grow
         header = {"plan": plan.to_json(), "namespace": namespace, "started": started, "redacted": True}
         self.add("header", format=timeline.FORMAT, **header)
@@ -56,6 +57,9 @@ class Recorder:
         with self.lock:
             if self._file.closed:
                 return
+            if kind == "object" and self._left_at is not None:
+                self.changed_at = self.now()
+                return self.observed.apply({"type": kind, "t": self.changed_at, **fields})
             self.changes += kind == "object"
             if kind == "log":
                 self._log_changes += fields.get("text") != self.observed.logs.get(fields["uid"], {}).get("text")
@@ -68,7 +72,7 @@ class Recorder:
                 metadata = fields["object"]["metadata"]
                 metadata.pop("managedFields", None)
                 self.versions.add((metadata["uid"], metadata["resourceVersion"]))
-            entry = {"type": kind, "t": round(self.now(), 3), **fields}
+            entry = {"type": kind, "t": self._time(), **fields}
             self.referee.feed(entry)
             if self.referee.plan.stepwise:
                 self._kept.append(entry)
@@ -87,6 +91,11 @@ class Recorder:
             self._learn(credentials_in(header, in_text=True))
             self._rewrite([self._without_credentials(header), *self._written()[1:]])
 
+    def leave_the_referee(self) -> None:
+        """Objects are still followed, but off the timeline, whose clock stops: waiting longer changes no verdict."""
+        with self.lock:
+            self._left_at, self.observed = self.now(), self.observed.fork()
+
     def wait(self, done: Callable[[], object], seconds: float) -> bool:
         with self.lock:
             return bool(self.lock.wait_for(done, seconds))
@@ -95,7 +104,7 @@ class Recorder:
         with self.lock:
             if self._file.closed:
                 return
-            end: Entry = {"type": "end", "t": round(self.now(), 3)}
+            end: Entry = {"type": "end", "t": self._time()}
             self.referee.feed(end)
             self._trial = self.referee.trial()
             if self._redacted and (written := self._written()):
@@ -108,6 +117,9 @@ class Recorder:
     def trial(self) -> Trial:
         """Once closed: the verdict, with no credential in it. `conformance judge` gives the same."""
         return self._trial
+
+    def _time(self) -> float:
+        return round(self.now() if self._left_at is None else self._left_at, 3)
 
     def _limit_reached(self) -> str | None:
         if self.changes + self._log_changes > timeline.MAX_ENTRIES:

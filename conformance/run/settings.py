@@ -21,6 +21,8 @@ class Settings:
     cases: tuple[str, ...] = ()
     template: Path | None = None
     baseline: str | None = None
+    snapshot: Path | None = None
+    account: bool = False  # a snapshot needs one too
     level: Level = "extended"
     out: Path = Path("reports/latest")
     parallel: int | None = None

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from conformance.report import outfolder
 from conformance.report.gate import Gate, gate
 from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
+from conformance.run.onlooker import Onlooker
 from conformance.run.session import open_session
 from conformance.run.setup import Setup
 from conformance.runner import interrupts
@@ -44,6 +45,7 @@ class Runner:
             complete=False,
         )
         self._report: Path | None = None
+        self._onlooker: Onlooker | None = None
 
     @contextmanager
     def running(self) -> Iterator[Service]:
@@ -54,7 +56,9 @@ class Runner:
                 with ExitStack() as stack:
                     session = stack.enter_context(open_session(suite.settings, suite.candidates, live.say))
                     signals.wind_down = session.scheduler.cancel
-                    service = Service(suite, session, live, signals.break_off)
+                    if suite.settings.account:
+                        self._onlooker = stack.enter_context(closing(_onlooker_of(session.setup)))
+                    service = Service(suite, session, live, signals.break_off, self._onlooker)
                     stack.callback(live.stop)
                     warming = threading.Timer(_WARM_UP_AFTER_SECONDS, warm_up)
                     warming.start()
@@ -94,6 +98,8 @@ class Runner:
         suite, run, scheduler = self._suite, self._run, service.session.scheduler
         run.results = service.finish()
         run.environment = service.session.environment
+        if self._onlooker and (refused := self._onlooker.refused):
+            run.environment.warnings.append(f"The accounts leave out kinds that could not be listed: {', '.join(refused)}")
         run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
         run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})
@@ -117,3 +123,7 @@ class Runner:
             return gate(run, suite.baseline, suite.settings.level)
         self._report = suite.settings.out
         return judged
+
+
+def _onlooker_of(setup: Setup) -> Onlooker:
+    return Onlooker(setup.cluster.connect(), f"conformance-{setup.cluster.run_id}-", setup.timing)

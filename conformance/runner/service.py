@@ -8,6 +8,7 @@ from typing import Any
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import Result, Run, Trial
 from conformance.report.gate import Standing, gate
+from conformance.run.onlooker import Onlooker
 from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import Session
 from conformance.runner.progress import Live
@@ -19,10 +20,10 @@ Call = Callable[..., Any]  # takes the name of a method, then its arguments
 
 
 class Service:
-    def __init__(self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None]) -> None:
+    def __init__(self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None], onlooker: Onlooker | None = None) -> None:
         self.session, self.break_off = session, break_off
         self._suite, self._live, self._scheduler = suite, live, session.scheduler
-        self._requests = suite.requests(session.dialects)
+        self._requests = suite.requests(session.dialects, onlooker)
         self._chosen: list[Cell] | None = None
         self._scenarios: dict[Cell, OpenScenario] = {}
         self.trouble: list[str] = []

@@ -13,6 +13,7 @@ from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Selection, Trial
 from conformance.report.baseline import Baseline, load_baseline
+from conformance.run.onlooker import Onlooker, WatchedRequest
 from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import candidate_dialects
 from conformance.run.settings import Settings
@@ -34,7 +35,7 @@ class Suite:
     baseline: Baseline | None
     template: Template | None = None
 
-    def requests(self, dialects: Iterable[Dialect]) -> dict[Cell, list[TrialRequest]]:
+    def requests(self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
             for file in (each for each in self.selected.values() if self.settings.wants(each.id, dialect.name)):
@@ -42,7 +43,7 @@ class Suite:
                     for repeat in range(1, self.settings.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
-                        request = TrialRequest(plan, f"evidence/{file.id}/{folder}", repeat)
+                        request = WatchedRequest(plan, f"evidence/{file.id}/{folder}", repeat, onlooker=onlooker)
                         cells.setdefault(request.cell, []).append(request)
         return cells
 

@@ -1,0 +1,148 @@
+"""The account of one trial: all that the operator did, in words that two runs of one build share.
+
+It has a section for each object as it was first made, which no race touches; one for what admission refused; and one
+for how things stood at the end, if they came to rest. Events, and conditions that a job only passed through, depend on
+timing, so they are kept apart.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from conformance.judge.timeline import Entry
+from conformance.report.differential.fields import Fields, Masks
+from conformance.spec import paths
+from conformance.spec.model import Json
+
+ADMISSION, END = "admission", "at the end"
+_IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
+_CLUSTERS_OWN = re.compile(r"default-scheduler|kubelet|.*(node|taint|endpoint|volume|autoscaler|garbage).*")
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass
+class Account:
+    sections: dict[str, Fields] = field(default_factory=dict)
+    signals: set[str] = field(default_factory=set)  # events and passing conditions
+
+
+@dataclass
+class _Life:
+    versions: list[Json] = field(default_factory=list)
+    is_gone: bool = False
+
+
+def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -> Account:
+    """Without `objects`, of only the kinds that the case watched."""
+    header, lives = timeline[0], _lives(timeline if objects is None else objects)
+    jobs = {each["uid"]: each["job"] for each in timeline if each["type"] == "submitted" and "uid" in each}
+    masks = Masks(_names(timeline, lives, jobs))
+    given = [item for each in timeline if each["type"] == "submitted" for item in each["manifests"]]
+    found, ending = Account({ADMISSION: dict(_refusals(timeline, masks))}), {}
+    for subject, same in _by_subject(lives, jobs, masks, header["namespace"]).items():
+        first, last = same[0].versions[0], same[-1]
+        is_job = first["metadata"]["uid"] in jobs
+        made = masks.fields(_without_status(first))
+        asked = next((masks.fields(each) for each in given if _is_manifest_of(each, first)), {})
+        found.sections[subject] = _changed(asked, made)
+        # What is deleted goes through versions that belong to the garbage collector.
+        final = last.versions[0] if last.is_gone and not is_job else last.versions[-1]
+        changes = _changed(made, masks.fields(final if is_job else _without_status(final)))
+        ending[subject] = _fate(same)
+        ending |= {f"{subject}: {path}": value for path, value in changes.items()}
+        for version in (version for life in same for version in life.versions) if is_job else ():
+            found.signals.update(_conditions(version, header["plan"]["dialect"], masks))
+    if objects is not None:
+        found.signals.update(_events(lives, jobs, masks))
+    if objects and objects[-1]["type"] == "rest":
+        found.sections[END] = ending
+    return found
+
+
+def _lives(entries: Sequence[Entry]) -> dict[str, _Life]:
+    lives: dict[str, _Life] = {}
+    for entry in (each for each in entries if each["type"] == "object"):
+        life = lives.setdefault(entry["object"]["metadata"]["uid"], _Life())
+        life.versions.append(entry["object"])
+        life.is_gone = entry["event"] == "DELETED"
+    return lives
+
+
+def _names(timeline: Sequence[Entry], lives: dict[str, _Life], jobs: dict[str, str]) -> dict[str, str]:
+    names = {timeline[0]["namespace"]: "<namespace>"}
+    for entry in timeline:
+        names |= entry["names"] if entry["type"] == "renamed" else {}
+        if entry["type"] == "submitted":
+            stored = lives[entry["uid"]].versions[0] if entry.get("uid") in lives else entry["manifests"][-1]
+            if name := stored["metadata"].get("name"):
+                names.setdefault(name, "<job>" if entry["job"] == "main" else f"<{entry['job']}>")
+    known = Masks(dict(names))
+    names |= {uid: f"<uid of {alias}>" for uid, alias in jobs.items()}
+    for uid, life in lives.items():
+        if uid not in jobs and (prefix := life.versions[0]["metadata"].get("generateName")):
+            names.setdefault(life.versions[0]["metadata"]["name"], known.text(prefix) + "*")
+    return names
+
+
+def _by_subject(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks, namespace: str) -> dict[str, list[_Life]]:
+    """Each object, with those that took its place."""
+    subjects: dict[str, list[_Life]] = {}
+    for life in lives.values():
+        item = life.versions[0]
+        kind, metadata = item["kind"], item["metadata"]
+        # The pods of a batch Job that the operator made are Kubernetes' work, and their template is in the account.
+        owners = (each for each in metadata.get("ownerReferences", []) if each["uid"] not in jobs)
+        is_derived = any((each["apiVersion"], each["kind"]) == ("batch/v1", "Job") for each in owners)
+        if kind != "Event" and not is_derived and (kind, metadata["name"]) not in _IN_EVERY_NAMESPACE:
+            elsewhere = "" if metadata.get("namespace") in (namespace, None) else " (other namespace)"
+            subjects.setdefault(f"{kind} {masks.text(metadata['name'])}{elsewhere}", []).append(life)
+    return subjects
+
+
+def _is_manifest_of(manifest: Json, stored: Json) -> bool:
+    key = "name" if "name" in manifest["metadata"] else "generateName"
+    return bool(manifest["kind"] == stored["kind"] and manifest["metadata"].get(key) == stored["metadata"].get(key))
+
+
+def _without_status(item: Json) -> Json:
+    return {key: value for key, value in item.items() if key != "status"}
+
+
+def _changed(before: Fields, after: Fields) -> Fields:
+    removed = {path: "(removed)" for path, value in before.items() if path not in after and value not in ("{}", "[]")}
+    return removed | {path: value for path, value in after.items() if before.get(path) != value}
+
+
+def _fate(lives: list[_Life]) -> str:
+    left = [each for each in lives if not each.is_gone]
+    going = any("deletionTimestamp" in each.versions[-1]["metadata"] for each in left)
+    fate = "being deleted" if going else "there" if len(left) == 1 else f"{len(left)} there" if left else "deleted"
+    return fate if len(lives) == 1 else f"made {len(lives)} times, {fate}"
+
+
+def _refusals(timeline: Sequence[Entry], masks: Masks) -> Iterator[tuple[str, str]]:
+    actions = {each["step"]: each["text"] for each in timeline if each["type"] == "action"}
+    for entry in timeline:
+        if entry["type"] == "landed" and "rejected" in entry:
+            yield f"refusal of step {entry['step']} ({actions[entry['step']]})", masks.text(entry["rejected"])
+
+
+def _conditions(job: Json, dialect: Json, masks: Masks) -> Iterator[str]:
+    for each in paths.read(job, dialect.get("conditions", "status.conditions")) or []:
+        said = ": ".join(str(each[key]) for key in ("reason", "message") if each.get(key))
+        yield _vague(f"condition {each.get('type', '')}={each.get('status')} {masks.text(said)}")
+
+
+def _events(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks) -> Iterator[str]:
+    for event in (life.versions[0] for life in lives.values() if life.versions[0]["kind"] == "Event"):
+        about, source = event["involvedObject"], event.get("reportingComponent") or event["source"].get("component")
+        is_derived = about.get("kind") == "Job" and about.get("uid") not in jobs and source == "job-controller"
+        message = masks.text(event.get("message", ""))
+        # The client folds a burst of events into one, and how many make a burst is a matter of timing.
+        if not (is_derived or _CLUSTERS_OWN.fullmatch(source or "") or message.startswith("(combined from")):
+            yield _vague(f"{event.get('type')} event {event.get('reason')} on the {about.get('kind')}: {message}")
+
+
+def _vague(text: str) -> str:
+    """Which replica came first, and how many had by then, is a race."""
+    return _NUMBER.sub("N", text).strip()

@@ -1,0 +1,99 @@
+"""How accounts differ from a snapshot."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from conformance.judge.results import Difference
+from conformance.report.differential.account import END
+from conformance.report.differential.samples import Key, Sampled, Samples
+from conformance.report.differential.snapshot import ABSENT, Expected, Snapshot, Values, sections_of
+from conformance.report.differential.snapshot_file import in_order
+
+SIGNAL = "signal"
+CONFIRMING = 5  # trials of one case that all show a difference
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One field of one case, which had the same unexpected value in all of `trials`."""
+
+    key: Key
+    section: str
+    path: str
+    was: Values
+    now: str | None
+    trials: int
+
+    @property
+    def subject(self) -> str:
+        return self.path.partition(": ")[0] if self.section == END else self.section
+
+    @property
+    def field(self) -> str:
+        return self.path.partition(": ")[2] if self.section == END else self.path
+
+    @property
+    def change(self) -> tuple[object, ...]:
+        """What it shares with the same change in other cases, and in other objects of the kind."""
+        return self.key[0], self.section == END, self.subject.partition(" ")[0], self.field, self.was, self.now
+
+
+def comparable(snapshot: Snapshot, samples: Samples) -> Samples:
+    return {key: each for key, each in samples.items() if key in snapshot.cases and snapshot.cases[key].digest == each.digest}
+
+
+def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:
+    shared = comparable(snapshot, samples)
+    found = [each for key in sorted(shared) for each in _in_fields(key, snapshot.cases[key], shared[key])]
+    return [*found, *_new_signals(snapshot, shared), *_lost_signals(snapshot, shared)]
+
+
+def by_change(found: list[Finding]) -> list[list[Finding]]:
+    """The most widespread first."""
+    groups: dict[object, list[Finding]] = {}
+    for each in found:
+        groups.setdefault(each.change, []).append(each)
+    return sorted(groups.values(), key=lambda group: -len({each.key for each in group}))
+
+
+def differences(found: list[Finding]) -> list[Difference]:
+    return [
+        Difference(
+            dialect=group[0].key[0],
+            subjects=list(dict.fromkeys(each.subject for each in group)),
+            at_the_end=group[0].section == END,
+            field=group[0].field,
+            was=in_order(group[0].was),
+            now=group[0].now,
+            cases=list(dict.fromkeys(each.key[1] for each in sorted(group, key=lambda each: -each.trials))),
+            confirmed=any(each.trials >= CONFIRMING for each in group),
+        )
+        for group in by_change(found)
+    ]
+
+
+def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:
+    """A section that only one side has is an object that came or went, which the ending tells."""
+    for name, section in sections_of(sampled.accounts).items():
+        if (known := expected.sections.get(name)) is not None:
+            trials = sum(name in each.sections for each in sampled.accounts)
+            for path in known | section:
+                was, now = known.get(path, ABSENT), section.get(path, ABSENT)
+                if len(now) == 1 and not now & was:
+                    yield Finding(key, name, path, was, next(iter(now)), trials)
+
+
+def _new_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
+    """Whether one case has a signal may be a race; that no case of the dialect ever had it is not."""
+    for key, sampled in sorted(samples.items()):
+        for text in sorted(set.intersection(*(each.signals for each in sampled.accounts))):
+            if (key[0], text) not in snapshot.signals:
+                yield Finding(key, SIGNAL, text, ABSENT, "seen", len(sampled.accounts))
+
+
+def _lost_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
+    seen = {(key[0], text) for key, sampled in samples.items() for each in sampled.accounts for text in each.signals}
+    for (dialect, text), witnesses in snapshot.signals.items():
+        for key in [] if (dialect, text) in seen else [(dialect, case) for case in witnesses]:
+            if key in samples and (trials := sum(END in each.sections for each in samples[key].accounts)):
+                yield Finding(key, SIGNAL, text, frozenset({"seen"}), None, trials)

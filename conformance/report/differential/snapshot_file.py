@@ -1,0 +1,132 @@
+"""The snapshot as a file to commit. Each case lists only how it departs from what is usual, which keeps it short."""
+
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from conformance.errors import InputError
+from conformance.report.differential.snapshot import ABSENT, Expected, Section, Snapshot, Values
+from conformance.report.store import write_file
+
+_HEADING = """\
+# What the operator does in each case. `conformance snapshot` writes this file; do not edit it.
+# A case lists how it departs from `usual`. null is a field that is not there, and a list is a race.
+"""
+_Stored = dict[str, str | list[str | None] | None]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+class _Dialect(_Strict):
+    signals: dict[str, list[str]]
+    usual: dict[str, _Stored]
+    cases: dict[str, dict[str, _Stored]]
+    digests: dict[str, str]
+
+
+class _File(_Strict):
+    format: Literal[1]
+    setting: dict[str, str]
+    dialects: dict[str, _Dialect]
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+_Dumper.add_representer(list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, True))
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    try:
+        text = path.read_bytes()
+        if any(isinstance(each, yaml.AliasEvent) for each in yaml.parse(text, yaml.CSafeLoader)):
+            raise ValueError("it has a YAML alias")
+        data = yaml.load(text, yaml.CSafeLoader)
+        if isinstance(data, dict) and data.get("format", 1) != 1:
+            raise InputError(f"{path}: snapshot format {data['format']!r} is unknown; this harness reads 1")
+        return _unpacked(_File.model_validate(data))
+    except OSError as error:
+        advice = "; make one from a run with --account: conformance snapshot RUN" * isinstance(error, FileNotFoundError)
+        raise InputError(f"{path}: {error.strerror}{advice}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "the file"
+        raise InputError(f"{path}: not a snapshot: {where}: {first['msg']}") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"{path}: not a snapshot: {' '.join(str(error).split())}") from error
+
+
+def write_snapshot(snapshot: Snapshot, path: Path) -> None:
+    dialects = {name: _packed(snapshot, name) for name in sorted({dialect for dialect, _ in snapshot.cases})}
+    data = {"format": 1, "setting": snapshot.setting, "dialects": dialects}
+    write_file(path, _HEADING + yaml.dump(data, Dumper=_Dumper, sort_keys=False, width=2**20, allow_unicode=True))
+
+
+def _kind(name: str) -> str:
+    return f"any {name.partition(' ')[0]}"
+
+
+def _packed(snapshot: Snapshot, dialect: str) -> dict[str, Any]:
+    """What is usual for a kind, then for each object that several cases have, then the cases."""
+    cases = {case: each for (name, case), each in sorted(snapshot.cases.items()) if name == dialect}
+    same: dict[str, list[Section]] = {}
+    for name, section in (item for each in cases.values() for item in each.sections.items()):
+        for group in (name, _kind(name)) if name[0].isupper() else (name,):
+            same.setdefault(group, []).append(section)
+    usual = {name: _majority(sections) for name, sections in sorted(same.items()) if len(sections) > 1}
+    return {
+        "signals": {text: each for (name, text), each in sorted(snapshot.signals.items()) if name == dialect},
+        "usual": {name: _departure(usual.get(_kind(name), {}), section) for name, section in usual.items()},
+        "cases": {
+            case: {name: _departure(_usual(usual, name), each.sections[name]) for name in sorted(each.sections)}
+            for case, each in cases.items()
+        },
+        "digests": {case: each.digest for case, each in cases.items()},
+    }
+
+
+def _unpacked(file: _File) -> Snapshot:
+    snapshot = Snapshot(file.setting)
+    for dialect, stored in file.dialects.items():
+        plain = {name: _applied({}, section) for name, section in stored.usual.items()}
+        usual = {name: _applied(plain.get(_kind(name), {}), section) for name, section in stored.usual.items()}
+        for case, sections in stored.cases.items():
+            whole = {name: _applied(_usual(usual, name), section) for name, section in sections.items()}
+            snapshot.cases[dialect, case] = Expected(stored.digests.get(case, ""), whole)
+        snapshot.signals |= {(dialect, text): witnesses for text, witnesses in stored.signals.items()}
+    return snapshot
+
+
+def _usual(usual: dict[str, Section], name: str) -> Section:
+    return usual.get(name, usual.get(_kind(name), {}))
+
+
+def _majority(sections: list[Section]) -> Section:
+    counts = Counter(item for section in sections for item in section.items())
+    return {path: values for (path, values), number in counts.items() if 2 * number > len(sections)}
+
+
+def _departure(usual: Section, section: Section) -> _Stored:
+    differing = (path for path in sorted(usual | section) if usual.get(path) != section.get(path))
+    return {path: _stored(section.get(path, ABSENT)) for path in differing}
+
+
+def _applied(usual: Section, departure: _Stored) -> Section:
+    changed = {path: frozenset(each if isinstance(each, list) else [each]) for path, each in departure.items()}
+    return {path: values for path, values in (usual | changed).items() if values != ABSENT}
+
+
+def _stored(values: Values) -> str | list[str | None] | None:
+    return in_order(values) if len(values) > 1 else next(iter(values))
+
+
+def in_order(values: Iterable[str | None]) -> list[str | None]:
+    return sorted(values, key=lambda each: (each is not None, each))
