@@ -6,7 +6,7 @@ OUT ?= reports/latest
 FLAGS = $(if $(CLUSTER),--cluster $(CLUSTER)) $(if $(CONTEXT),--context '$(CONTEXT)') \
 	$(if $(OPERATOR),--operator '$(OPERATOR)')
 
-.PHONY: conformance test lint demo mutants parity bench allure generate
+.PHONY: conformance test lint demo mutants regressions parity bench allure generate
 
 conformance: $(VENV)/.runtime
 	$(BIN)/conformance run $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
@@ -21,7 +21,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 	$(BIN)/conformance lint cases fixtures/dialects fixtures/operators fixtures/baselines
 
-demo mutants parity bench generate: $(VENV)/.runtime
+demo mutants regressions parity bench generate: $(VENV)/.runtime
 	$(BIN)/python -m conformance.tools.$@ $(strip $(FLAGS) $(ARGS))
 
 allure:

@@ -18,6 +18,8 @@ inputs:
     description: The kind node image, and so the Kubernetes version. The default is fixed for each version of this action.
   baseline:
     description: Known failures, as a file or the name of a shipped baseline.
+  snapshot:
+    description: A file from `conformance snapshot`. The gate then also fails on anything that the operator does otherwise.
   level:
     description: The lowest level that can fail the gate (core, extended or advisory).
     default: extended
@@ -70,6 +72,7 @@ runs:
         INPUT_CLUSTER: ${{ inputs.cluster }}
         INPUT_NODE_IMAGE: ${{ inputs.node-image }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_SNAPSHOT: ${{ inputs.snapshot }}
         INPUT_LEVEL: ${{ inputs.level }}
         INPUT_DIALECT: ${{ inputs.dialect }}
         INPUT_CASE: ${{ inputs.case }}
@@ -98,6 +101,7 @@ runs:
         add --cluster= "$cluster"
         add --node-image= "$INPUT_NODE_IMAGE"
         add --baseline= "$INPUT_BASELINE"
+        add --snapshot= "$INPUT_SNAPSHOT"
         add --level= "$INPUT_LEVEL"
         add --dialect= "$INPUT_DIALECT"
         add --case= "$INPUT_CASE"

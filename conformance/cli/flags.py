@@ -86,6 +86,7 @@ TimeScale = Annotated[float, _flag(_S, "X", "Multiply every time, for a slow clu
 Baseline = Annotated[str | None, _flag(_R, "FILE", "Known failures: a file, or a shipped baseline's name.")]
 Snapshot = Annotated[Path | None, _flag(_R, "FILE", "Also fail if the operator does anything that differs from this.")]
 Account = Annotated[bool, _flag(_R, None, "Record all that the operator does, for a snapshot.", "--account")]
+FailFast = Annotated[bool, _flag(_R, None, "Stop at the first failure that the gate does not accept.", "--fail-fast")]
 Pause = Annotated[bool, _flag(_R, None, "Wait at the end, with the failed jobs still there.", "--pause-on-failure")]
 Out = Annotated[Path | None, _flag(_R, "DIR", "Where the results go. Default: reports/latest.")]
 
@@ -196,6 +197,7 @@ def settings(given: Mapping[str, Any]) -> "Settings":
         parallel=given.get("parallel"),
         repeat=given.get("repeat", 1),
         shard=_shard(given.get("shard")),
+        fail_fast=bool(given.get("fail_fast")),
         pause_on_failure=bool(given.get("pause_on_failure")),
         flags=tuple(_as_typed(given)),
     )

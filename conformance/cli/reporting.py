@@ -1,4 +1,4 @@
-"""The commands that work on finished runs: `report`, `baseline` and `compare`."""
+"""The commands that work on finished runs: `report`, `baseline`, `snapshot` and `compare`."""
 
 from collections import Counter
 from enum import StrEnum
@@ -67,6 +67,22 @@ def baseline(
     say(console, f"Wrote {out}: " + ", ".join(f"{len(entries)} {verb}" for verb, entries in edits.items()))
 
 
+def snapshot(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs of one build, made with --account.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or update.")] = Path("snapshot.yaml"),
+) -> None:
+    """Accept all that the operator did in these runs, as what `run --snapshot` expects."""
+    from rich.console import Console
+
+    from conformance.report.differential.runs import accept
+    from conformance.report.terminal import print_differences, say
+    from conformance.report.text import count
+
+    accepted, changed = accept(runs, out)
+    print_differences(console := Console(), "Accepted", changed)
+    say(console, f"Wrote {out}: {count(len(accepted.cases), 'account')}, {count(len(changed), 'difference')} accepted")
+
+
 def compare(
     base: Annotated[Path, typer.Argument(metavar="BASE", help=f"Before the change. {_RUN}")],
     head: Annotated[Path, typer.Argument(metavar="HEAD", help=f"After the change. {_RUN}")],
@@ -78,6 +94,7 @@ def compare(
     from rich.console import Console
 
     from conformance.report.compare import Comparison
+    from conformance.report.differential.runs import between
     from conformance.report.migration import Migration
     from conformance.report.secrets import without_secrets
     from conformance.report.store import read_run
@@ -85,7 +102,11 @@ def compare(
     before, after = without_secrets(read_run(base)), without_secrets(read_run(head))
     old, new = ({result.dialect for result in run.results} for run in (before, after))
     is_a_move = base_dialect or head_dialect or (old and new and old.isdisjoint(new))
-    comparison = Migration(before, after, base_dialect, head_dialect) if is_a_move else Comparison(before, after)
+    comparison = (
+        Migration(before, after, base_dialect, head_dialect)
+        if is_a_move
+        else Comparison(before, after, *between((base, before), (head, after)))
+    )
     if markdown:
         typer.echo(comparison.markdown(), nl=False)
     else:

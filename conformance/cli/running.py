@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _CHOICES = ("context", "kind_name", "cases", "case", "dialect", "template", "baseline")
 _NOT_FOR_UPGRADE = (
     *("pytest_args", "context", "kubeconfig", "kind_name", "keep", "allow_disruption", "debugger"),
-    *("failed", "shard", "baseline", "snapshot", "account", "pause_on_failure"),
+    *("failed", "shard", "baseline", "snapshot", "account", "fail_fast", "pause_on_failure"),
 )
 _OWN_BUILD = ("source", "binary", "image")
 
@@ -72,6 +72,7 @@ def run(
             metavar="core|extended|advisory", help="The lowest level that can fail the gate.", rich_help_panel="Results"
         ),
     ] = GateLevel.extended,
+    fail_fast: flags.FailFast = False,
     pause_on_failure: flags.Pause = False,
     out: flags.Out = None,
 ) -> None:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from typing import TypeVar
 
 from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.seen import stray_facts
-from conformance.spec import expressions, paths
+from conformance.judge.variables import job_variables, pod_variables
+from conformance.spec import expressions
 from conformance.spec.conditions import MAIN, POD_FILTERS, Condition
 from conformance.spec.extensions import CHECKS
 from conformance.spec.model import Json
@@ -146,9 +146,7 @@ class Evaluation:
         yield not condition.env or condition.env.items() <= pod.env.items()
         yield condition.restart_policy in (None, pod.raw["spec"].get("restartPolicy"))
         if condition.where:
-            group = self.observed.groups[alias].get(pod.role)
-            own = {"pod": pod.raw, "env": pod.env, "role": pod.role, "index": pod.index or 0}
-            yield self._expression(condition.where, self._variables(alias) | own | {"group": group and group.name})
+            yield self._expression(condition.where, self._variables(alias) | pod_variables(self.observed, alias, pod))
         if condition.log:
             yield self._log_has(pod, condition.log)
 
@@ -163,21 +161,7 @@ class Evaluation:
         return text in read["text"]
 
     def _variables(self, alias: str) -> Json:
-        observed, dialect = self.observed, self.observed.plan.dialect
-        job = observed.job(alias)
-        owned = [each.raw for each in observed.owned(alias) if not each.deleted]
-        between = {kind.kind for kind in dialect.owners}
-        variables = {
-            "job": {"status": {}, **job.raw} if job else None,
-            "states": sorted(dialect.states_of(job.raw)) if job else [],
-            "conditions": (job and paths.read(job.raw, dialect.conditions)) or [],
-            "pods": [each for each in owned if each["kind"] == "Pod"],
-            "children": [each for each in owned if each["kind"] in between],
-            "now": datetime.fromtimestamp(observed.started + observed.now, UTC),
-        } | {name: [each for each in owned if each["kind"] == kind] for name, kind in expressions.LISTS.items()}
-        for name in dialect.times:
-            variables[name] = job and dialect.time_of(job.raw, name)
-            variables[f"first{name[0].upper()}{name[1:]}"] = job and job.first_times.get(name)
+        variables, job = job_variables(self.observed, alias), self.observed.job(alias)
         return variables | (dict.fromkeys(("job", "states", "conditions")) if self._is_past(job) else {})
 
     def _expression(self, source: str, variables: Json) -> Truth:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from conformance.judge.observed import Observed, Pod, Tracked
+from conformance.judge.readings import readings
+from conformance.judge.variables import job_variables, pod_variables
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import job_name
+from conformance.spec.model import Json
 
 _MOST_PODS = 8
 
@@ -72,12 +75,26 @@ def _asked_facts(observed: Observed, alias: str, condition: Condition) -> Iterat
     if condition.object:
         names = [each.name for each in observed.named_by(alias, condition)]
         yield f"its {condition.object} objects: {', '.join(names) or 'none'}"
+        for each in observed.named_by(alias, condition)[:_MOST_PODS] if condition.where else ():
+            yield from _read_by(condition.where, observed, alias, {"object": each.raw}, f"for {each.name}, ")
+    yield from _read_by(condition.cel, observed, alias, {})
     labels = list(condition.labels)
     if condition.selected_by:
         labels += observed.selector(alias, job, condition.selected_by)
     for pod in observed.pods(alias, condition.pod)[:_MOST_PODS] if condition.pod else ():
         if pod.present:
             yield from _pod_facts(observed, pod, condition, labels)
+            own = pod_variables(observed, alias, pod)
+            yield from _read_by(condition.where, observed, alias, own, f"for {pod.label}, ")
+
+
+def _read_by(source: str | None, observed: Observed, alias: str, own: Json, about: str = "") -> Iterator[str]:
+    values = readings(source, observed.as_written(job_variables(observed, alias) | own)) if source else ()
+    # `_pod_facts` has told of the environment.
+    if found := dict.fromkeys(
+        each for each in values if not ("env" in own and each.startswith(("env.", "env[", "env ")))
+    ):
+        yield about + ", ".join(found)
 
 
 def _pod_facts(observed: Observed, pod: Pod, condition: Condition, labels: list[str]) -> Iterator[str]:

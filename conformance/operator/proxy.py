@@ -145,7 +145,7 @@ class FaultProxy(FaultBook):
         return web.Response(status=reply.status, headers=_forwarded(reply.headers), body=content)
 
     def _take_event(self, request: web.BaseRequest, body: bytes, user: str | None, namespace: str) -> web.Response:
-        """Answers at once. client-go sends Events one at a time, so with a hundred jobs they would come minutes late."""
+        """Answers at once. client-go sends Events one by one, so beside many jobs they would come far too late."""
         passing = asyncio.create_task(self._pass_on(self._forward(request, body, user, False), namespace, user))
         self._passing.add(passing)
         passing.add_done_callback(self._passing.discard)

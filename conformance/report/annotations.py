@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, label
 from conformance.report.secrets import redact
 from conformance.report.text import printable
 from conformance.report.wording import explanation, heading
+
+_MOST_DIFFERENCES = 10  # GitHub shows no more for a step
 
 
 def annotations(gate: Gate) -> Iterator[str]:
@@ -17,6 +20,9 @@ def annotations(gate: Gate) -> Iterator[str]:
     for stale in gate.stale:
         assert gate.baseline
         yield _command("Stale baseline", stale.advice, gate.baseline.path, stale.entry.line)
+    for each in gate.differences[:_MOST_DIFFERENCES]:
+        assert gate.run.snapshot
+        yield _command("Difference from the snapshot", f"{sentence(each)}\n{where(each, True)}", gate.run.snapshot.path)
     for obstacle in gate.obstacles:
         yield _command("Problem with the run", obstacle)
 

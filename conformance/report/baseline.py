@@ -33,6 +33,8 @@ class KnownFailure(Entry):
     dialect: str
     step: str | None = None
     """The step that fails. A failure at another step fails the gate; without this key, any step is accepted."""
+    exposed_by: list[str] | None = None
+    """For an invariant, the cases that break it. Another one fails the gate; without this key, any is accepted."""
     flaky: bool = False
     """A race inside the operator: `pass`, `fail` and `flaky` are all accepted."""
     reason: str | None = None

@@ -72,8 +72,9 @@ def _update_known(judged: Gate, known: CommentedSeq) -> Changes:
         elif result and _amend(judged, entry, result):
             changes.updated.insert(0, label(result))
     for result in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN):
-        known.append(_entry(result))
-        changes.added.append(label(result))
+        if not judged.entry(result):
+            known.append(_entry(result))
+            changes.added.append(label(result))
     return changes
 
 
@@ -84,7 +85,19 @@ def _amend(judged: Gate, entry: CommentedMap, result: Result) -> bool:
         entry["step"] = result.step
     if turned_flaky:
         entry.insert(2, "flaky", True)
-    return moved or turned_flaky
+    return _pin(judged, entry, result) or moved or turned_flaky
+
+
+def _pin(judged: Gate, entry: CommentedMap, result: Result) -> bool:
+    """A case that did not break the invariant may have been lucky, so it stays until it leaves the catalogue."""
+    pinned = entry.get("exposedBy")
+    if not result.exposed_by or entry.get("flaky") or (pinned is None and not judged.is_conclusive(result)):
+        return False
+    cases = sorted({*result.exposed_by, *filter(judged.in_catalogue, pinned or [])})
+    if pinned is not None and set(cases) == set(pinned):
+        return False
+    entry.insert(min(3, len(entry)), "exposedBy", cases)
+    return True
 
 
 def _entry(result: Result) -> CommentedMap:
@@ -92,6 +105,8 @@ def _entry(result: Result) -> CommentedMap:
     if result.verdict == "flaky":
         entry["flaky"] = True
     entry["step"] = result.step
+    if result.exposed_by:
+        entry["exposedBy"] = sorted(result.exposed_by)
     entry["reason"] = ""
     entry["link"] = result.reproduces[0] if len(result.reproduces) == 1 else ""
     return entry

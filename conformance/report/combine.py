@@ -56,7 +56,7 @@ def _gather(shards: Sequence[Source], out: Path) -> Run:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, ownfiles.claim(copy))
         run = shard.run.model_copy(deep=True)
-        for trial in (trial for result in run.results for trial in result.trials if trial.evidence):
+        for trial in (trial for each in run.results for trial in (*each.trials, *each.rechecks) if trial.evidence):
             trial.evidence = f"{prefix}/{trial.evidence}"
         moved.append(replace(shard, run=run))
     return merge(moved)

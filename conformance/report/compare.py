@@ -1,17 +1,17 @@
 """What changed between two runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from rich.console import Console
 
 from conformance.errors import ExitCode
-from conformance.judge.results import Result, Run
+from conformance.judge.results import Difference, Result, Run
 from conformance.report.gate import Standing, gate, label, shown_verdict
-from conformance.report.markdown import escape, table
-from conformance.report.terminal import say
-from conformance.report.text import one_line
+from conformance.report.markdown import differences_section, escape, table
+from conformance.report.terminal import print_differences, say
+from conformance.report.text import count, one_line
 from conformance.report.wording import operator_name, setting
 
 
@@ -26,6 +26,7 @@ class Change(StrEnum):
     UNCHANGED = "unchanged"
 
 
+_DOINGS = "What the operator did otherwise"
 _STYLES = {Change.BROKEN: "bold red", Change.FIXED: "bold green", Change.NOT_JUDGED: "bold magenta"}
 
 
@@ -75,7 +76,9 @@ class Pair:
 
 
 class Comparison:
-    def __init__(self, base: Run, head: Run) -> None:
+    def __init__(self, base: Run, head: Run, doings: Sequence[Difference] = (), note: str = "") -> None:
+        """`doings` is what the operator did otherwise, which changes no exit code."""
+        self._doings, self._note = doings, note
         self.sides = {"base": base, "head": head}
         before, after = ({(each.case, each.dialect): each for each in run.results} for run in (base, head))
         pairs = [Pair(before.get(key), after.get(key)) for key in sorted(before | after)]
@@ -93,7 +96,9 @@ class Comparison:
     @property
     def totals(self) -> str:
         always = (Change.BROKEN, Change.FIXED, Change.UNCHANGED)
-        return ", ".join(f"{len(pairs)} {change}" for change, pairs in self.groups.items() if pairs or change in always)
+        verdicts = (f"{len(pairs)} {change}" for change, pairs in self.groups.items() if pairs or change in always)
+        doings = f"; {count(len(self._doings), 'difference')} in what the operator did" if self._doings else ""
+        return ", ".join(verdicts) + doings
 
     def print(self, console: Console) -> None:
         for side, description in self._descriptions():
@@ -105,6 +110,7 @@ class Comparison:
                 say(console, f"  {label(pair.latest)}: {' → '.join(pair.verdicts)}")
                 if pair.detail:
                     say(console, (f"    {one_line(pair.detail)}", "dim"))
+        print_differences(console, _DOINGS, self._doings)
         say(console)
         for obstacle in self.obstacles:
             say(console, ("Problem: ", "bold magenta"), one_line(obstacle))
@@ -118,7 +124,7 @@ class Comparison:
             rows = [(p.latest.case, p.latest.dialect, p.latest.level, *p.verdicts, p.detail) for p in pairs]
             parts.append(f"### {change.capitalize()} ({len(pairs)})")
             parts.append(table(("Behaviour", "Dialect", "Level", "Base", "Head", "Detail"), rows))
-        return "\n\n".join(parts) + "\n"
+        return "\n\n".join(parts + differences_section(_DOINGS, self._doings)) + "\n"
 
     def _differences(self) -> list[tuple[Change, list[Pair]]]:
         return [(change, pairs) for change, pairs in self.groups.items() if pairs and change is not Change.UNCHANGED]
@@ -128,3 +134,5 @@ class Comparison:
             yield side, f"{operator_name(run.environment)} on {setting(run.environment)}"
         if len({run.environment.catalogue_version for run in self.sides.values()}) > 1:
             yield "note", "the runs used different catalogues, so a difference may come from a changed case"
+        if self._note:
+            yield "note", self._note

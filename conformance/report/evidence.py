@@ -10,7 +10,7 @@ from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.history import History, history
 from conformance.judge.results import INVARIANT_PREFIX, Result, Run, Trial
-from conformance.judge.timeline import ATTEMPT, read_timeline
+from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
 from conformance.report.gate import Gate
 
 TIMELINE = "timeline.jsonl"
@@ -93,7 +93,7 @@ def evidence_folders(run: Run, folder: Path) -> set[Path]:
 def evidence_files(run: Run, folder: Path) -> list[Path]:
     """The files that belong to a run. A results file or a link cannot point them outside its folder."""
     evidence = {path.relative_to(folder) for path in evidence_folders(run, folder)}
-    found = [folder / path / name for path in evidence for name in (TIMELINE, "job.yaml")]
+    found = [folder / path / name for path in evidence for name in (TIMELINE, OBJECTS_NAME, "job.yaml")]
     # A merged run keeps each shard's logs beside that shard's evidence.
     for parent in evidence | {parent for path in evidence for parent in path.parents} | {Path()}:
         found += (folder / parent / "logs").glob("*.log")
@@ -103,7 +103,7 @@ def evidence_files(run: Run, folder: Path) -> list[Path]:
 
 
 def _trials(run: Run) -> Iterator[Trial]:
-    return (trial for result in run.results for trial in result.trials)
+    return (trial for result in run.results for trial in (*result.trials, *result.rechecks))
 
 
 def read_text(path: Path) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from conformance import bundled
 from conformance.errors import ExitCode
-from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Level, Result, Run, Trial
+from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Difference, Level, Result, Run, Trial
 from conformance.report.baseline import Baseline, Entry, Exclusion, KnownFailure
 from conformance.report.text import count
 
@@ -97,10 +97,19 @@ class Gate:
             return Standing.FIXED if entry and not entry.flaky and self.is_conclusive(result) else Standing.OK
         if entry is None:
             return Standing.UNSEEN if self._is_unseen(result) else Standing.NEW_FAILURE
+        if self.newly_exposing(result):
+            return Standing.UNSEEN if self._is_unseen(result) else Standing.NEW_FAILURE
         pinned = _steps(result.step if entry.flaky or entry.step is None else entry.step)
         if _unjudged(result) and _steps(result.step) <= pinned:
             return Standing.ERROR  # a new failure could hide in the trial that was not judged
         return Standing.KNOWN if _steps(result.step) == pinned - _untested(result, pinned) else Standing.CHANGED_STEP
+
+    def newly_exposing(self, result: Result) -> list[str]:
+        """The cases that break a known-broken invariant and are not pinned, unless they held it when run again."""
+        if not (entry := self.entry(result)) or entry.flaky or entry.exposed_by is None:
+            return []
+        unpinned = [case for case in result.exposed_by if case not in entry.exposed_by]
+        return [case for case in unpinned if not _is_a_race(result.case, self._results.get((case, result.dialect)))]
 
     def is_conclusive(self, result: Result) -> bool:
         """A pass proves little when the trial that used to fail may not have run."""
@@ -152,7 +161,24 @@ class Gate:
     @property
     def stale(self) -> list[Stale]:
         fixed = [(result, entry) for result in self.having(Standing.FIXED) if (entry := self.entry(result))]
-        return [Stale(entry, f"{label(result)} now passes; {self._removal}") for result, entry in fixed] + self.orphans
+        sure = [(result, entry) for result, entry in fixed if not self._new_failure_beside(result)]
+        return [Stale(entry, f"{label(result)} now passes; {self._removal}") for result, entry in sure] + self.orphans
+
+    @property
+    def doubtful_fixes(self) -> list[Result]:
+        """A hot loop, for one, wakes the operator, and so hides a lost timer."""
+        return [result for result in self.having(Standing.FIXED) if self._new_failure_beside(result)]
+
+    @property
+    def differences(self) -> list[Difference]:
+        """From the snapshot, if any of them is confirmed; the confirmed ones first."""
+        found = sorted(self.run.snapshot.differences if self.run.snapshot else [], key=lambda each: not each.confirmed)
+        return found if found and found[0].confirmed else []
+
+    @property
+    def accept_command(self) -> str:
+        assert self.run.snapshot
+        return shlex.join(["conformance", "snapshot", str(self.folder or "RUN"), "--out", self.run.snapshot.path])
 
     @property
     def obstacles(self) -> list[str]:
@@ -167,7 +193,7 @@ class Gate:
 
     @cached_property
     def exit_code(self) -> ExitCode:
-        if self.orphans or any(standing.fails_gate for standing in self._by_standing):
+        if self.orphans or self.differences or any(standing.fails_gate for standing in self._by_standing):
             return ExitCode.FAILED
         return ExitCode.UNJUDGED if self.obstacles or self.having(Standing.ERROR) else ExitCode.OK
 
@@ -187,6 +213,7 @@ class Gate:
             ),
             (self.having(Standing.CHANGED_STEP), "failure at another step", "failures at another step"),
             (self.having(Standing.LOST_SUPPORT), "behaviour no longer supported", "behaviours no longer supported"),
+            (self.differences, "difference from the snapshot", "differences from the snapshot"),
             (self.stale, "stale baseline entry", "stale baseline entries"),
             (self.having(Standing.ERROR), "error", ""),
             (self.obstacles, "problem with the run", "problems with the run"),
@@ -200,6 +227,9 @@ class Gate:
     def note(self, result: Result) -> str:
         """What the baseline and the gate's level add to a result's own message."""
         entry, notes = self.entry(result), []
+        if entry and (cases := self.newly_exposing(result)):
+            known = ", ".join(entry.exposed_by or []) or "no case"
+            notes.append(f"Known to be broken by {known}, but now by {', '.join(cases)}.")
         match self.standing_at_any_level(result):
             case Standing.CHANGED_STEP if entry:
                 notes.append(f"Known to fail at “{entry.step}”, but now fails at “{result.step}”.")
@@ -213,6 +243,11 @@ class Gate:
                 notes.append(f"Excluded from the gate: {exclusion.reason}")
             case Standing.UNTESTABLE if self.is_recorded(result.case, result.dialect):
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}; this set-up cannot tell.")
+            case Standing.FIXED if cause := self._new_failure_beside(result):
+                notes.append(
+                    f"This known failure passed, which may be an effect of the new failure {label(cause)}. "
+                    "Keep its entry until that is mended."
+                )
             case Standing.FIXED if entry:
                 notes.append(f"This known failure now passes; {self._removal}")
             case Standing.LOST_SUPPORT:
@@ -229,8 +264,20 @@ class Gate:
         """Only a baseline that lists its passes can tell. It lists none of invariants, so their cases stand in."""
         if not (self.baseline and self.baseline.passing):
             return False
-        cases = result.exposed_by if result.case.startswith(INVARIANT_PREFIX) else [result.case]
+        cases = self.newly_exposing(result) or result.exposed_by
+        cases = cases if result.case.startswith(INVARIANT_PREFIX) else [result.case]
         return bool(cases) and not any(self.is_recorded(case, result.dialect) for case in cases)
+
+    def _new_failure_beside(self, result: Result) -> Result | None:
+        """A broken invariant first, as it is the likeliest to reach other cases."""
+        new = [
+            each for each in self.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP) if each.dialect == result.dialect
+        ]
+        return min(new, key=lambda each: not each.case.startswith(INVARIANT_PREFIX), default=None)
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, str], Result]:
+        return {(result.case, result.dialect): result for result in self.run.results}
 
     @property
     def _all_entries(self) -> list[Entry]:
@@ -289,6 +336,13 @@ def _untested(result: Result, steps: set[str]) -> set[str]:
     """Those of the steps that belong to parameter values which this set-up cannot test."""
     variants = tuple(f"[{trial.variant}] " for trial in result.trials if trial.untestable)
     return {step for step in steps if step.startswith(variants)}
+
+
+def _is_a_race(invariant: str, result: Result | None) -> bool:
+    """Has each set of parameter values that broke the invariant also run again without breaking it?"""
+    broke = {trial.variant for trial in result.trials if invariant in trial.broken} if result else set()
+    again = [trial for trial in result.rechecks if trial.verdict != "error"] if result else []
+    return bool(broke) and broke <= {trial.variant for trial in again if invariant not in trial.broken}
 
 
 def _unjudged(result: Result) -> list[Trial]:

@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from conformance.judge.results import INVARIANT_PREFIX, Result
 from conformance.report import causes, wording
+from conformance.report.differential import words
 from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.gate import Standing, shown_verdict, verdict_counts, worst
 from conformance.report.operator_log import telling_line
@@ -156,6 +157,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {"wording": wording, "picture": picture, "telling_trials": telling_trials}
     templates.globals |= {"causes": causes, "verdict_counts": verdict_counts, "telling_line": telling_line}
+    templates.globals |= {"words": words}
     templates.filters["tail"] = tail
     templates.tests["web_link"] = is_web_link
     return templates

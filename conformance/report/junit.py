@@ -5,9 +5,10 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from conformance.judge.results import Result
+from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, Standing
 from conformance.report.text import one_line, printable
-from conformance.report.wording import explanation, heading
+from conformance.report.wording import explanation, heading, snapshot_notes
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -62,4 +63,7 @@ def _suite(name: str, gate: Gate, prefix: str) -> Element:
 def run_findings(gate: Gate) -> list[tuple[str, str, str]]:
     """The name, outcome and text of what stops the gate without belonging to a result."""
     found = [(f"baseline: {each.entry.label}", "failure", each.advice) for each in gate.orphans]
+    if gate.differences:
+        lines = [f"{sentence(each)} ({where(each, True)})" for each in gate.differences]
+        found.append(("the snapshot", "failure", "\n".join([*lines, *snapshot_notes(gate)])))
     return found + ([("the run", "error", "\n".join(gate.obstacles))] if gate.obstacles else [])

@@ -3,12 +3,23 @@
 import re
 from collections.abc import Sequence
 
-from conformance.judge.results import Result
+from conformance.judge.results import Difference, Result
 from conformance.report.causes import by_cause, tally
+from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, Standing, label
 from conformance.report.secrets import redact
 from conformance.report.text import one_line, printable
-from conformance.report.wording import facts, heading, left_out, operator_name, particulars, setting, some_cases
+from conformance.report.wording import (
+    doubtful_fixes,
+    facts,
+    heading,
+    left_out,
+    operator_name,
+    particulars,
+    setting,
+    snapshot_notes,
+    some_cases,
+)
 
 # GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
 MAX_ROWS = 100
@@ -37,6 +48,11 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
 
 
+def differences_section(title: str, found: Sequence[Difference], mark_unconfirmed: bool = False) -> list[str]:
+    rows = [(sentence(each), where(each, mark_unconfirmed)) for each in found]
+    return [f"### {title} ({len(found)})", table(("Difference", "Where"), rows)] if found else []
+
+
 def summary(gate: Gate) -> str:
     environment = gate.run.environment
     parts = [
@@ -46,6 +62,9 @@ def summary(gate: Gate) -> str:
         *(f"**Warning:** {escape(warning)}" for warning in environment.warnings[:MAX_ROWS]),
         *(f"**Problem:** {escape(obstacle)}" for obstacle in gate.obstacles[:MAX_ROWS]),
         *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
+        *(f"**Baseline:** {escape(doubt)}" for doubt in [doubtful_fixes(gate)] if doubt),
+        *differences_section("Differences from the snapshot", gate.differences, mark_unconfirmed=True),
+        *(f"**Snapshot:** {escape(note)}" for note in snapshot_notes(gate)),
     ]
     unexpected = gate.to_explain
     if groups := by_cause(environment, unexpected):

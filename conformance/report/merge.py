@@ -7,7 +7,7 @@ from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results
-from conformance.judge.results import INVARIANT_PREFIX, Environment, Result, Run
+from conformance.judge.results import INVARIANT_PREFIX, Difference, Environment, Result, Run, SnapshotCheck
 from conformance.report.gate import FAILING, label
 from conformance.report.wording import operator_name
 
@@ -58,6 +58,23 @@ def merge(shards: Sequence[Source]) -> Run:
         complete=all(run.complete for run in runs),
         problems=list(dict.fromkeys(problem for run in runs for problem in run.problems)),
         sources={case: text for run in runs for case, text in run.sources.items()},
+        snapshot=_merge_checks([run.snapshot for run in runs if run.snapshot]),
+    )
+
+
+def _merge_checks(checks: list[SnapshotCheck]) -> SnapshotCheck | None:
+    same: dict[str, Difference] = {}
+    for each in (each for check in checks for each in check.differences):
+        first = same.setdefault(each.model_dump_json(exclude={"cases", "confirmed"}), each.model_copy())
+        first.cases, first.confirmed = list(dict.fromkeys(first.cases + each.cases)), first.confirmed or each.confirmed
+    compared, unknown = (
+        sum(each.compared for each in checks),
+        sorted({case for each in checks for case in each.unknown}),
+    )
+    return (
+        SnapshotCheck(path=checks[0].path, compared=compared, unknown=unknown, differences=[*same.values()])
+        if checks
+        else None
     )
 
 

@@ -10,13 +10,16 @@ from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.attempts import with_earlier
 from conformance.judge.redacted import replay
 from conformance.judge.results import INVARIANT_PREFIX, Environment, Result, Run, Selection, Trial
-from conformance.judge.timeline import ATTEMPT, read_timeline
+from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
 from conformance.report.store import RESULTS, read_run
+
+_RECHECK = rf"_recheck\d+(/{ATTEMPT}\d+)?$"
 
 
 def rejudge(path: Path) -> Run:
     folder = path.parent if path.name == RESULTS else path
     found = [*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]
+    found = [each for each in found if each.name != OBJECTS_NAME and not re.search(_RECHECK, each.parent.as_posix())]
     timelines = sorted(ownfiles.listed(folder, found)) if folder.is_dir() else [folder]
     # A full disk, or a kill, can leave a timeline with nothing in it.
     timelines = [each for each in timelines if each == folder or each.stat().st_size]

@@ -10,7 +10,7 @@ from conformance.redaction.redactor import IDENTIFIERS, Redactor
 
 # The gate goes by these, so one case's password must not change another's.
 _RUN_IDENTIFIERS = IDENTIFIERS | {"step", "catalogue", "cases", "dialects", "exposed_by", "file", "rerun", "cluster"}
-_RUN_IDENTIFIERS |= {"node", "operator"}
+_RUN_IDENTIFIERS |= {"node", "operator", "path", "unknown"}
 
 
 def redact(text: str) -> str:

@@ -1,15 +1,17 @@
 """The summary that ends a run in the terminal."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
 from conformance.errors import ExitCode
-from conformance.judge.results import Result, Run
+from conformance.judge.results import Difference, Result, Run
 from conformance.report.annotations import annotations
 from conformance.report.causes import by_cause, tally
+from conformance.report.differential.words import sentence, where
 from conformance.report.evidence import Sheet
 from conformance.report.gate import FAILING, Gate, Standing, label
 from conformance.report.operator_log import telling_line
@@ -17,6 +19,7 @@ from conformance.report.secrets import redact
 from conformance.report.text import count, printable
 from conformance.report.wording import (
     common_changes,
+    doubtful_fixes,
     facts,
     heading,
     left_out,
@@ -24,10 +27,12 @@ from conformance.report.wording import (
     operator_name,
     particulars,
     setting,
+    snapshot_notes,
     some_cases,
 )
 
 MAX_FACT_LINES = 12
+MAX_DIFFERENCES = 40
 
 # A word, a symbol for tables too wide for words, a style, and the legend's text.
 _CELLS = {
@@ -70,6 +75,7 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
             say(console, f"  - {change}")
     _print_table(console, gate)
     _print_unexpected(console, gate)
+    print_differences(console, "Differences from the snapshot", gate.differences, mark_unconfirmed=True)
     say(console)
     if known := gate.having(Standing.KNOWN):
         say(console, (count(len(known), "known failure"), "yellow"), f": {some_cases(known)}")
@@ -83,6 +89,10 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         print_fact(console, (f"{standing.capitalize()}: ", "yellow"), text)
     for stale in gate.stale:
         say(console, ("Stale baseline: ", "bold cyan"), stale.advice)
+    if doubt := doubtful_fixes(gate):
+        say(console, ("Baseline: ", "bold cyan"), doubt)
+    for note in snapshot_notes(gate):
+        say(console, ("Snapshot: ", "bold cyan"), note)
     for obstacle in gate.obstacles:
         print_fact(console, ("Problem: ", "bold magenta"), obstacle)
     say(console, (f"{gate.verdict}: {gate.because}", VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
@@ -90,6 +100,19 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         say(console, f"Report: {out / 'index.html'}")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         console.file.writelines(f"{command}\n" for command in annotations(gate))
+
+
+def print_differences(
+    console: Console, title: str, found: Sequence[Difference], mark_unconfirmed: bool = False
+) -> None:
+    if found:
+        say(console)
+        say(console, (f"{title} ({len(found)})", "bold red"))
+    for each in found[:MAX_DIFFERENCES]:
+        say(console, f"  {sentence(each)}")
+        say(console, (f"    {where(each, mark_unconfirmed)}", "dim"))
+    if len(found) > MAX_DIFFERENCES:
+        say(console, f"  … and {len(found) - MAX_DIFFERENCES} more")
 
 
 def _print_table(console: Console, gate: Gate) -> None:

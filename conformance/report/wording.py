@@ -57,6 +57,31 @@ def left_out(gate: Gate) -> list[tuple[Standing, str]]:
     return found
 
 
+def snapshot_notes(gate: Gate) -> list[str]:
+    """What a reader should know of the snapshot, beside the differences."""
+    if not (check := gate.run.snapshot):
+        return []
+    found = count(len(gate.differences), "difference") if gate.differences else "no difference"
+    notes = [f"{found} from {check.path} in {count(check.compared, 'account')}."]
+    if gate.differences:
+        notes.append(f"If they are intended: {gate.accept_command}")
+    elif check.differences:
+        notes.append(f"{count(len(check.differences), 'difference')} could not be confirmed, and did not count.")
+    if check.unknown:
+        named = ", ".join(check.unknown[:MAX_NAMED]) + (", …" if len(check.unknown) > MAX_NAMED else "")
+        notes.append(
+            f"It lacks {count(len(check.unknown), 'new or changed case')} ({named}); to add: {gate.accept_command}"
+        )
+    return notes
+
+
+def doubtful_fixes(gate: Gate) -> str:
+    """Empty if there are none."""
+    results = gate.doubtful_fixes
+    advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
+    return f"{count(len(results), 'known failure')} passed: {some_cases(results)}. {advice}" if results else ""
+
+
 def some_cases(results: Sequence[Result]) -> str:
     cases = list(dict.fromkeys(result.case for result in results))
     more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""

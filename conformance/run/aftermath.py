@@ -18,7 +18,7 @@ from conformance.run.onlooker import Onlooker, Sighting
 
 def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
     trial.recorder.leave_the_referee()
-    is_at_rest = _await_rest(trial, onlooker)
+    is_at_rest = _await_rest(trial, onlooker) and not _timer_ran_out(trial)
     entries = list(_entries(trial, onlooker.seen(trial.namespaces)))
     onlooker.forget(trial.namespaces)
     if is_at_rest and onlooker.blind_at < trial.recorder.monotonic(0):
@@ -42,6 +42,14 @@ def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
             break
         time.sleep(timing.tick)
     return False
+
+
+def _timer_ran_out(trial: ActiveTrial) -> bool:
+    """After the verdict, that is; on a quicker run it would not have yet."""
+    with trial.recorder.lock:
+        then, now = trial.recorder.referee.observed, trial.observed
+        reached = {state for alias in now.uids for state in now.states(alias) - then.states(alias)}
+    return trial.plan.has_timer and not reached.isdisjoint({"Failed", "Deleted"})
 
 
 def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Entry]:

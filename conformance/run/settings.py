@@ -29,6 +29,7 @@ class Settings:
     repeat: int = 1
     shard: tuple[int, int] | None = None
     cells: frozenset[tuple[str, str]] | None = None  # only these cases, each on these dialects
+    fail_fast: bool = False
     pause_on_failure: bool = False
     flags: tuple[str, ...] = ()  # those that name the cluster and the operator, for the command that reruns a case
 

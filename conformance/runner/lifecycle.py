@@ -96,15 +96,21 @@ class Runner:
 
     def _conclude(self, service: Service) -> None:
         suite, run, scheduler = self._suite, self._run, service.session.scheduler
-        run.results = service.finish()
+        run.results, run.snapshot = service.finish(), service.snapshot
         run.environment = service.session.environment
         if self._onlooker and (refused := self._onlooker.refused):
-            run.environment.warnings.append(f"The accounts leave out kinds that could not be listed: {', '.join(refused)}")
+            run.environment.warnings.append(
+                f"The accounts leave out kinds that could not be listed: {', '.join(refused)}"
+            )
         run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
         run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})
         run.complete = not scheduler.cancelled
         run.problems = scheduler.problems + service.trouble
+        if suite.snapshot and run.complete and not run.snapshot:
+            run.problems.append("pytest stopped early, so nothing was compared with the snapshot")
+        if run.snapshot and not run.snapshot.compared:
+            run.problems.append(f"{run.snapshot.path} has none of the cases that ran, so nothing was compared with it")
         files = [suite.selected[each.case] for each in run.results if each.case in suite.selected]
         run.sources = {file.id: file.document.text for file in files}
         for file in map(suite.selected.__getitem__, run.sources):  # also of a case that had no trial

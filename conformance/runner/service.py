@@ -6,12 +6,13 @@ from concurrent.futures import wait
 from typing import Any
 
 from conformance.judge.aggregate import invariant_results
-from conformance.judge.results import Result, Run, Trial
-from conformance.report.gate import Standing, gate
+from conformance.judge.results import Result, Run, SnapshotCheck, Trial
+from conformance.report.gate import Gate, Standing, gate
 from conformance.run.onlooker import Onlooker
 from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import Session
 from conformance.runner.progress import Live
+from conformance.runner.rechecks import Rechecks
 from conformance.runner.scenarios import OpenScenario
 from conformance.runner.suite import Suite
 from conformance.spec.model import Json
@@ -20,13 +21,21 @@ Call = Callable[..., Any]  # takes the name of a method, then its arguments
 
 
 class Service:
-    def __init__(self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None], onlooker: Onlooker | None = None) -> None:
+    def __init__(
+        self,
+        suite: Suite,
+        session: Session,
+        live: Live,
+        break_off: Callable[[], None],
+        onlooker: Onlooker | None = None,
+    ) -> None:
         self.session, self.break_off = session, break_off
         self._suite, self._live, self._scheduler = suite, live, session.scheduler
         self._requests = suite.requests(session.dialects, onlooker)
         self._chosen: list[Cell] | None = None
         self._scenarios: dict[Cell, OpenScenario] = {}
         self.trouble: list[str] = []
+        self.snapshot: SnapshotCheck | None = None
         self.only_collects = self.pytest_ran_all = False
         self.most_failures = self._failures = 0
 
@@ -96,10 +105,21 @@ class Service:
         """Once pytest is through. It does not wait for the case whose worker died."""
         if self.pytest_ran_all:
             wait(request.outcome for cell in self._chosen or () for request in self._requests[cell])
+        else:
+            self._scheduler.close("pytest stopped early")
+        results = [self._result(cell) for cell in self._chosen or ()]
+        self._recheck(results)
         self._scheduler.close("pytest stopped early")
-        results = [*map(self._result, self._chosen or ()), *(each.result() for each in self._scenarios.values())]
+        results += [each.result() for each in self._scenarios.values()]
         results.sort(key=lambda each: (each.case, each.dialect))
         return results + invariant_results(results)
+
+    def _recheck(self, results: list[Result]) -> None:
+        if self.pytest_ran_all and not self._scheduler.cancelled:
+            requests = [each for cell in self._chosen or () for each in self._requests[cell] if each.repeat == 1]
+            rechecks = Rechecks(self._suite, self.session, requests, results, self._live.say)
+            rechecks.new_ways_to_break_invariants()
+            self.snapshot = rechecks.against(self._suite.snapshot) if self._suite.snapshot else None
 
     def _result(self, cell: Cell) -> Result:
         return self._suite.result(cell, [each.outcome.result() for each in self._requests[cell]])
@@ -112,8 +132,11 @@ class Service:
         return {"result": result.model_dump(exclude={"trials"}), "accepted": accepted}
 
     def _standing(self, result: Result) -> Standing:
-        run = Run(environment=self.session.at_start, results=[result])
-        return gate(run, self._suite.baseline, self._suite.settings.level).standing(result)
+        return self._gate(result).standing(result)
+
+    def _gate(self, *results: Result) -> Gate:
+        run = Run(environment=self.session.at_start, results=list(results))
+        return gate(run, self._suite.baseline, self._suite.settings.level)
 
     def _show(self, request: TrialRequest, _: Trial) -> None:
         if not request.feed and all(each.outcome.done() for each in self._requests[request.cell]):
@@ -121,3 +144,10 @@ class Service:
             self._failures += result.verdict in ("fail", "flaky") and self._standing(result).unexpected
             if self._failures == self.most_failures > 0 and not self._scheduler.cancelled:
                 self._scheduler.cancel("pytest's --maxfail was reached")
+            if self._suite.settings.fail_fast and (self._failures or self._breaks_a_sound_invariant(result)):
+                self._scheduler.cancel("--fail-fast stopped the run")
+
+    def _breaks_a_sound_invariant(self, result: Result) -> bool:
+        """A new way to break a known-broken one counts only once the case has run again."""
+        judged = self._gate(*invariant_results([result]))
+        return any(not judged.entry(each) for each in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN))

@@ -13,6 +13,8 @@ from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Selection, Trial
 from conformance.report.baseline import Baseline, load_baseline
+from conformance.report.differential.snapshot import Snapshot, setting
+from conformance.report.differential.snapshot_file import read_snapshot, require_setting
 from conformance.run.onlooker import Onlooker, WatchedRequest
 from conformance.run.requests import Cell, TrialRequest
 from conformance.run.session import candidate_dialects
@@ -34,6 +36,7 @@ class Suite:
     candidates: list[Dialect]
     baseline: Baseline | None
     template: Template | None = None
+    snapshot: Snapshot | None = None
 
     def requests(self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
@@ -139,4 +142,13 @@ def prepare(settings: Settings) -> Suite:
         if not (selected := by_length[index - 1 :: count]):
             raise InputError(f"shard {index}/{count} is empty: only {len(by_length)} case(s) are selected")
     baseline = load_baseline(settings.baseline) if settings.baseline else None
-    return Suite(settings, absolute, everything, {file.id: file for file in selected}, candidates, baseline, template)
+    by_id = {file.id: file for file in selected}
+    return Suite(settings, absolute, everything, by_id, candidates, baseline, template, _snapshot(settings))
+
+
+def _snapshot(settings: Settings) -> Snapshot | None:
+    if not settings.snapshot:
+        return None
+    snapshot = read_snapshot(settings.snapshot)
+    require_setting(snapshot, setting(settings.cluster.kind == "local", settings.time_scale), settings.snapshot)
+    return snapshot

@@ -17,6 +17,7 @@ from conformance.spec.model import Json
 ADMISSION, END = "admission", "at the end"
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 _CLUSTERS_OWN = re.compile(r"default-scheduler|kubelet|.*(node|taint|endpoint|volume|autoscaler|garbage).*")
+_CONDITION = re.compile(r"status\.conditions\[.*\]\.status")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -45,15 +46,18 @@ def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -
         made = masks.fields(_without_status(first))
         asked = next((masks.fields(each) for each in given if _is_manifest_of(each, first)), {})
         found.sections[subject] = _changed(asked, made)
-        # What is deleted goes through versions that belong to the garbage collector.
-        final = last.versions[0] if last.is_gone and not is_job else last.versions[-1]
-        changes = _changed(made, masks.fields(final if is_job else _without_status(final)))
+        # How far an object had got when it was deleted is a race.
+        is_going = last.is_gone or "deletionTimestamp" in last.versions[-1]["metadata"]
+        final = _without_status(last.versions[0]) if is_going else last.versions[-1]
+        changes = _changed(made, _without_history(masks.fields(final if is_job else _without_status(final))))
         ending[subject] = _fate(same)
         ending |= {f"{subject}: {path}": value for path, value in changes.items()}
-        for version in (version for life in same for version in life.versions) if is_job else ():
+        for version in (version for life in same for version in life.versions) if is_job and objects else ():
             found.signals.update(_conditions(version, header["plan"]["dialect"], masks))
     if objects is not None:
         found.signals.update(_events(lives, jobs, masks))
+    for alias in jobs.values():  # it is the same signal whichever job has it
+        found.signals = {each.replace(f"<{alias}>", "<job>").replace(">-other", ">") for each in found.signals}
     if objects and objects[-1]["type"] == "rest":
         found.sections[END] = ending
     return found
@@ -106,6 +110,12 @@ def _is_manifest_of(manifest: Json, stored: Json) -> bool:
 
 def _without_status(item: Json) -> Json:
     return {key: value for key, value in item.items() if key != "status"}
+
+
+def _without_history(fields: Fields) -> Fields:
+    """A condition that is False says only that the operator once saw it true, which a quick job may not let it."""
+    over = tuple(path.removesuffix("status") for path, value in fields.items() if _CONDITION.fullmatch(path) and value == "False")
+    return {path: value for path, value in fields.items() if not path.startswith(over)}
 
 
 def _changed(before: Fields, after: Fields) -> Fields:

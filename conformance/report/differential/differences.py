@@ -11,6 +11,7 @@ from conformance.report.differential.snapshot_file import in_order
 
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference
+_BEYOND_A_RACE = 4  # cases that differ alike, where another case has shown that difference to be a race
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,31 @@ class Finding:
     @property
     def change(self) -> tuple[object, ...]:
         """What it shares with the same change in other cases, and in other objects of the kind."""
-        return self.key[0], self.section == END, self.subject.partition(" ")[0], self.field, self.was, self.now
+        return *self._place, self.was, self.now
+
+    @property
+    def as_races(self) -> set[object]:
+        return {(*self._place, frozenset({each, self.now})) for each in self.was}
+
+    @property
+    def _place(self) -> tuple[object, ...]:
+        return self.key[0], self.section == END, self.subject.partition(" ")[0], self.field
 
 
 def comparable(snapshot: Snapshot, samples: Samples) -> Samples:
-    return {key: each for key, each in samples.items() if key in snapshot.cases and snapshot.cases[key].digest == each.digest}
+    return {
+        key: each
+        for key, each in samples.items()
+        if key in snapshot.cases and snapshot.cases[key].digest == each.digest
+    }
 
 
 def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:
     shared = comparable(snapshot, samples)
     found = [each for key in sorted(shared) for each in _in_fields(key, snapshot.cases[key], shared[key])]
+    races = _known_races(snapshot)
+    spread = {group[0].change: len({each.key for each in group}) for group in by_change(found)}
+    found = [each for each in found if spread[each.change] >= _BEYOND_A_RACE or races.isdisjoint(each.as_races)]
     return [*found, *_new_signals(snapshot, shared), *_lost_signals(snapshot, shared)]
 
 
@@ -70,6 +86,19 @@ def differences(found: list[Finding]) -> list[Difference]:
         )
         for group in by_change(found)
     ]
+
+
+def _known_races(snapshot: Snapshot) -> set[object]:
+    """A few repeats do not show a race in every case that has it, so what one case taught holds for the others."""
+    return {
+        race
+        for key, expected in snapshot.cases.items()
+        for name, section in expected.sections.items()
+        for path, values in section.items()
+        if len(values) > 1
+        for each in values
+        for race in Finding(key, name, path, values, each, 0).as_races
+    }
 
 
 def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:

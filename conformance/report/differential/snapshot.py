@@ -31,12 +31,12 @@ class Snapshot:
 
 
 def setting_of(environment: Environment) -> dict[str, str]:
-    return setting(environment.node == "scripted", environment.time_scale)
+    return setting(environment.cluster == "local", environment.time_scale)
 
 
-def setting(scripted_node: bool, time_scale: float) -> dict[str, str]:
+def setting(is_local: bool, time_scale: float) -> dict[str, str]:
     """What changes accounts, whatever the operator does."""
-    return {"node": "scripted" if scripted_node else "real", "time scale": f"{time_scale:g}"}
+    return {"node": "scripted" if is_local else "real", "time scale": f"{time_scale:g}"}
 
 
 def sections_of(accounts: Sequence[Account]) -> dict[str, Section]:
@@ -93,4 +93,6 @@ def _learn_signals(snapshot: Snapshot, samples: Samples) -> None:
         else:
             witnesses[:] = [case for case in witnesses if case not in ran or case in always[dialect, text]]
     for signal, witnesses in always.items():
-        snapshot.signals.setdefault(signal, witnesses[:_MOST_WITNESSES] if sightings[signal] >= _SIGHTINGS_OF_A_RULE else [])
+        snapshot.signals.setdefault(
+            signal, witnesses[:_MOST_WITNESSES] if sightings[signal] >= _SIGHTINGS_OF_A_RULE else []
+        )

@@ -64,6 +64,12 @@ def read_snapshot(path: Path) -> Snapshot:
         raise InputError(f"{path}: not a snapshot: {' '.join(str(error).split())}") from error
 
 
+def require_setting(snapshot: Snapshot, setting: dict[str, str], path: Path) -> None:
+    for name, value in setting.items():
+        if (its := snapshot.setting.get(name)) != value:
+            raise InputError(f"{path} was made with {name} {its}, and this run has {value}; keep a snapshot for each")
+
+
 def write_snapshot(snapshot: Snapshot, path: Path) -> None:
     dialects = {name: _packed(snapshot, name) for name in sorted({dialect for dialect, _ in snapshot.cases})}
     data = {"format": 1, "setting": snapshot.setting, "dialects": dialects}
