@@ -23,7 +23,9 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
     onlooker.forget(trial.namespaces)
     if is_at_rest and onlooker.blind_at < trial.recorder.monotonic(0):
         entries.append({"type": "rest", "t": round(trial.recorder.now(), 3)})
-    lines = (json.dumps(each, separators=(",", ":")) + "\n" for each in _without_credentials(trial, entries))
+    lines = (
+        json.dumps(each, separators=(",", ":")) + "\n" for each in without_credentials(entries, trial.recorder.redactor)
+    )
     ownfiles.claim(folder / OBJECTS_NAME).write_text("".join(lines), "utf-8")
 
 
@@ -64,8 +66,8 @@ def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Entry]:
             yield {"type": "object", "t": round(each.at - zero, 3), "event": each.event, "object": kept}
 
 
-def _without_credentials(trial: ActiveTrial, entries: list[Entry]) -> list[Entry]:
-    clean: list[Entry] = _Remembering(trial.recorder.redactor.values.union(credentials_in(entries))).json(entries)
+def without_credentials(entries: list[Entry], known: Redactor) -> list[Entry]:
+    clean: list[Entry] = _Remembering(known.values.union(credentials_in(entries))).json(entries)
     return clean
 
 

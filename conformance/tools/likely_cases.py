@@ -3,17 +3,19 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from conformance.runner.suite import Suite
 from conformance.spec import support
+from conformance.spec.case import CaseFile
+from conformance.spec.dialect import Dialect
+from conformance.spec.plan import plans
 
 _STEM = 5
 
 
-def likely_cases(text: str, suite: Suite, dialect: str) -> list[str]:
+def likely_cases(text: str, cases: Iterable[CaseFile], dialect: Dialect) -> list[str]:
     """Those that the dialect can run, by BM25."""
-    requests = suite.requests(each for each in suite.candidates if each.name == dialect)
-    files = [suite.selected[case] for (case, _), its in requests.items() if not all(support.unsupported(each.plan) for each in its)]
+    files = [file for file in cases if not all(map(support.unsupported, plans(file, dialect)))]
     words = {file.id: _words(f"{file.id} {file.case.title} " * 2 + file.document.text) for file in files}
     spread = Counter(word for each in words.values() for word in each)
     usual = sum(each.total() for each in words.values()) / max(len(words), 1)

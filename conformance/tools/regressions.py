@@ -16,9 +16,8 @@ from pathlib import Path
 
 from pydantic import RootModel
 
-from conformance.cli.running import parse_flags
 from conformance.errors import ExitCode, InfrastructureError, InputError
-from conformance.operator.provide import check
+from conformance.judge.results import LEVELS
 from conformance.report.baseline import load_baseline
 from conformance.report.baseline_update import update_baseline
 from conformance.report.differential.runs import accept
@@ -27,8 +26,10 @@ from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, Standing, gate, label
 from conformance.report.store import read_run, write_file
 from conformance.report.text import inert, one_line
-from conformance.runner.suite import Suite, prepare
+from conformance.spec import catalogue
+from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Json, Model, load
+from conformance.spec.operator import load_operator
 from conformance.tools.exits import exit_with
 from conformance.tools.likely_cases import likely_cases
 
@@ -48,20 +49,17 @@ class Scoring:
         self._flags, self._work, self._file = list(flags), work, results
         self._baseline, self._snapshot = work / "baseline.yaml", work / "snapshot.yaml"
         self._lock = threading.Lock()
-        self.suite: Suite = prepare(parse_flags(list(flags)))
+        self._run_flags = given = _run_flags(flags)
+        operator = load_operator(given.operator if Path(given.operator).is_file() else given.operator.partition("@")[0])
+        self.has_fixed_ports = any(each.fixed_ports for each in operator.processes)  # then two cannot run at once
+        self._dialects = {each.kind: each for each in map(load_dialect, operator.dialects)}
+        self._cases = catalogue.load_cases(*catalogue.roots(given.cases))
         self.results = _read_results(results)
 
-    @property
-    def has_fixed_ports(self) -> bool:
-        """Then two of it cannot run at once."""
-        settings = self.suite.settings
-        return any(each.fixed_ports for each in check(settings.operator, settings.cluster).spec.processes)
-
     def dialect_of(self, regression: Regression) -> str:
-        for each in self.suite.candidates:
-            if each.kind == regression.kind:
-                return each.name
-        served = ", ".join(each.kind for each in self.suite.candidates)
+        if regression.kind in self._dialects:
+            return self._dialects[regression.kind].name
+        served = ", ".join(self._dialects)
         raise InputError(f"{regression.id} is about {regression.kind}, and this operator has only {served}")
 
     def learn(self, dialect: str, repeats: int) -> None:
@@ -78,9 +76,10 @@ class Scoring:
     def score(self, regression: Regression) -> None:
         """A new failure among some cases is one among all, so the likeliest go first."""
         began, dialect, name = time.monotonic(), self.dialect_of(regression), regression.id
-        likely = likely_cases(f"{regression.what} {regression.needs}", self.suite, dialect)[:_LIKELY]
         judged = None
-        if not self.suite.settings.patterns:
+        if not self._run_flags.case:
+            text = f"{regression.what} {regression.needs}"
+            likely = likely_cases(text, self._cases, self._dialects[regression.kind])[:_LIKELY]
             judged = self._gate(f"{name}-likely", dialect, name, "--fail-fast", *(f"--case={each}" for each in likely))
         if not (judged and _new_failures(judged)):
             judged = self._gate(name, dialect, name, "--fail-fast", f"--snapshot={self._snapshot}")
@@ -92,7 +91,7 @@ class Scoring:
 
     def _gate(self, name: str, dialect: str, seed: str | None, *more: str) -> Gate:
         folder = self._run(name, dialect, seed, f"--baseline={self._baseline}", *more)
-        return gate(read_run(folder), load_baseline(str(self._baseline)), self.suite.settings.level)
+        return gate(read_run(folder), load_baseline(str(self._baseline)), self._run_flags.level)
 
     def _run(self, name: str, dialect: str, seed: str | None, *more: str) -> Path:
         folder = self._work / "runs" / name
@@ -106,7 +105,7 @@ class Scoring:
         return folder
 
     def _record(self, section: str, name: str, about: Json, judged: Gate, began: float) -> None:
-        entry = about | outcome(judged) | {"seconds": round(time.monotonic() - began)}
+        entry: Json = about | outcome(judged) | {"seconds": round(time.monotonic() - began)}
         if judged.obstacles and not entry["gate"]:  # no miss either; it runs again next time
             return print(inert(f"{name}: not scored: {one_line(judged.obstacles[0])}"), flush=True)
         if section == "unchanged":  # a stale baseline is a false alarm too
@@ -130,7 +129,12 @@ def outcome(judged: Gate) -> Json:
     others = [f"{label(each)}: no longer supported" for each in judged.having(Standing.LOST_SUPPORT)]
     others += [f"{sentence(each)} ({where(each)})" for each in judged.differences]
     errors = len(judged.having(Standing.ERROR)) if judged.run.complete else 0
-    return {"cases": bool(failures), "gate": bool(failures or others), "by": (failures + others)[:_MOST_NAMED], "errors": errors}
+    return {
+        "cases": bool(failures),
+        "gate": bool(failures or others),
+        "by": (failures + others)[:_MOST_NAMED],
+        "errors": errors,
+    }
 
 
 def totals(results: dict[str, dict[str, Json]]) -> str:
@@ -166,6 +170,16 @@ def _arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]
     return parser.parse_known_args(arguments)
 
 
+def _run_flags(flags: Sequence[str]) -> argparse.Namespace:
+    """Those of `conformance run` that matter here too."""
+    parser = argparse.ArgumentParser("make regressions", allow_abbrev=False)
+    parser.add_argument("--operator", required=True)
+    parser.add_argument("--level", choices=LEVELS, default="extended")
+    parser.add_argument("--cases", action="append", default=[])
+    parser.add_argument("--case", action="append")
+    return parser.parse_known_args(flags)[0]
+
+
 def main(arguments: Sequence[str]) -> int:
     given, flags = _arguments(arguments)
     listed = load(RootModel[list[Regression]], given.list).root
@@ -177,7 +191,11 @@ def main(arguments: Sequence[str]) -> int:
     scoring = Scoring(flags, given.work, given.results or given.work / "results.json")
     chosen = [each for each in listed if each.id in (given.only or ids)]
     dialects = list(dict.fromkeys(map(scoring.dialect_of, chosen)))
-    todo = [each for each in chosen if not given.learn_only and (given.only or each.id not in scoring.results["regressions"])]
+    todo = [
+        each
+        for each in chosen
+        if not given.learn_only and (given.only or each.id not in scoring.results["regressions"])
+    ]
     unchanged = {f"unchanged-{number + 1:02}": dialects[number % len(dialects)] for number in range(given.unchanged)}
     names = [name for name in unchanged if name not in scoring.results["unchanged"]]
     with ThreadPoolExecutor(1 if scoring.has_fixed_ports else max(given.jobs, 1)) as pool:
@@ -185,7 +203,9 @@ def main(arguments: Sequence[str]) -> int:
         list(pool.map(scoring.score, todo))
         list(pool.map(lambda name: scoring.look_for_false_alarm(name, unchanged[name]), names))
     print(totals(scoring.results))
-    is_done = all(each.id in scoring.results["regressions"] for each in todo) and {*names} <= {*scoring.results["unchanged"]}
+    is_done = all(each.id in scoring.results["regressions"] for each in todo) and {*names} <= {
+        *scoring.results["unchanged"]
+    }
     return ExitCode.OK if is_done else ExitCode.UNJUDGED
 
 

@@ -61,7 +61,7 @@ def terminal(gate, **options):
 
 def command(*arguments):
     app = typer.Typer()
-    for function in (reporting.report, reporting.baseline, reporting.compare, explaining.explain):
+    for function in (reporting.report, reporting.baseline, reporting.snapshot, reporting.compare, explaining.explain):
         app.command()(function)
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 

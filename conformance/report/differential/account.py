@@ -114,7 +114,9 @@ def _without_status(item: Json) -> Json:
 
 def _without_history(fields: Fields) -> Fields:
     """A condition that is False says only that the operator once saw it true, which a quick job may not let it."""
-    over = tuple(path.removesuffix("status") for path, value in fields.items() if _CONDITION.fullmatch(path) and value == "False")
+    over = tuple(
+        path.removesuffix("status") for path, value in fields.items() if _CONDITION.fullmatch(path) and value == "False"
+    )
     return {path: value for path, value in fields.items() if not path.startswith(over)}
 
 

@@ -16,6 +16,7 @@ _HEADING = """\
 # What the operator does in each case. `conformance snapshot` writes this file; do not edit it.
 # A case lists how it departs from `usual`. null is a field that is not there, and a list is a race.
 """
+_DEEPEST = 10
 _Stored = dict[str, str | list[str | None] | None]
 
 
@@ -44,12 +45,29 @@ class _Dumper(yaml.CSafeDumper):
 _Dumper.add_representer(list, lambda dumper, items: dumper.represent_sequence("tag:yaml.org,2002:seq", items, True))
 
 
+class _Loader(yaml.CSafeLoader):
+    """The reader of cases keeps every line number, and has a limit on size that a snapshot may pass."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        for key, times in Counter(str(key.value) for key, _ in node.value).items():
+            if times > 1:  # as after a bad merge
+                raise ValueError(f"'{key}' comes twice in the mapping at line {node.start_mark.line + 1}")
+        return super().construct_mapping(node, deep)
+
+
+def _check_shape(text: bytes) -> None:
+    depth = 0
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent) or depth > _DEEPEST:
+            raise ValueError("it nests too deep" if depth > _DEEPEST else "it has a YAML alias")
+
+
 def read_snapshot(path: Path) -> Snapshot:
     try:
         text = path.read_bytes()
-        if any(isinstance(each, yaml.AliasEvent) for each in yaml.parse(text, yaml.CSafeLoader)):
-            raise ValueError("it has a YAML alias")
-        data = yaml.load(text, yaml.CSafeLoader)
+        _check_shape(text)
+        data = yaml.load(text, _Loader)
         if isinstance(data, dict) and data.get("format", 1) != 1:
             raise InputError(f"{path}: snapshot format {data['format']!r} is unknown; this harness reads 1")
         return _unpacked(_File.model_validate(data))

@@ -1,0 +1,234 @@
+"""The differential gate, on accounts made from small timelines."""
+
+import base64
+import json
+import random
+
+import pytest
+from tests.report.samples import HOSTILE, command, result, run, saved, terminal
+
+from conformance.errors import InputError
+from conformance.judge.results import SnapshotCheck, Trial
+from conformance.redaction.redactor import Redactor
+from conformance.report.differential.account import END, Account, account
+from conformance.report.differential.differences import CONFIRMING, differences, findings
+from conformance.report.differential.samples import Sampled
+from conformance.report.differential.snapshot import Snapshot, learn
+from conformance.report.differential.snapshot_file import read_snapshot, write_snapshot
+from conformance.report.differential.words import sentence
+from conformance.report.gate import gate
+from conformance.report.merge import Source, merge
+from conformance.report.publish import publish
+from conformance.run.aftermath import without_credentials
+
+RUNNING = {"type": "Running", "status": "True", "reason": "Up"}
+DONE = {"type": "Succeeded", "status": "True", "reason": "Done"}
+
+
+def trial(serial=1, nodes="1:4", conditions=(DONE,), service="there", event="", refusal="", rests=True):
+    """A timeline and its objects. Every name, time, UID and address follows from `serial`."""
+    namespace, name, time = f"conformance-ab{serial}-000{serial}", f"train-{serial}", f"2026-01-0{serial}T00:00:00Z"
+
+    def made(kind, name, number, event="ADDED", metadata=None, **rest):
+        uid = f"{serial:08}-0000-0000-0000-{number:012}"
+        metadata = {"name": name, "namespace": namespace, "uid": uid, "creationTimestamp": time} | (metadata or {})
+        return {"type": "object", "t": 1, "event": event, "object": {"kind": kind, "metadata": metadata, **rest}}
+
+    env = [{"name": "PET_NNODES", "value": nodes}, {"name": "MASTER", "value": f"{name}-0.{namespace}.svc"}]
+    spec = {
+        "containers": [{"name": "main", "env": env[:: (-1) ** serial]}],
+        "volumes": [{"name": f"kube-api-access-{serial}"}],
+    }
+    objects = [
+        made("Toy", name, 1, spec={"size": 1, "suspend": False}),
+        made("Pod", f"{name}-w-x{serial}", 2, metadata={"generateName": f"{name}-w-"}, spec=spec),
+        made(
+            "Service", name, 3, metadata={"labels": {"key": f"{serial}" * 40}}, spec={"clusterIP": f"10.96.0.{serial}"}
+        ),
+        made(
+            "Toy",
+            name,
+            1,
+            "MODIFIED",
+            spec={"size": 1, "suspend": False},
+            status={"startTime": time, "conditions": list(conditions)},
+        ),
+    ]
+    objects += [objects[2] | {"event": "DELETED"}] * (service == "deleted")
+    about = {"involvedObject": {"kind": "Toy"}, "source": {"component": "toy"}, "type": "Warning", "reason": "Odd"}
+    objects += [made("Event", "e", 4, message=f"{event} {name}", **about)] * bool(event)
+    manifest = {"kind": "Toy", "metadata": {"name": name}, "spec": {"size": 1}}
+    timeline = [
+        {"type": "header", "t": 0, "format": 1, "namespace": namespace, "plan": {"dialect": {}, "case": {"steps": []}}},
+        {
+            "type": "submitted",
+            "t": 0,
+            "job": "main",
+            "manifests": [manifest],
+            "uid": objects[0]["object"]["metadata"]["uid"],
+        },
+        *objects,
+        {"type": "action", "t": 2, "step": 1, "text": "scale it"},
+        {"type": "landed", "t": 2, "step": 1} | ({"rejected": f"{name}: {refusal}"} if refusal else {}),
+    ]
+    return timeline, objects + [{"type": "rest", "t": 3}] * rests
+
+
+def samples(*trials, cases=("a",)):
+    return {("toy", case): Sampled("d", [account(*each) for each in trials]) for case in cases}
+
+
+def told(before, after):
+    return [sentence(each) for each in differences(findings(learn(Snapshot({}), before), after))]
+
+
+def folder_of(path, *trials):
+    for number, entries in enumerate(trials):
+        (path / f"evidence/{number}").mkdir(parents=True)
+        for name, lines in zip(("timeline.jsonl", "objects.jsonl"), entries, strict=False):
+            (path / f"evidence/{number}" / name).write_text("".join(json.dumps(each) + "\n" for each in lines))
+    listed = [Trial(verdict="pass", message="", evidence=f"evidence/{number}") for number in range(len(trials))]
+    return saved(path, run(result(trials=listed)))
+
+
+def test_two_trials_of_one_build_have_one_account():
+    assert account(*trial(1)) == account(*trial(2))
+    assert account(*trial()).sections["Toy <job>"] == {"spec.suspend": "false"}
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"nodes": "4:1"}, "Pod <job>-w-*, as made: spec.containers[main].env[PET_NNODES] was `1:4`, is `4:1`"),
+        ({"service": "deleted"}, "Service <job>, at the end: it was there, is deleted"),
+        (
+            {"conditions": [RUNNING, DONE]},
+            "Toy <job>, at the end: status.conditions[Running].status was not set, is `True`",
+        ),
+        ({"event": "pod 3 of"}, "New: Warning event Odd on the Toy: pod N of <job>"),
+        ({"refusal": "no"}, "admission: refusal of step 1 (scale it) was not set, is `<job>: no`"),
+    ],
+)
+def test_a_change_is_told_in_words(change, words):
+    assert words in told(samples(trial(1)), samples(trial(2, **change)))
+
+
+def test_what_a_race_decides_is_no_difference():
+    passed_through = trial(conditions=[RUNNING | {"status": "False"}, DONE])
+    assert account(*passed_through).sections == account(*trial()).sections
+    assert told(samples(trial()), samples(trial(service="deleted", rests=False))) == []
+    assert told(samples(trial(), trial(nodes="2")), samples(trial(nodes="2"))) == []
+    assert told(samples(trial()), samples(trial(nodes="2"), trial())) == []
+
+
+def test_a_race_that_one_case_showed_excuses_a_few_others_and_not_many():
+    before = samples(trial(), trial(service="deleted"), cases="z") | samples(trial(), cases="abcd")
+    assert told(before, samples(trial(service="deleted"), cases="abc")) == []
+    assert len(told(before, samples(trial(service="deleted"), cases="abcd"))) == 1
+
+
+def test_an_event_is_gone_only_if_it_was_a_rule():
+    assert told(samples(trial(event="x")), samples(trial())) == []
+    assert told(samples(trial(event="x"), cases="abcde"), samples(trial())) == [
+        "Gone: Warning event Odd on the Toy: x <job>"
+    ]
+
+
+def test_a_case_that_has_changed_is_not_compared():
+    assert told(samples(trial()), {("toy", "a"): Sampled("other", [account(*trial(nodes="2", event="x"))])}) == []
+
+
+def test_accepting_keeps_known_races_and_the_ending_of_a_restless_trial():
+    snapshot = learn(Snapshot({}), samples(trial(), trial(service="deleted")))
+    learn(snapshot, samples(trial(nodes="2")))
+    learn(snapshot, samples(trial(nodes="2", rests=False)))
+    assert snapshot.cases["toy", "a"].sections[END]["Service <job>"] == {"there", "deleted"}
+    assert findings(snapshot, samples(trial(nodes="2"))) == []
+    assert findings(snapshot, samples(trial()))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_file_gives_back_what_was_written(tmp_path, seed):
+    draw = random.Random(seed)
+    values = ["", "null", "1", "no", "a\nb", "é: #", "2026-01-01", "=", "<<"]
+
+    def some_account():
+        names = draw.sample(["Pod a", "Pod b", "Pod c", "Service a", END, "admission"], 4)
+        fields = ({key: draw.choice(values[: draw.choice([1, 9])]) for key in draw.sample(values, 7)} for _ in names)
+        return Account(dict(zip(names, fields, strict=True)), set(draw.sample(values, 2)))
+
+    drawn = {
+        (each, case): Sampled("012", [some_account() for _ in range(draw.randint(1, 2))])
+        for each in "xy"
+        for case in "abcdef"
+    }
+    write_snapshot(snapshot := learn(Snapshot({"node": "real"}), drawn), tmp_path / "s.yaml")
+    assert read_snapshot(tmp_path / "s.yaml") == snapshot
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (None, "make one from a run with --account"),
+        (b"", "not a snapshot"),
+        (b"\xff\xff", "not a snapshot"),
+        (b"format: 2", "format 2 is unknown"),
+        (b"format: 1\nknown: []", "not a snapshot: setting"),
+        (b"a: &a [1]\nb: *a", "alias"),
+        (b"format: 1\n<<<<<<< HEAD\n", "not a snapshot"),
+        (b"format: 1\nsetting: {}\ndialects: {}\nsetting: {}", "setting.* twice"),
+        (b"[" * 100_000, "nests too deep"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_file_is_refused(tmp_path, text, words):
+    if text is not None:
+        (tmp_path / "s.yaml").write_bytes(text)
+    with pytest.raises(InputError, match=words):
+        read_snapshot(tmp_path / "s.yaml")
+
+
+def test_compare_tells_a_difference_and_keeps_its_exit_code(tmp_path):
+    base, head = folder_of(tmp_path / "a", trial(1)), folder_of(tmp_path / "b", trial(2, nodes="4:1")[:1])
+    compared = command("compare", base, head)
+    assert (compared.exit_code, "was `1:4`, is `4:1`" in compared.output) == (0, True)
+    assert "run both with --account" in compared.output
+
+
+def test_snapshot_accepts_a_change_once(tmp_path):
+    file, head = tmp_path / "s.yaml", folder_of(tmp_path / "b", trial(2, nodes="4:1"))
+    command("snapshot", folder_of(tmp_path / "a", trial(1)), "--out", file)
+    before = file.read_text().splitlines()
+    assert "was `1:4`, is `4:1`" in command("snapshot", head, "--out", file).output
+    assert len(set(file.read_text().splitlines()) - set(before)) == 1
+    assert "0 differences accepted" in command("snapshot", head, "--out", file).output
+    with pytest.raises(InputError, match="run it again with --account"):
+        command("snapshot", folder_of(tmp_path / "c", trial()[:1]), "--out", file)
+
+
+def checked(trials, nodes="4:1", case="ttl/a", **more):
+    found = differences(findings(learn(Snapshot({}), samples(trial())), samples(*[trial(nodes=nodes)] * trials)))
+    return run(result(case), snapshot=SnapshotCheck(path="s.yaml", compared=1, differences=found), **more)
+
+
+def test_only_a_confirmed_difference_fails_the_gate(tmp_path):
+    assert gate(checked(CONFIRMING - 1), None).exit_code == 0
+    judged = publish(checked(CONFIRMING, nodes="PAYLOAD" + HOSTILE), tmp_path, None)
+    assert (judged.exit_code, judged.because) == (1, "1 difference from the snapshot")
+    assert f"conformance snapshot {tmp_path} --out s.yaml" in terminal(judged)
+    for name in ("index.html", "summary.md", "junit.xml"):
+        text = (tmp_path / name).read_text()
+        assert "PAYLOAD" in text
+        assert "<script>document.title" not in text
+
+
+def test_shards_keep_their_differences(tmp_path):
+    whole = merge([Source(tmp_path, checked(1)), Source(tmp_path, checked(CONFIRMING, case="ttl/b"))])
+    assert (whole.snapshot.compared, [each.confirmed for each in whole.snapshot.differences]) == (2, [True])
+
+
+def test_a_secret_that_the_operator_made_is_hidden_wherever_it_recurs():
+    secret = {"kind": "Secret", "data": {"id": base64.b64encode(b"made-up-value").decode()}}
+    entries = [{"object": {"kind": "ConfigMap", "data": {"x": "made-up-value, from-the-case"}}}, {"object": secret}]
+    clean = without_credentials(entries, Redactor(["from-the-case"]))
+    assert [each["object"]["data"] for each in clean] == [{"x": "[redacted], [redacted]"}, {"id": "[redacted]"}]
