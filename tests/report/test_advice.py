@@ -1,7 +1,7 @@
 """Invariants that are pinned by case, and what the gate says beside a new failure."""
 
 import pytest
-from tests.report.samples import baseline, result, run, terminal
+from report.samples import baseline, result, run, terminal
 
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.invariants import NO_LOOP

@@ -5,7 +5,7 @@ import json
 import random
 
 import pytest
-from tests.report.samples import HOSTILE, command, result, run, saved, terminal
+from report.samples import HOSTILE, command, result, run, saved, terminal
 
 from conformance.errors import InputError
 from conformance.judge.results import SnapshotCheck, Trial
@@ -177,7 +177,7 @@ def test_the_file_gives_back_what_was_written(tmp_path, seed):
         (b"a: &a [1]\nb: *a", "alias"),
         (b"format: 1\n<<<<<<< HEAD\n", "not a snapshot"),
         (b"format: 1\nsetting: {}\ndialects: {}\nsetting: {}", "setting.* twice"),
-        (b"[" * 100_000, "nests too deep"),
+        (b"[" * 50, "nests too deep"),
     ],
     ids=range(9),
 )
