@@ -20,6 +20,7 @@ from conformance.operator.proxy import FaultProxy
 from conformance.operator.rights import Account, shipped_rbac
 from conformance.operator.selection import Build, Selection
 from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
+from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.operator import OperatorSpec, Process
 
@@ -193,8 +194,12 @@ class BinaryOperator(Operator):
 
 
 def crds_of(spec: OperatorSpec, build: Build) -> list[Json]:
-    processes = (process for process in spec.processes if process.crds)
-    return [crd for process in processes for crd in read_manifests(build.sources[process.name], process.crds, [CRD])]
+    """Documents of one name are merged, as a checkout may keep part of a CRD in a patch."""
+    crds: dict[str, Json] = {}
+    for process in (each for each in spec.processes if each.crds):
+        for part in read_manifests(build.sources[process.name], process.crds, [CRD]):
+            crds[name] = paths.merged(crds[name], part) if (name := part["metadata"]["name"]) in crds else part
+    return list(crds.values())
 
 
 def webhooks_of(process: Process, build: Build, cluster: Cluster) -> list[Json]:

@@ -51,8 +51,8 @@ class Queue(Action, Model):
                 f"the cluster does not serve {_API}, which takes --with kueue, v0.15 or later", untestable=True
             )
         size = sum(each.replicas for each in trial.plan.groups(MAIN).values())
-        # Short of one more job, but with room for a pod that an operator adds to its roles.
-        pods = self.fits and (self.fits + 1) * size - 1
+        # One pod short of a further job, so a job that is let in only in part would show.
+        pods = (self.fits + 1) * size - 1
         objects = self._objects(wide.names["ResourceFlavor", NAME], pods)
         _, queue, _ = (apply_within(api, trial.namespace, wide.named(each)) for each in objects)
 
@@ -67,7 +67,7 @@ class Queue(Action, Model):
         quotas = _AMPLE | {"pods": str(pods)}
         resources = [{"name": name, "nominalQuota": amount} for name, amount in quotas.items()]
         specs = {
-            "ResourceFlavor": self.flavor,
+            "ResourceFlavor": {"tolerations": []} | self.flavor,  # applying an empty spec over another is refused
             "ClusterQueue": {
                 "namespaceSelector": {},
                 "preemption": {"withinClusterQueue": "LowerPriority"},
