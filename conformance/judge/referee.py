@@ -72,6 +72,8 @@ class Referee:
             return
         kind, current = entry["type"], entry.get("step") == self.position
         closing = kind == "close" and current and self.observed.now - self.step_start >= self.step.window
+        if closing and self.step.for_:
+            self._invariants.window_closed(self.step_start)
         if self._window and kind != "gap":
             # Nothing more will come to explain a breach once the trial is over.
             over = closing or kind in ("abort", "end")

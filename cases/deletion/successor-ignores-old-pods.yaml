@@ -1,0 +1,14 @@
+title: A new job is not failed by the stopping pods of a deleted job of the same name
+level: extended
+basis: https://github.com/kubernetes/design-proposals-archive/blob/main/api-machinery/controller-ref.md
+dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
+job:
+  roles:
+    leader: {onTerm: ignore, gracePeriod: 4}
+steps:
+  - given: {pod: all, phase: Running}
+  - delete: {job: main}
+  - given: {job: Deleted}
+  - submit: {as: again}
+  - eventually: {of: again, job: Unfinished, pod: leader, phase: Running}
+    within: 25s

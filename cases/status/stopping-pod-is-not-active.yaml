@@ -1,0 +1,12 @@
+title: A pod that is being deleted is no longer counted as active
+level: extended
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L77
+dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob]
+job:
+  roles:
+    worker: {replicas: 2, restartPolicy: OnFailure, onTerm: ignore, gracePeriod: 15}
+steps:
+  - given: {pod: all, phase: Running, counters: {worker: {active: 2}}}
+  - delete: {pod: worker-1}
+  - eventually: {pod: worker-1, phase: Terminating, counters: {worker: {active: 1}}}
+    within: 6s

@@ -1,0 +1,46 @@
+"""Rules that hold for every job, whatever its case is about."""
+
+from conformance.judge.invariants.children import OWNED, Children
+from conformance.judge.invariants.churn import NO_LOOP, ONE_POD, Churn
+from conformance.judge.invariants.ending import FINAL, NO_LATE_POD, ONE_END, TIMED, Ending
+from conformance.judge.invariants.events import NO_FALSE_WARNING, Events
+from conformance.judge.invariants.rule import Findings, Invariant
+from conformance.judge.invariants.settled import COUNTED, NO_SURPLUS, Settled
+from conformance.judge.invariants.status import ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, Status
+from conformance.judge.observed import Observed
+from conformance.judge.timeline import Entry
+
+__all__ = ["FINAL", "INVARIANTS", "Invariant", "Invariants"]
+
+INVARIANTS = {
+    each.id: each
+    for each in (
+        *(FINAL, ONE_END, TIMED, NO_LATE_POD, ONE_POD, NO_LOOP),
+        *(ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, COUNTED, NO_SURPLUS, OWNED, NO_FALSE_WARNING),
+    )
+}
+
+
+class Invariants:
+    def __init__(self, observed: Observed) -> None:
+        self._observed, self._findings = observed, Findings()
+        self._checkers = [each(observed, self._findings) for each in (Ending, Churn, Status, Settled, Children, Events)]
+
+    def observe(self, entry: Entry) -> None:
+        if entry["type"] == "gap":  # nothing can be said of what follows
+            self._checkers = []
+        tracked = self._observed.objects[entry["object"]["metadata"]["uid"]] if entry["type"] == "object" else None
+        for checker in self._checkers:
+            checker.note(entry)
+            if tracked:
+                (checker.job_changed if self._observed.is_job(tracked.raw) else checker.child_changed)(tracked)
+
+    def window_closed(self, opened_at: float) -> None:
+        for checker in self._checkers:
+            checker.window_closed(opened_at)
+
+    def conclude(self) -> tuple[dict[str, str], list[str]]:
+        """The invariants that were broken, with how; and all that could have been."""
+        for checker in self._checkers:
+            checker.conclude()
+        return self._findings.broken, sorted(self._findings.exercised)

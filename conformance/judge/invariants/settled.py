@@ -1,0 +1,85 @@
+"""Once a job has settled, its counters are those of its pods, and it has no pod that it does not ask for.
+
+These compare two watches, so they are judged only at the end of an `always` or a `never` in which nothing changed.
+"""
+
+from collections.abc import Iterator
+
+from conformance.judge.invariants.children import FEATURE as CONTROLS_CHILDREN
+from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings, Invariant
+from conformance.judge.invariants.status import FEATURE as CONVENTIONAL_STATUS
+from conformance.judge.observed import Observed, Pod, Tracked
+from conformance.judge.timeline import Entry
+from conformance.spec import paths
+from conformance.spec.conditions import CounterName
+from conformance.spec.groups import Group
+
+COUNTED = Invariant(
+    "counters-match-pods",
+    "Once a job under way has settled, its counters agree with its pods",
+    "core",
+    f"{KUBEFLOW_TYPES}#L75",
+    CONVENTIONAL_STATUS,
+)
+NO_SURPLUS = Invariant(
+    "no-surplus-pods",
+    "Once a job under way has settled, no role has more live pods than replicas",
+    "core",
+    f"{KUBEFLOW_TYPES}#L97",
+    CONTROLS_CHILDREN,
+)
+
+
+class Settled(Checker):
+    def __init__(self, observed: Observed, findings: Findings) -> None:
+        super().__init__(observed, findings)
+        self._disturbed_at = 0.0  # by an action, or a change to a pod
+        self._changed_at = 0.0  # anything at all
+        # An operator that is down, or whose requests are refused, is expected to be behind.
+        self._is_hindered = any(each.operator or each.fault or each.applies for each in observed.plan.effects)
+
+    def note(self, entry: Entry) -> None:
+        if entry["type"] in ("object", "landed"):
+            self._changed_at = entry["t"]
+            if entry["type"] == "landed" or entry["object"]["kind"] == "Pod":
+                self._disturbed_at = entry["t"]
+
+    def window_closed(self, opened_at: float) -> None:
+        observed = self.observed
+        is_quiet = observed.now - self._changed_at >= observed.plan.timing.reordering
+        if is_quiet and self._disturbed_at <= opened_at and not (self._is_hindered or observed.plan.stepwise):
+            for alias in observed.uids:
+                self._check_job(alias)
+
+    def _check_job(self, alias: str) -> None:
+        observed, job = self.observed, self.observed.job(alias)
+        if job is None or job.terminating or observed.states(alias) - {"Running"} != {"Unfinished"}:
+            return
+        for group in observed.groups[alias].values():
+            pods = [pod for pod in observed.pods(alias) if pod.role == group.key]
+            if not pods or any(pod.terminating and not pod.deleted for pod in pods):
+                continue
+            live, wanted = sum(pod.live for pod in pods), _most_replicas(job, group)
+            self.check(NO_SURPLUS, live > wanted, f"{group.key} had {live} live pod(s) for {wanted} replica(s)")
+            for name, least, most in _bounds(pods):
+                if name in group.layout.counters:
+                    said = observed.counter(alias, group.key, name)
+                    found = least if said < least else most
+                    what = f"the job counted {said} {name} {group.key} pod(s), and had {found}"
+                    self.check(COUNTED, not least <= said <= most, what)
+
+
+def _most_replicas(job: Tracked, group: Group) -> int:
+    """A patch of raw fields, or an autoscaler, can resize a role without the case saying so."""
+    fields = (path for path in group.fill(group.layout.replicas) if paths.split_document(path)[0] == paths.JOB)
+    asked = [count for path in fields if isinstance(count := paths.read(job.raw, path), int)]
+    return max([group.width, *asked]) * group.copies
+
+
+def _bounds(pods: list[Pod]) -> Iterator[tuple[CounterName, int, int]]:
+    """APIs differ on whether a pending pod is active, and on whether a pod that has gone still counts."""
+    present = [pod.phase for pod in pods if pod.present]
+    gone = len(pods) - len(present)
+    yield "active", present.count("Running"), sum(pod.live for pod in pods)
+    yield "succeeded", present.count("Succeeded"), present.count("Succeeded") + gone
+    yield "failed", present.count("Failed"), present.count("Failed") + gone

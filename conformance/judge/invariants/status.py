@@ -1,0 +1,80 @@
+"""A status agrees with itself and with its own past. Only the job's watch is read, so order is certain."""
+
+from collections import Counter
+from datetime import datetime
+
+from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings, Invariant
+from conformance.judge.observed import Observed, Tracked
+from conformance.spec import paths
+from conformance.spec.conditions import TERMINAL
+from conformance.spec.model import Json
+
+FEATURE = "conventional-status"
+_CONVENTIONS = (
+    "https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md"
+)
+
+ONLY_RUNNING = Invariant(
+    "running-excludes-other-states",
+    "A job that says Running has not ended, and is neither Suspended nor Restarting",
+    "core",
+    f"{KUBEFLOW_TYPES}#L137",
+    FEATURE,
+)
+SOUND_CONDITIONS = Invariant(
+    "conditions-are-well-formed",
+    "A job has one condition of each type, with a transition time that moves only with its status",
+    "extended",
+    f"{_CONVENTIONS}#typical-status-properties",
+    FEATURE,
+)
+STEADY_TIMES = Invariant(
+    "times-are-steady",
+    "Only suspension moves a job's start time, and its completion time comes with its end and not before its start",
+    "core",
+    f"{KUBEFLOW_TYPES}#L55",
+    FEATURE,
+)
+
+
+class Status(Checker):
+    def __init__(self, observed: Observed, findings: Findings) -> None:
+        super().__init__(observed, findings)
+        self._conditions: dict[str, dict[str, Json]] = {}  # by job UID and type, as they last were
+
+    def job_changed(self, job: Tracked) -> None:
+        states = self.dialect.states_of(job.raw)
+        if "Running" in job.past_states:
+            others = " and ".join(sorted(states - {"Running"}))
+            self.check(ONLY_RUNNING, "Running" in states and others, f"the job was Running and {others}")
+        self._check_conditions(job)
+        self._check_times(job, ended=bool(states & TERMINAL))
+
+    def _check_conditions(self, job: Tracked) -> None:
+        typed = [each for each in paths.read(job.raw, self.dialect.conditions) or [] if paths.read(each, "type")]
+        before = self._conditions.get(job.uid, {})
+        self._conditions[job.uid] = {each["type"]: each for each in typed}
+        for name, times in Counter(each["type"] for each in typed).items():
+            self.check(SOUND_CONDITIONS, times > 1, f"the job had {times} conditions of type {name}")
+        for new in typed:
+            name, old = new["type"], before.get(new["type"], {})
+            self.check(SOUND_CONDITIONS, not new.get("lastTransitionTime"), f"{name} had no lastTransitionTime")
+            # A pod's failure can turn a condition off and on again between two writes.
+            if old.get("status") == new.get("status") and not self._may_have_flickered(job):
+                moved = old.get("lastTransitionTime") != new.get("lastTransitionTime")
+                self.check(SOUND_CONDITIONS, moved, f"the lastTransitionTime of {name} moved, and its status did not")
+
+    def _may_have_flickered(self, job: Tracked) -> bool:
+        roles = (each.role for groups in self.observed.groups.values() for each in groups.values())
+        retries = any(role is None or role.restart_policy != "Never" for role in roles)
+        return retries or bool(self.observed.faults) or not job.past_states.isdisjoint({"Restarting", "Failed"})
+
+    def _check_times(self, job: Tracked, ended: bool) -> None:
+        started, completed = (self.dialect.time_of(job.raw, name) for name in ("startTime", "completionTime"))
+        if (first := job.first_times.get("startTime")) and "Suspended" not in job.past_states:
+            self.check(STEADY_TIMES, started != first, f"the start time went from {first} to {started or 'none'}")
+        if completed:
+            self.check(STEADY_TIMES, not ended, "the job had a completion time, and had not ended")
+        if started and completed and "Suspended" not in job.past_states:
+            early = datetime.fromisoformat(completed) < datetime.fromisoformat(started)
+            self.check(STEADY_TIMES, early, f"the completion time {completed} was before the start time {started}")
