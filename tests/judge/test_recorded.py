@@ -39,6 +39,14 @@ OTHERS = [
 GROUPS = [f"groups/{path.stem}" for path in sorted((bundled.CASES / "groups").iterdir())]
 OTHERS += [(case, "jobset-v0.12.0", "jobset", "pass", "") for case in GROUPS]
 OTHERS += [(case, "jobset-v0.12.0-with-defects", "jobset", "fail", "") for case in GROUPS]
+OTHER_KINDS = {
+    "rendezvous/xgboost-environment": "xgboostjob",
+    "rendezvous/paddle-environment": "paddlejob",
+    "rendezvous/jax-environment": "jaxjob",
+    "validation/missing-master-is-refused": "xgboostjob",
+}
+OTHERS += [(case, "training-operator-v1.9.4", kind, "pass", "") for case, kind in OTHER_KINDS.items()]
+OTHERS += [(case, "training-operator-v1.9.4-with-defects", kind, "fail", "") for case, kind in OTHER_KINDS.items()]
 
 
 @pytest.mark.parametrize(

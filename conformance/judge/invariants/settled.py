@@ -35,8 +35,10 @@ class Settled(Checker):
         super().__init__(observed, findings)
         self._disturbed_at = 0.0  # by an action, or a change to a pod
         self._changed_at = 0.0  # anything at all
-        # An operator that is down, or whose requests are refused, is expected to be behind.
-        self._is_hindered = any(each.operator or each.fault or each.applies for each in observed.plan.effects)
+        # An operator that is down, or whose requests are refused, or whose nodes are lost, is expected to be behind.
+        self._is_hindered = any(
+            each.operator or each.fault or each.applies or each.needs_nodes for each in observed.plan.effects
+        )
 
     def note(self, entry: Entry) -> None:
         if entry["type"] in ("object", "landed"):
