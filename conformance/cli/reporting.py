@@ -70,6 +70,7 @@ def baseline(
 def snapshot(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs of one build, made with --account.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or update.")] = Path("snapshot.yaml"),
+    races: Annotated[bool, typer.Option("--races", help="The build is unchanged, so keep the old values too.")] = False,
 ) -> None:
     """Accept all that the operator did in these runs, as what `run --snapshot` expects."""
     from rich.console import Console
@@ -78,7 +79,7 @@ def snapshot(
     from conformance.report.terminal import print_differences, say
     from conformance.report.text import count
 
-    accepted, changed = accept(runs, out)
+    accepted, changed = accept(runs, out, races)
     print_differences(console := Console(), "Accepted", changed)
     say(console, f"Wrote {out}: {count(len(accepted.cases), 'account')}, {count(len(changed), 'difference')} accepted")
 

@@ -32,13 +32,14 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
 def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
     """Nothing has changed for a while, and the operator has answered a job that came after the last change."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
-    stillness = timing.reordering  # more than the second for which the Job controller batches changes to pods
     while not (slot.abort or slot.crash or slot.will_ask or trial.operator_down):  # others would wait for this one
         changes = (each.at for each in onlooker.seen(trial.namespaces) if each.object["kind"] != "Event")
         changed = max(trial.recorder.monotonic(trial.recorder.changed_at), *changes, 0)
         reaction, now = trial.poll(changed), time.monotonic()
         is_answered = reaction is not None and now >= reaction.answered + timing.other_workers
-        if is_answered and now - changed >= stillness and not trial.node_delay():
+        # Longer than the second for which the Job controller batches changes; and a case may hold a pod back for good.
+        stillness = timing.catch_up if trial.node_delay() else timing.reordering
+        if is_answered and now - changed >= stillness:
             return True
         if now - began > timing.eventually:
             break

@@ -1,5 +1,6 @@
 """Running a few cases again, to tell a change in the operator from a race."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from dataclasses import replace
@@ -33,7 +34,7 @@ class Rechecks:
         self._results = {(each.case, each.dialect): each for each in results}
         run = Run(environment=session.at_start, results=results + invariant_results(results))
         self._gate = gate(run, suite.baseline, suite.settings.level)
-        self._done: set[Key] = set()
+        self._copies: Counter[Key] = Counter()
 
     def new_ways_to_break_invariants(self) -> None:
         exposing = [
@@ -52,7 +53,7 @@ class Rechecks:
             if any(each.trials >= CONFIRMING for group in groups for each in group):
                 break  # the gate fails, and the rest is shown as it is
             # The quickest case of each change; then, as far as there is room, the next quickest.
-            choices = [sorted({each.key for each in group} - self._done, key=self._cost) for group in groups]
+            choices = [sorted({each.key for each in group}, key=self._cost) for group in groups]
             firsts = _covering([each for each in choices if each])
             seconds = [each[1] for each in choices if len(each) > 1]
             if not (keys := list(dict.fromkeys(firsts + seconds))[:_MOST_CASES]):
@@ -80,16 +81,17 @@ class Rechecks:
         return bool(request.plan.operator_actions), request.outcome.result().seconds, key
 
     def _run_again(self, keys: list[Key], why: str) -> bool:
-        keys = [key for key in dict.fromkeys(keys) if key not in self._done and key in self._requests]
+        keys = [key for key in dict.fromkeys(keys) if key in self._requests]
         if not keys or self._scheduler.cancelled:
             return False
         self._say(f"Running {count(len(keys), 'case')} again, to tell {why} from a race.")
-        self._done.update(keys)
-        requests = [
-            replace(first, evidence=f"{first.evidence}_recheck{number}", outcome=Future(), interrupted=[])
-            for first in map(self._requests.__getitem__, keys)
-            for number in range(1, CONFIRMING)
-        ]
+        requests = []
+        for key in keys:
+            # A second round makes up for trials that did not come to rest.
+            first, done = self._requests[key], self._copies[key]
+            self._copies[key] += 2 if done else CONFIRMING - 1
+            folders = (f"{first.evidence}_recheck{number + 1}" for number in range(done, self._copies[key]))
+            requests += [replace(first, evidence=each, outcome=Future(), interrupted=[]) for each in folders]
         self._scheduler.on_outcome = lambda *_: None
         self._scheduler.add(requests)
         wait(each.outcome for each in requests)

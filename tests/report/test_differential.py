@@ -103,7 +103,7 @@ def test_two_trials_of_one_build_have_one_account():
         ({"service": "deleted"}, "Service <job>, at the end: it was there, is deleted"),
         (
             {"conditions": [RUNNING, DONE]},
-            "Toy <job>, at the end: status.conditions[Running].status was not set, is `True`",
+            "Toy <job>, at the end: status.conditions[Running] was not set, is `True: Up`",
         ),
         ({"event": "pod 3 of"}, "New: Warning event Odd on the Toy: pod N of <job>"),
         ({"refusal": "no"}, "admission: refusal of step 1 (scale it) was not set, is `<job>: no`"),
@@ -121,10 +121,16 @@ def test_what_a_race_decides_is_no_difference():
     assert told(samples(trial()), samples(trial(nodes="2"), trial())) == []
 
 
-def test_a_race_that_one_case_showed_excuses_a_few_others_and_not_many():
-    before = samples(trial(), trial(service="deleted"), cases="z") | samples(trial(), cases="abcd")
-    assert told(before, samples(trial(service="deleted"), cases="abc")) == []
-    assert len(told(before, samples(trial(service="deleted"), cases="abcd"))) == 1
+def test_a_race_that_several_cases_showed_excuses_a_few_others_and_not_many():
+    racy = trial(nodes="2", service="deleted")
+    before = samples(trial(), racy, cases="yz") | samples(trial(), cases="abcd")
+    assert told(before, samples(racy, cases="abc")) == ["Service <job>, at the end: it was there, is deleted"]
+    assert len(told(before, samples(racy, cases="abcd"))) == 2
+
+
+def test_a_false_alarm_is_accepted_as_a_race():
+    snapshot = learn(learn(Snapshot({}), samples(trial())), samples(trial(nodes="2")), as_races=True)
+    assert findings(snapshot, samples(trial())) == findings(snapshot, samples(trial(nodes="2"))) == []
 
 
 def test_an_event_is_gone_only_if_it_was_a_rule():

@@ -17,7 +17,6 @@ from conformance.spec.model import Json
 ADMISSION, END = "admission", "at the end"
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 _CLUSTERS_OWN = re.compile(r"default-scheduler|kubelet|.*(node|taint|endpoint|volume|autoscaler|garbage).*")
-_CONDITION = re.compile(r"status\.conditions\[.*\]\.status")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -49,7 +48,7 @@ def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -
         # How far an object had got when it was deleted is a race.
         is_going = last.is_gone or "deletionTimestamp" in last.versions[-1]["metadata"]
         final = _without_status(last.versions[0]) if is_going else last.versions[-1]
-        changes = _changed(made, _without_history(masks.fields(final if is_job else _without_status(final))))
+        changes = _changed(made, masks.fields(_in_short(final) if is_job else _without_status(final)))
         ending[subject] = _fate(same)
         ending |= {f"{subject}: {path}": value for path, value in changes.items()}
         for version in (version for life in same for version in life.versions) if is_job and objects else ():
@@ -112,12 +111,18 @@ def _without_status(item: Json) -> Json:
     return {key: value for key, value in item.items() if key != "status"}
 
 
-def _without_history(fields: Fields) -> Fields:
+def _in_short(job: Json) -> Json:
     """A condition that is False says only that the operator once saw it true, which a quick job may not let it."""
-    over = tuple(
-        path.removesuffix("status") for path, value in fields.items() if _CONDITION.fullmatch(path) and value == "False"
-    )
-    return {path: value for path, value in fields.items() if not path.startswith(over)}
+    if not isinstance(conditions := paths.read(job, "status.conditions"), list):
+        return job
+    held = [each for each in conditions if each.get("status") != "False"]
+    short = [{"type": each.get("type", ""), "value": _in_words(each)} for each in held]
+    return job | {"status": job["status"] | {"conditions": short or None}}
+
+
+def _in_words(condition: Json) -> str:
+    status = condition.get("status")
+    return ": ".join(map(str, filter(None, (status, condition.get("reason"), condition.get("message")))))
 
 
 def _changed(before: Fields, after: Fields) -> Fields:
@@ -141,8 +146,7 @@ def _refusals(timeline: Sequence[Entry], masks: Masks) -> Iterator[tuple[str, st
 
 def _conditions(job: Json, dialect: Json, masks: Masks) -> Iterator[str]:
     for each in paths.read(job, dialect.get("conditions", "status.conditions")) or []:
-        said = ": ".join(str(each[key]) for key in ("reason", "message") if each.get(key))
-        yield _vague(f"condition {each.get('type', '')}={each.get('status')} {masks.text(said)}")
+        yield _vague(f"condition {each.get('type', '')}={masks.text(_in_words(each))}")
 
 
 def _events(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks) -> Iterator[str]:

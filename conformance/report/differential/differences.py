@@ -11,7 +11,7 @@ from conformance.report.differential.snapshot_file import in_order
 
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference
-_BEYOND_A_RACE = 4  # cases that differ alike, where another case has shown that difference to be a race
+_BEYOND_A_RACE = 4  # cases that differ alike, where others have shown that difference to be a race
 
 
 @dataclass(frozen=True)
@@ -89,16 +89,17 @@ def differences(found: list[Finding]) -> list[Difference]:
 
 
 def _known_races(snapshot: Snapshot) -> set[object]:
-    """A few repeats do not show a race in every case that has it, so what one case taught holds for the others."""
-    return {
-        race
-        for key, expected in snapshot.cases.items()
-        for name, section in expected.sections.items()
-        for path, values in section.items()
-        if len(values) > 1
-        for each in values
-        for race in Finding(key, name, path, values, each, 0).as_races
-    }
+    """A few repeats do not show a race in every case that has it, so one that several cases taught holds for all.
+
+    Whether an object is left behind matters too much to be excused so.
+    """
+    cases: dict[object, set[Key]] = {}
+    for key, expected in snapshot.cases.items():
+        racy = ((name, *item) for name, section in expected.sections.items() for item in section.items() if len(item[1]) > 1)
+        for finding in (Finding(key, name, path, values, each, 0) for name, path, values in racy for each in values):
+            for race in finding.as_races if finding.field else ():
+                cases.setdefault(race, set()).add(key)
+    return {race for race, keys in cases.items() if len(keys) > 1}
 
 
 def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:

@@ -59,6 +59,9 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
 
 def _items(path: str, items: list[Json]) -> Iterator[tuple[str, str]]:
     """By name where they have one, so that a new item does not move the others."""
+    if path == "metadata.ownerReferences":
+        yield path, "; ".join(sorted(map(_owner, items)))
+        return
     key = next((key for key in _ITEM_KEYS if all(isinstance(each.get(key), str) for each in items)), None)
     if key and len(items) > 1 and path.endswith(_ORDERED):
         yield path, ", ".join(each[key] for each in items)
@@ -68,3 +71,8 @@ def _items(path: str, items: list[Json]) -> Iterator[tuple[str, str]]:
         rest = {field: value for field, value in item.items() if field != key}
         here = f"{path}[{name}]" if seen[name] == 1 else f"{path}[{name} #{seen[name]}]"
         yield from _leaves(here, rest["value"] if rest.keys() == {"value"} else rest)
+
+
+def _owner(reference: Json) -> str:
+    flags = (key for key in ("controller", "blockOwnerDeletion") if reference.get(key))
+    return " ".join([*(str(reference.get(key)) for key in ("apiVersion", "kind", "name", "uid")), *flags])

@@ -6,14 +6,14 @@ from pathlib import Path
 from conformance.errors import InputError
 from conformance.judge.results import Difference, Run
 from conformance.report.differential.differences import differences, findings
-from conformance.report.differential.samples import Samples, add_samples, is_whole, trials_of
+from conformance.report.differential.samples import Samples, add_samples, is_whole, judged, trials_of
 from conformance.report.differential.snapshot import Snapshot, learn, setting_of
 from conformance.report.differential.snapshot_file import read_snapshot, require_setting, write_snapshot
 from conformance.report.gate import gate
 from conformance.report.store import file_of, read_run
 
 
-def accept(paths: Sequence[Path], out: Path) -> tuple[Snapshot, list[Difference]]:
+def accept(paths: Sequence[Path], out: Path, as_races: bool = False) -> tuple[Snapshot, list[Difference]]:
     """Writes the runs into the snapshot at `out`, and returns it with what that changed."""
     runs = [(file_of(path).parent, read_run(path)) for path in paths]
     snapshot = read_snapshot(out) if out.exists() else Snapshot(setting_of(runs[0][1].environment))
@@ -24,9 +24,9 @@ def accept(paths: Sequence[Path], out: Path) -> tuple[Snapshot, list[Difference]
         if not is_whole(folder, trials_of(run.results)):
             raise InputError(f"{folder} has no accounts; run it again with --account")
         require_setting(snapshot, setting_of(run.environment), out)
-        add_samples(samples, folder, trials_of(run.results))
+        add_samples(samples, folder, judged(trials_of(run.results)))
     changed = differences(findings(snapshot, samples))
-    learn(snapshot, samples)
+    learn(snapshot, samples, as_races)
     if catalogue := {case for _, run in runs for case in run.selection.catalogue}:
         snapshot.cases = {key: each for key, each in snapshot.cases.items() if key[1].partition(" [")[0] in catalogue}
     write_snapshot(snapshot, out)
@@ -37,7 +37,7 @@ def between(base: tuple[Path, Run], head: tuple[Path, Run]) -> tuple[list[Differ
     """What the operator does otherwise in `head`, and a note on what could not be compared."""
     if setting_of(base[1].environment) != setting_of(head[1].environment):
         return [], "the runs differ in node or time scale, so what the operator did is not compared"
-    sides = [(file_of(path).parent, trials_of(run.results)) for path, run in (base, head)]
+    sides = [(file_of(path).parent, judged(trials_of(run.results))) for path, run in (base, head)]
     whole = all(is_whole(*side) for side in sides)
     before, after = (add_samples({}, *side, whole=whole) for side in sides)
     if not (before and after):

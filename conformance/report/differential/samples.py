@@ -9,7 +9,7 @@ from pathlib import Path
 from conformance.errors import InputError
 from conformance.judge.results import INVARIANT_PREFIX, Result, Trial
 from conformance.judge.timeline import FILE_NAME, OBJECTS_NAME, Entry, read_timeline
-from conformance.report.differential.account import Account, account
+from conformance.report.differential.account import ADMISSION, END, Account, account
 
 Key = tuple[str, str]  # a dialect, and a case with its parameter values
 _ONLY_DESCRIBES = ("title", "level", "basis", "reproduces", "dialects", "needs")
@@ -37,6 +37,11 @@ def trials_of(results: Iterable[Result]) -> list[tuple[Key, Trial]]:
     ]
 
 
+def judged(trials: Iterable[tuple[Key, Trial]]) -> list[tuple[Key, Trial]]:
+    """Nothing is learnt from an error."""
+    return [(key, trial) for key, trial in trials if trial.verdict != "error"]
+
+
 def is_whole(folder: Path, trials: Iterable[tuple[Key, Trial]]) -> bool:
     """Was it run with --account?"""
     return any((folder / str(trial.evidence) / OBJECTS_NAME).is_file() for _, trial in trials)
@@ -49,17 +54,25 @@ def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Tria
         if not (evidence / FILE_NAME).is_file() or (whole and not (evidence / OBJECTS_NAME).is_file()):
             continue
         timeline = read_timeline(evidence / FILE_NAME)
-        if any(each["type"] in ("gap", "abort") for each in timeline):  # the harness's trouble, not the operator's
+        if any(each["type"] == "gap" for each in timeline):
             continue
         try:
             found = account(timeline, _read_objects(evidence / OBJECTS_NAME) if whole else None)
             digest = _digest(timeline[0]["plan"])
         except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
             raise InputError(f"{evidence}: damaged evidence ({error!r})") from error
+        if trial.verdict == "error" and not _is_an_unmet_given(trial, timeline):
+            found.sections.pop(END, None)  # where it stopped may be the harness's doing
+            found.sections.pop(ADMISSION)
         if samples.setdefault(key, Sampled(digest)).digest != digest:
             raise InputError(f"{key[1]} is not the same case in all of these runs; name runs of one catalogue")
         samples[key].accounts.append(found)
     return samples
+
+
+def _is_an_unmet_given(trial: Trial, timeline: list[Entry]) -> bool:
+    is_given = any(each.kind == "given" and each.status == "error" for each in trial.steps)
+    return is_given and not any(each["type"] == "abort" for each in timeline)
 
 
 def _read_objects(path: Path) -> list[Entry]:

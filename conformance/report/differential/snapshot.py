@@ -48,7 +48,7 @@ def sections_of(accounts: Sequence[Account]) -> dict[str, Section]:
     return found
 
 
-def learn(snapshot: Snapshot, samples: Samples) -> Snapshot:
+def learn(snapshot: Snapshot, samples: Samples, as_races: bool = False) -> Snapshot:
     """Takes the samples in. Races that were known stay known, and cases that did not run stay as they were."""
     for key, sampled in samples.items():
         sections, old = sections_of(sampled.accounts), snapshot.cases.get(key)
@@ -57,24 +57,24 @@ def learn(snapshot: Snapshot, samples: Samples) -> Snapshot:
             ending = sections.get(END)
             for name, section in old.sections.items():
                 if name in sections:
-                    sections[name] = _with_races(sections[name], section)
-                elif ending is None or None in old.sections.get(END, {}).get(name, ()):
+                    sections[name] = _with_races(sections[name], section, as_races)
+                elif as_races or ending is None or None in old.sections.get(END, {}).get(name, ()):
                     sections[name] = section
         snapshot.cases[key] = Expected(sampled.digest, sections)
-    _learn_signals(snapshot, samples)
+    _learn_signals(snapshot, samples, as_races)
     return snapshot
 
 
-def _with_races(new: Section, old: Section) -> Section:
+def _with_races(new: Section, old: Section, always: bool) -> Section:
     merged = {}
     for path in new | old:
         now, before = new.get(path, ABSENT), old.get(path, ABSENT)
-        if (values := now | before if now & before else now) != ABSENT:
+        if (values := now | before if always or now & before else now) != ABSENT:
             merged[path] = values
     return merged
 
 
-def _learn_signals(snapshot: Snapshot, samples: Samples) -> None:
+def _learn_signals(snapshot: Snapshot, samples: Samples, as_races: bool) -> None:
     always: dict[Key, list[str]] = {}
     sightings: Counter[Key] = Counter()
     for (dialect, case), sampled in sorted(samples.items()):
@@ -88,10 +88,10 @@ def _learn_signals(snapshot: Snapshot, samples: Samples) -> None:
                 sightings[dialect, text] -= _SIGHTINGS_OF_A_RULE
     for (dialect, text), witnesses in list(snapshot.signals.items()):
         ran = [case for case in witnesses if (dialect, case) in samples]
-        if ran and (dialect, text) not in always:
+        if ran and (dialect, text) not in always and not as_races:
             del snapshot.signals[dialect, text]
         else:
-            witnesses[:] = [case for case in witnesses if case not in ran or case in always[dialect, text]]
+            witnesses[:] = [case for case in witnesses if case not in ran or case in always.get((dialect, text), ())]
     for signal, witnesses in always.items():
         snapshot.signals.setdefault(
             signal, witnesses[:_MOST_WITNESSES] if sightings[signal] >= _SIGHTINGS_OF_A_RULE else []

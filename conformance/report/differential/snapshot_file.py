@@ -24,11 +24,16 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
 
+class _Case(_Strict):
+    digest: str
+    usual: list[str] = []
+    otherwise: dict[str, _Stored] = {}
+
+
 class _Dialect(_Strict):
     signals: dict[str, list[str]]
     usual: dict[str, _Stored]
-    cases: dict[str, dict[str, _Stored]]
-    digests: dict[str, str]
+    cases: dict[str, _Case]
 
 
 class _File(_Strict):
@@ -109,12 +114,15 @@ def _packed(snapshot: Snapshot, dialect: str) -> dict[str, Any]:
     return {
         "signals": {text: each for (name, text), each in sorted(snapshot.signals.items()) if name == dialect},
         "usual": {name: _departure(usual.get(_kind(name), {}), section) for name, section in usual.items()},
-        "cases": {
-            case: {name: _departure(_usual(usual, name), each.sections[name]) for name in sorted(each.sections)}
-            for case, each in cases.items()
-        },
-        "digests": {case: each.digest for case, each in cases.items()},
+        "cases": {case: _packed_case(usual, each) for case, each in cases.items()},
     }
+
+
+def _packed_case(usual: dict[str, Section], expected: Expected) -> dict[str, Any]:
+    departures = {name: _departure(_usual(usual, name), expected.sections[name]) for name in sorted(expected.sections)}
+    otherwise = {name: each for name, each in departures.items() if each}
+    packed = {"digest": expected.digest, "usual": [name for name in departures if name not in otherwise]}
+    return packed | ({"otherwise": otherwise} if otherwise else {})
 
 
 def _unpacked(file: _File) -> Snapshot:
@@ -122,9 +130,10 @@ def _unpacked(file: _File) -> Snapshot:
     for dialect, stored in file.dialects.items():
         plain = {name: _applied({}, section) for name, section in stored.usual.items()}
         usual = {name: _applied(plain.get(_kind(name), {}), section) for name, section in stored.usual.items()}
-        for case, sections in stored.cases.items():
+        for case, each in stored.cases.items():
+            sections: dict[str, _Stored] = {name: {} for name in each.usual} | each.otherwise
             whole = {name: _applied(_usual(usual, name), section) for name, section in sections.items()}
-            snapshot.cases[dialect, case] = Expected(stored.digests.get(case, ""), whole)
+            snapshot.cases[dialect, case] = Expected(each.digest, whole)
         snapshot.signals |= {(dialect, text): witnesses for text, witnesses in stored.signals.items()}
     return snapshot
 
