@@ -108,7 +108,7 @@ class Runner:
         run.complete = not scheduler.cancelled
         run.problems = scheduler.problems + service.trouble
         if suite.snapshot and run.complete and not run.snapshot:
-            run.problems.append("pytest stopped early, so nothing was compared with the snapshot")
+            run.problems.append("the run did not get as far as comparing with the snapshot")
         if run.snapshot and not run.snapshot.compared:
             run.problems.append(f"{run.snapshot.path} has none of the cases that ran, so nothing was compared with it")
         files = [suite.selected[each.case] for each in run.results if each.case in suite.selected]

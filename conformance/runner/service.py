@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import wait
 from typing import Any
 
+from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import Result, Run, SnapshotCheck, Trial
 from conformance.report.gate import Gate, Standing, gate
@@ -119,7 +120,10 @@ class Service:
             requests = [each for cell in self._chosen or () for each in self._requests[cell] if each.repeat == 1]
             rechecks = Rechecks(self._suite, self.session, requests, results, self._live.say)
             rechecks.new_ways_to_break_invariants()
-            self.snapshot = rechecks.against(self._suite.snapshot) if self._suite.snapshot else None
+            try:
+                self.snapshot = rechecks.against(self._suite.snapshot) if self._suite.snapshot else None
+            except InputError as error:  # the verdicts are still wanted
+                self.trouble.append(str(error))
 
     def _result(self, cell: Cell) -> Result:
         return self._suite.result(cell, [each.outcome.result() for each in self._requests[cell]])

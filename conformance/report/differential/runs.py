@@ -39,7 +39,10 @@ def between(base: tuple[Path, Run], head: tuple[Path, Run]) -> tuple[list[Differ
         return [], "the runs differ in node or time scale, so what the operator did is not compared"
     sides = [(file_of(path).parent, judged(trials_of(run.results))) for path, run in (base, head)]
     whole = all(is_whole(*side) for side in sides)
-    before, after = (add_samples({}, *side, whole=whole) for side in sides)
+    try:
+        before, after = (add_samples({}, *side, whole=whole) for side in sides)
+    except InputError as error:  # the verdicts can still be compared
+        return [], f"what the operator did is not compared: {error}"
     if not (before and after):
         return [], ""
     note = "" if whole else "only the watched objects are compared, as made; run both with --account for the rest"
