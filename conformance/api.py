@@ -11,7 +11,7 @@ from pydantic import create_model
 from rich.console import Console
 
 from conformance.errors import ConformanceError, InfrastructureError, InputError
-from conformance.judge.results import Environment, Level, Result, Run, Trial
+from conformance.judge.results import Difference, Environment, Level, Result, Run, Trial
 from conformance.plugin.fixture import Access, Scenario
 from conformance.report.gate import Gate, gate
 from conformance.report.store import read_run
@@ -54,6 +54,8 @@ class Results:
     exit_code: int
     """What `conformance run` exits with."""
     folder: Path
+    differences: Sequence[Difference] = ()
+    """From the snapshot, if they fail the gate."""
 
     @property
     def passed(self) -> bool:
@@ -95,7 +97,8 @@ def load(folder: str | os.PathLike[str], baseline: str | None = None, level: Lev
 
 
 def _results(judged: Gate, folder: Path) -> Results:
-    return Results(judged.run.results, judged.run.environment, judged.run.problems, int(judged.exit_code), folder)
+    done = judged.run
+    return Results(done.results, done.environment, done.problems, int(judged.exit_code), folder, judged.differences)
 
 
 def step(verb: str) -> Callable[[StepFunction], StepFunction]:

@@ -30,10 +30,9 @@ def readings(source: str, variables: Json) -> Iterator[str]:
             del receivers[max(1, len(receivers) - 1) :]
         elif token["path"]:
             receivers[-1] = values = [_select(each, token["path"]) for each in scope.get(token["root"], [])]
-            is_ranged_over = re.match(_MACRO, source[token.end() :]) and any(
-                each not in ([], _MISSING) for each in values
-            )
-            if values and not is_ranged_over:
+            # Of a collection that is only ranged over or tested for, it is the items that matter.
+            is_opened = re.match(_MACRO, source[token.end() :]) or source[: token.start()].endswith("has(")
+            if values and not (is_opened and any(each and isinstance(each, list | dict) for each in values)):
                 yield f"{token['path']} is {_listed(values)}"
 
 

@@ -35,7 +35,14 @@ def test_inputs_arrive_as_they_were_typed(tmp_path):
     args, outputs, summary = run_step(tmp_path, code=1, args="--time-scale=2", snapshot="s.yaml", **inputs)
     assert args == [
         *("run", "--operator=$(touch ran)", "--image=op:pr", "--source=a b", "--source=c", "--cluster=kind"),
-        *("--snapshot=s.yaml", "--level=extended", "--case=*", "--shard=2/3", "--time-scale=2", "--out=conformance-report"),
+        *(
+            "--snapshot=s.yaml",
+            "--level=extended",
+            "--case=*",
+            "--shard=2/3",
+            "--time-scale=2",
+            "--out=conformance-report",
+        ),
     ]
     assert (outputs, summary) == (["exit-code=1", "suffix=-2", "reported=true"], ["verdict"])
 

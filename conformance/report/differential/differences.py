@@ -95,7 +95,9 @@ def _known_races(snapshot: Snapshot) -> set[object]:
     """
     cases: dict[object, set[Key]] = {}
     for key, expected in snapshot.cases.items():
-        racy = ((name, *item) for name, section in expected.sections.items() for item in section.items() if len(item[1]) > 1)
+        racy = (
+            (name, *item) for name, section in expected.sections.items() for item in section.items() if len(item[1]) > 1
+        )
         for finding in (Finding(key, name, path, values, each, 0) for name, path, values in racy for each in values):
             for race in finding.as_races if finding.field else ():
                 cases.setdefault(race, set()).add(key)
