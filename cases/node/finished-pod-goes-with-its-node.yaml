@@ -3,6 +3,7 @@ level: advisory
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#completion-mode
 reproduces:
   - https://github.com/kubeflow/trainer/issues/2454
+needs: [workers-finish]
 job:
   roles:
     worker: {replicas: 2}
