@@ -11,8 +11,6 @@ job:
 steps:
   - given: {pod: all, phase: Running}
   - node: {pod: leader, do: lose}
-  - never:
-      allOf:
-        - {pod: leader, phase: Terminating}
-        - {pod: leader, phase: Active}
+  # Counted, since deleting the old pod by force would only hide it.
+  - always: {pod: leader, created: 1}
     for: 12s  # a batch Job waits 10s before it replaces a pod

@@ -4,13 +4,14 @@ basis: https://github.com/kubernetes-sigs/jobset/blob/v0.12.0/api/jobset/v1alpha
 job:
   policy: {maxRestarts: 1}
   roles:
-    worker: {replicas: 2}
+    leader: {}
+    worker: {}
 steps:
   - given: {pod: all, phase: Running}
-  - evict: {pod: worker-1, by: preemption}
+  - evict: {pod: worker, by: preemption}
   - eventually:
       job: Unfinished
       allOf:
-        - {pod: worker-0, phase: Running, created: 2}
-        - {pod: worker-1, phase: Running, created: 2}
+        - {pod: leader, phase: Running, created: 2}
+        - {pod: worker, phase: Running, created: 2}
     within: 20s

@@ -66,8 +66,11 @@ class Neighbours:
 
     def fields(self, plan: Plan) -> Settings:
         """Those with which a job of this operator opts in to the neighbours that the case needs."""
-        terms = (self.operator.spec.with_.get(each.name) for name in plan.case.with_ for each in self._providers(name))
+        terms = (self.operator.spec.with_.get(each.name) for each in self.needed_by(plan))
         return {path: value for each in terms if each for path, value in each.fields.get(plan.dialect.name, {}).items()}
+
+    def needed_by(self, plan: Plan) -> list[Operator]:
+        return [each for name in plan.case.with_ for each in self._providers(name)]
 
     def _providers(self, name: str) -> list[Operator]:
         return [each for each in self.running if name in names_of(each.spec, each.is_ours)][:1]

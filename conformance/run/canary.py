@@ -43,7 +43,7 @@ class Canary:
     def __init__(
         self, api: Api, dialect: Dialect, namespace: str, image: str, user: int | None, timing: Timing
     ) -> None:
-        self._api, self._dialect, self._namespace, self._image = api, dialect, namespace, image
+        self._api, self._dialect, self.namespace, self._image = api, dialect, namespace, image
         self._user, self._timing = user, timing
         self._reactions: deque[Reaction] = deque(maxlen=100)
         self._wanted = threading.Event()
@@ -78,11 +78,11 @@ class Canary:
         """Why it may have got no pod, in the cluster's own words."""
         found = []
         with suppress(ApiError):
-            found += admission.warning_events(self._api, self._namespace)
+            found += admission.warning_events(self._api, self.namespace)
         pod = admission.workload_pod(self._image, self._user)
         pod["spec"] |= _FITS_NO_NODE
         with suppress(ApiError):
-            if words := admission.refusal(self._api, self._namespace, pod):
+            if words := admission.refusal(self._api, self.namespace, pod):
                 found.append(f"The cluster refuses a pod like the canary's: {words}")
         return found
 
@@ -113,11 +113,11 @@ class Canary:
         role = Role(print=name, pod=_FITS_NO_NODE)
         job = Job(name=name, roles={next(iter(dialect.layouts)): role})
         rendered = render.render_job(dialect, job, self._image, self._user)
-        pods = resource_path("v1", "pods", self._namespace)
+        pods = resource_path("v1", "pods", self.namespace)
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
         query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
         sent = time.monotonic()
-        stored = create_job(api, self._namespace, rendered, self._timing)
+        stored = create_job(api, self.namespace, rendered, self._timing)
         try:
             with (
                 suppress(urllib3.exceptions.HTTPError),
@@ -132,5 +132,5 @@ class Canary:
             api.delete(path_to(api, stored))
             for manifest in rendered.supporting:
                 api.delete(
-                    api.path_of(manifest["apiVersion"], manifest["kind"], self._namespace, manifest["metadata"]["name"])
+                    api.path_of(manifest["apiVersion"], manifest["kind"], self.namespace, manifest["metadata"]["name"])
                 )

@@ -10,6 +10,7 @@ from conformance.errors import InfrastructureError
 from conformance.judge.outlook import needs_a_started_pod
 from conformance.run.active import ActiveTrial
 from conformance.run.evidence import LogReader
+from conformance.run.probes import slow_neighbour
 from conformance.spec.steps import Step
 
 
@@ -47,10 +48,13 @@ def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader)
                     f"the operator is behind: it took {reaction.answered - reaction.sent:.1f}s to react to a new job"
                 )
         if now >= end and not trouble and awake_at is not None and now >= awake_at:
-            _catch_up(trial)
-            logs.read_for(step, start, fresh=True)
-            trial.poll()
-            return recorder.add("close", step=position)
+            if slow := slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour):
+                complaint = slow
+            elif not moved_on():
+                _catch_up(trial)
+                logs.read_for(step, start, fresh=True)
+                trial.poll()
+                return recorder.add("close", step=position)
         if now > (give_up if trouble else end + timing.overtime):
             advice = "try a larger --time-scale or a smaller -n"
             raise InfrastructureError(trouble or f"{complaint}; {advice}")

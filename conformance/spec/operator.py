@@ -143,6 +143,15 @@ class Chart(Model):
     """Its labels, under any release name."""
 
 
+class Probe(Model):
+    """How to see that a neighbour is at work, so that its delay is not put down to the operator."""
+
+    create: Json
+    """A namespaced object with no name, which affects no job."""
+    answer: Json
+    """The fields that the neighbour then gives it."""
+
+
 class Beside(Model):
     """What an operator needs in order to work with one neighbour."""
 
@@ -177,6 +186,7 @@ class OperatorSpec(Model):
     """The same, for what depends on the settings that this file starts it with."""
     kinds: list[Kind] = Field([])
     """Of a neighbour: the objects that it adds to a job, which the garbage collector has to know."""
+    probe: Probe | None = None
     starts_first: bool = False
     """Of a neighbour: the operator needs its CRDs, so it starts before the operator."""
 

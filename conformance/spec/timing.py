@@ -32,6 +32,7 @@ class Timing:
     # Watches of two kinds are not ordered, a controller's cache trails its writes, and timestamps are whole seconds.
     reordering: float = 2
     prompt: float = 2  # an operator that makes a new job's pod within this has no backlog
+    neighbour: float = 3  # likewise for a probe; a gang scheduler looks once a second
     other_workers: float = 0.5  # after the operator's answer, for the rest of its workers to finish
     overtime: float = 45
     catch_up: float = 5  # for a watch to show what a fresh list has
