@@ -12,6 +12,7 @@ from conformance.doctor.images import find_image
 from conformance.errors import ExitCode, InputError
 from conformance.operator import provide as operators
 from conformance.operator.images import containers_in
+from conformance.operator.handle import OperatorOptions
 from conformance.operator.manifests import main_deployment, render
 from conformance.operator.pods import container_of
 from conformance.operator.program import ask
@@ -51,6 +52,8 @@ class _Examination:
         if self._selection.way == "binary":
             for process in self._selection.spec.processes:
                 check(process.name, partial(self._process, process))
+        for name, neighbour in self._settings.operator.neighbours.items():
+            check(name, partial(self._neighbour, neighbour))
         if self._selection.way == "manifests":
             check("Manifests", self._render)
         if has_kind:
@@ -87,6 +90,16 @@ class _Examination:
         if not self._settings.operator.user_rights and shipped_rbac(process, build.sources.get(process.name)):
             return "starts, and would have the rights of the roles in its checkout"
         return "starts, and would have your rights"
+
+    def _neighbour(self, options: OperatorOptions) -> str:
+        selection = select(options, self._options.kind, may_be_installed=self._cluster_is_there)
+        if selection.way == "installed":
+            raise CannotTellError("it has to be installed already, which the run will check")
+        if selection.way == "manifests":
+            return count(len(render(selection, selection.build.source, options.releases, self._checkup.note)), "object")
+        for command in selection.build.commands.values():
+            ask(command, "--help")
+        return "starts"
 
     def _render(self) -> str:
         selection = self._selection

@@ -30,6 +30,7 @@ def particulars(environment: Environment) -> dict[str, str]:
         "Rights": environment.operator_rights,
         "Job file": environment.template,
         "Upgraded to": environment.upgrade_version,
+        "Beside it": ", ".join(f"{name} {version}" for name, version in environment.neighbours.items()),
     }
     return {name: text for name, text in found.items() if text}
 

@@ -113,8 +113,9 @@ class ActiveTrial:
             vars(self).pop(name, None)
         if lack := self.setup.lacks(plan):
             self.give_up(*lack)
-        if plan.own_nodes and not self.nodes:
-            self.give_up("a scenario that acts on nodes has to say `nodes` when it begins", untestable=True)
+        *earlier, last = (each.prepares for each in plan.effects)
+        if (self.manifests and last and last not in earlier) or (plan.own_nodes and not self.nodes):
+            self.give_up("this step has to be known before the job is submitted; write a case file", untestable=True)
         self._name_cluster_wide(self.namespace)
         for namespace in self.namespaces:
             self._watch(namespace)

@@ -33,10 +33,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="make parity", description=__doc__, allow_abbrev=False)
     parser.add_argument("--compare", nargs=2, type=Path, metavar=("LOCAL", "KIND"))
     parser.add_argument("--node-image")
+    parser.add_argument("--nodes", default="3")
     parser.add_argument("--out", type=Path, default=Path("reports/parity"))
     own, shared = parser.parse_known_args()
     folders = own.compare or [own.out / "local", own.out / "kind"]
-    on_kind = ["--cluster", "kind", *(["--node-image", own.node_image] if own.node_image else [])]
+    on_kind = ["--cluster", "kind", "--nodes", own.nodes, *(["--node-image", own.node_image] if own.node_image else [])]
     for folder, flags in () if own.compare else zip(folders, ([], on_kind), strict=True):
         command = [sys.executable, "-m", "conformance", "run", *shared, *flags, "--out", str(folder)]
         if subprocess.run(command, check=False).returncode == ExitCode.BAD_INPUT:

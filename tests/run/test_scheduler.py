@@ -1,5 +1,6 @@
 """The scheduler, with stand-ins for the operator and the trials."""
 
+import math
 import threading
 from dataclasses import replace
 
@@ -56,8 +57,9 @@ def operator():
 def schedule(operator):
     made = []
 
-    def schedule(run, plans, parallel=8, **callbacks):
-        made.append(scheduler := Scheduler(run, operator, "ns", parallel, replace(USUAL, tick=0.001), lambda _: None))
+    def schedule(run, plans, parallel=8, nodes=math.inf, **callbacks):
+        timing = replace(USUAL, tick=0.001)
+        made.append(scheduler := Scheduler(run, operator, "ns", parallel, timing, lambda _: None, nodes))
         vars(scheduler).update(callbacks)
         scheduler.add(requests := [TrialRequest(plan, str(number)) for number, plan in enumerate(plans)])
         return scheduler, requests
@@ -229,3 +231,22 @@ def test_a_failing_progress_callback_ends_the_run_and_loses_no_outcome(schedule,
     scheduler, requests = schedule(lambda _: PASSED, [PLAIN] * 5, parallel=1, on_outcome=show)
     assert outcomes(requests)[0] == PASSED
     assert repr(error) in scheduler.problems[0]
+
+
+def test_trials_take_turns_at_the_nodes_even_if_they_stop_the_operator(schedule):
+    lose, holders, most = {"node": {"pod": "leader", "do": "lose"}}, set(), []
+
+    def run(slot):
+        if slot.request.nodes:
+            holders.add(slot)
+            most.append(len(holders))
+        for action in slot.request.plan.operator_actions:
+            slot.ask(action)
+        until(lambda: len(holders) > 1, 0.05)
+        holders.discard(slot)
+        return PASSED
+
+    stopping = plan_for([UP, {"operator": "kill"}, lose, {"operator": "start"}, FAILS])
+    _, requests = schedule(run, [plan_for([UP, lose, FAILS]), stopping, PLAIN] * 2, nodes=3)
+    assert outcomes(requests) == [PASSED] * 6
+    assert most == [1] * 4
