@@ -1,5 +1,5 @@
 title: While a pod on a lost node may still be running, no second pod takes its rank
-level: extended
+level: advisory
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#delayed-creation-of-replacement-pods
 job:
   roles:

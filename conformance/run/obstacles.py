@@ -10,6 +10,7 @@ from conformance.cluster.api import Api
 from conformance.cluster.rest import resource_path
 from conformance.judge.observed import Observed, Pod
 from conformance.spec import paths
+from conformance.spec.case import Case
 from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
 
@@ -39,10 +40,14 @@ class Obstacle:
 def delay(observed: Observed, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()) -> str | None:
     """A pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
     pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
-    pods = (
-        pod for pod in pods if pod.node not in lost and (pod.node or not observed.plan.case.nodes)
-    )  # or short of room
+    pods = (pod for pod in pods if pod.node not in lost and not _is_held_back(pod, observed.plan.case))
     return next(filter(None, (_delay(pod) for pod in pods if pod.uid not in excused or pod.terminating)), None)
+
+
+def _is_held_back(pod: Pod, case: Case) -> bool:
+    """By the shortage of room that the case set up, or by a gang that its operator has not completed."""
+    is_refused = paths.read(pod.raw, "status.conditions[type=PodScheduled].status") == "False"
+    return not pod.node and bool(case.nodes or (case.with_ and is_refused and "pod group" in _scheduler_says(pod)))
 
 
 def _delay(pod: Pod) -> str | None:
