@@ -9,7 +9,7 @@ OWNED = Invariant(
     "children-have-a-controller",
     "Every pod and object that is made for a job has a controlling owner",
     "extended",
-    "https://github.com/kubernetes/design-proposals-archive/blob/main/api-machinery/controller-ref.md",
+    "https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/apis/meta/v1/types.go#L232",
     FEATURE,
 )
 

@@ -13,7 +13,7 @@ NO_FALSE_WARNING = Invariant(
     "no-warning-without-cause",
     "A plain job whose pods have had no trouble gets no Warning event",
     "extended",
-    "https://github.com/kubernetes/api/blob/v0.34.0/core/v1/types.go",
+    "https://github.com/kubernetes/api/blob/v0.34.0/core/v1/types.go#L7426",
     "warns-only-of-trouble",
 )
 

@@ -10,9 +10,6 @@ from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
 
 FEATURE = "conventional-status"
-_CONVENTIONS = (
-    "https://github.com/kubernetes/community/blob/master/contributors/devel/sig-architecture/api-conventions.md"
-)
 
 ONLY_RUNNING = Invariant(
     "running-excludes-other-states",
@@ -25,7 +22,7 @@ SOUND_CONDITIONS = Invariant(
     "conditions-are-well-formed",
     "A job has one condition of each type, with a transition time that moves only with its status",
     "extended",
-    f"{_CONVENTIONS}#typical-status-properties",
+    f"{KUBEFLOW_TYPES}#L124",
     FEATURE,
 )
 STEADY_TIMES = Invariant(
