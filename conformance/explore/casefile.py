@@ -6,18 +6,24 @@ from pathlib import Path
 
 from conformance.explore import rules
 from conformance.explore.causes import title
-from conformance.explore.prediction import FAULTS, Prediction, prediction
+from conformance.explore.moves import FAULTS, Forecast, forecast
 from conformance.explore.profile import Profile
-from conformance.explore.rules import LIVENESS, RULES, Rule
-from conformance.explore.scenario import DOWN, HASTE, QUOTA, Group, Move, Scenario
+from conformance.explore.rules import AFTERMATH, COURSE, RULES, Rule
+from conformance.explore.scenario import DOWN, QUOTA, Group, Move, Scenario, Sidecar
 from conformance.spec.case import parse_case
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan, plans
 from conformance.spec.timing import USUAL
 from conformance.spec.yamlfile import Document
 
-_PAUSE: Json = {"wait": "2s"}  # for the operator to react, lest a rule be met by the state before
+_PAUSE: Json = {"wait": f"{rules.PAUSE_SECONDS}s"}
 _INVARIANT_PAUSE: Json = {"wait": "5s"}
+_SIDECAR = "agent"  # a kubelet lists containers by name, so this one comes before the main one
+_SIDECARS: dict[Sidecar, Json] = {
+    "": {},
+    "sidecar": {"pod": {"containers": [{"name": _SIDECAR}]}},
+    "native-sidecar": {"pod": {"initContainers": [{"name": _SIDECAR, "restartPolicy": "Always"}]}},
+}
 _NO_PODS: Json = {
     "apiVersion": "v1",
     "kind": "ResourceQuota",
@@ -44,34 +50,35 @@ class Script:
 
 def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), patience: int = 0) -> Script:
     """`muted` rules are left out at the end, and `patience` seconds are added to each window."""
-    state, steps, checks = Prediction(scenario, profile), list[Json](), {}
+    state, steps, checks = Forecast(scenario, profile), list[Json](), {}
 
-    def check(rule: Rule, condition: Json | None) -> None:
-        if condition:
-            checks[len(steps)] = Check(rule.name, len(state.past))
-            steps.append({"eventually": condition, "within": f"{rules.window(rule, state) + patience}s"})
+    def check(*some: Rule) -> None:
+        for rule in some:
+            if step := rules.step(rule, state, patience):
+                checks[len(steps)] = Check(rule.name, len(state.past))
+                steps.append(step)
 
     for move in scenario.moves:
-        if state.past and move.amid != HASTE:
-            if not scenario.rule and (len(state.past) > 1 or state.past[0].amid or state.suspended):
-                settled = rules.SUSPENDS if state.suspended else rules.PODS_MATCH
-                check(settled, settled.condition(state))
-            steps += _scene(state, move)
-        steps += _amid(move, _action(move))
+        if state.past and not state.joins_last(move):
+            if scenario.rule or _is_plain_start(state):
+                steps += _scene(state, pause=not (_is_plain_start(state) and move.pod))
+            else:
+                check(*COURSE)
+        if state.joins_last(move) and move.amid == DOWN:
+            steps[-1:-1] = _actions(state, move)
+        else:
+            steps += _amid(move, _actions(state, move))
         state.advance(move)
 
     rule = RULES.get(scenario.rule)
     if rule is None:
-        steps += [_PAUSE]
-        for each in LIVENESS:
-            check(each, None if each.name in muted else each.condition(state))
-    elif rule is rules.TTL_DELETES:
-        steps += [{"given": rules.ENDED, "within": f"{rules.window(rules.JOB_ENDS, state)}s"}]
-        check(rule, {"job": "Deleted"})
-    elif rule in LIVENESS:
-        if rule not in (rules.PODS_MATCH, rules.JOB_ENDS) or not (state.past[-1].pod and not state.past[-1].amid):
-            steps += [_PAUSE]
-        check(rule, rule.condition(state))
+        check(*COURSE, *(each for each in AFTERMATH if each.name not in muted))
+    elif rule in COURSE and not rule.forbids:
+        check(rule)
+    elif rule in COURSE or rule in AFTERMATH:
+        # A job that ends too soon, or runs too much, is not at rest as the model has it; so it may only have ended.
+        steps += _scene(state, pause=rule not in (rules.GOES_ON, rules.TTL_DELETES), may_end=rule.forbids)
+        check(rule)
     else:
         steps += [_PAUSE if rule is rules.SURVIVES else _INVARIANT_PAUSE]
     if not checks:  # a case needs an expectation, and the judge checks invariants and crashes unasked
@@ -83,7 +90,7 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
 def applies(scenario: Scenario, profile: Profile) -> bool:
     """Has the scenario's rule anything to say of it?"""
     rule = RULES[scenario.rule]
-    return rule not in LIVENESS or rule.condition(prediction(scenario, profile)) is not None
+    return rule not in (*COURSE, *AFTERMATH) or rule.condition(forecast(scenario, profile)) is not None
 
 
 def _job(scenario: Scenario, profile: Profile) -> Json:
@@ -100,47 +107,59 @@ def _job(scenario: Scenario, profile: Profile) -> Json:
 
 def _role(group: Group) -> Json:
     replicas: Json = {"replicas": group.replicas} if group.replicas > 1 else {}
-    return replicas | {"restartPolicy": group.restart} | ({"onTerm": "ignore", "gracePeriod": 2} if group.slow else {})
+    slow = {"onTerm": "ignore", "gracePeriod": 2} if group.slow else {}
+    return replicas | {"restartPolicy": group.restart} | slow | _SIDECARS[group.sidecar]
 
 
-def _scene(state: Prediction, move: Move) -> Iterator[Json]:
-    """Waits until the last move has taken effect, and what this one acts on is there."""
-    last, seconds = state.past[-1], rules.window(rules.PODS_MATCH, state)
+def _is_plain_start(state: Forecast) -> bool:
+    return len(state.past) == 1 and not (state.past[0].amid or state.suspended)
+
+
+def _scene(state: Forecast, pause: bool, may_end: bool = False) -> Iterator[Json]:
+    """Waits until the last move has taken effect."""
+    seconds = rules.window(rules.PODS_MATCH, state)
     within = {"within": f"{seconds}s"} if seconds > USUAL.given else {}
-    if state.suspended:
-        yield {"given": rules.SUSPENDS.condition(state)}
-    elif last.verb == "submit":
-        yield {"given": {"pod": "all", "phase": "Running"}} | within
-    elif move.pod:
-        phase = ["Running", "Succeeded"] if move.pod in ("all", *state.succeeded) else "Running"
-        yield from [_PAUSE] if last.amid or last.verb in ("scale", "exit") else []
-        yield {"given": {"job": "Unfinished", "pod": move.pod, "phase": phase}} | within
-    else:
-        yield _PAUSE
+    yield {"given": rules.any_of([rules.ENDED] * (may_end or bool(state.ends)) + rules.at_rest(state))} | within
+    yield from [_PAUSE] * pause
 
 
-def _action(move: Move) -> Json | None:
+def _actions(state: Forecast, move: Move) -> list[Json]:
+    pod = move.pod
     match move.verb:
         case "submit":
-            return {"submit": "main"} if move.amid else None
-        case "exit":
-            return {"exit": {"pod": move.pod, "code": move.number}}
-        case "delete" | "evict":
-            return {move.verb: {"pod": move.pod}}
+            return [{"submit": "main"}] if move.amid else []
+        case "exit" | "oom":
+            how: Json = {"by": "oom"} if move.verb == "oom" else {"code": move.number}
+            unless = {"unlessFinished": True} if state.ends and not state.joins_last(move) else {}
+            ending = [] if state.in_place(move) else state.scenario.groups
+            sidecars = [
+                {"exit": {"pod": each.role if pod == "all" else pod, "container": _SIDECAR, "code": 0, **unless}}
+                for each in ending
+                if each.sidecar == "sidecar" and move.role in ("all", each.role) and _runs(state, each.role, move)
+            ]
+            return [*sidecars, {"exit": {"pod": pod, **how, **unless}}]
+        case "crash":
+            return [{"exit": {"pod": pod, "container": _SIDECAR, "code": 1}}]
+        case "delete" | "collect":
+            return [{"delete": {"pod": pod}}]
+        case "evict":
+            return [{"evict": {"pod": pod}}]
         case "overrun":
-            return {"evict": {"pod": move.pod, "by": "deadline"}}
+            return [{"evict": {"pod": pod, "by": "deadline"}}]
         case "scale":
-            return {"scale": {"role": "worker", "replicas": move.number}}
+            return [{"scale": {"role": "worker", "replicas": move.number}}]
         case "expire":
-            return {"patch": {"policy": {"activeDeadlineSeconds": 1}}}
-    return {move.verb: "main"}
+            return [{"patch": {"policy": {"activeDeadlineSeconds": 1}}}]
+    return [{move.verb: "main"}]
 
 
-def _amid(move: Move, action: Json | None) -> list[Json]:
-    if action is None:
-        return []
+def _runs(state: Forecast, role: str, move: Move) -> bool:
+    return move.pod != "all" or any(each.phase == "running" for each in state.going[0].named(role))
+
+
+def _amid(move: Move, actions: list[Json]) -> list[Json]:
     if move.amid == DOWN:
-        return [{"operator": "kill"}, action, {"operator": "start"}]
+        return [{"operator": "kill"}, *actions, {"operator": "start"}]
     if move.amid == QUOTA:  # admission reads quotas from a cache
-        return [{"apply": _NO_PODS}, {"wait": "1s"}, action, _PAUSE, {"delete": {"object": "ResourceQuota"}}]
-    return [{"fault": FAULTS[move.amid]}, action] if move.amid in FAULTS else [action]
+        return [{"apply": _NO_PODS}, {"wait": "1s"}, *actions, _PAUSE, {"delete": {"object": "ResourceQuota"}}]
+    return [{"fault": FAULTS[move.amid]}, *actions] if move.amid in FAULTS else actions

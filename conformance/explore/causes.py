@@ -1,26 +1,35 @@
 """A cause: the rule that was broken, and the ingredients of the smallest scenario that breaks it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
-from conformance.explore.rules import JOB_ENDS, PODS_MATCH, RULES
+from conformance.explore.rules import COURSE, JOB_ENDS, RULES, SURVIVES
 from conformance.explore.scenario import TTL, Move, Scenario
 
 # Shrinking tries the plainer ingredient in place of each of these, so a scenario with one counts as having both.
 _PLAINER = {
-    "exit-1": "exit-0",
-    "exit-137": "exit-1",
-    "overrun": "exit-1",
+    "oom": "exit-137",
     "evict": "delete",
-    "delete": "exit-1",
-    "expire": "exit-1",
+    "preempt": "evict",
+    "drain": "evict",
+    "lose": "evict",
     "Always": "OnFailure",
     "ttl-0": "ttl",
     "clean-All": "clean-Running",
 }
+# To what follows a job's end, these are just more ways to end it. To its course they are not alike.
+_PLAINER_ENDS = {"exit-1": "exit-0"} | dict.fromkeys(("exit-137", "overrun", "delete", "expire"), "exit-1")
+_COURSE = {rule.name for rule in COURSE}
 _WORDS = {
     "delete": "a deleted pod",
+    "collect": "deleting a succeeded pod",
+    "crash": "a sidecar's crash",
+    "oom": "running out of memory",
     "evict": "an evicted pod",
+    "preempt": "a preempted pod",
+    "drain": "a drained node",
+    "lose": "a lost node",
     "overrun": "a pod past its deadline",
     "expire": "a deadline",
     "scale": "scaling",
@@ -40,13 +49,16 @@ class Cause:
         return "+".join([self.rule, *sorted(self.needs, key=str.lower)])
 
     def explains(self, scenario: Scenario, rule: str) -> bool:
-        same_way = family(self.rule) == family(rule)
-        return same_way and self.dialect == scenario.dialect and self.needs <= _with_plainer(ingredients(scenario))
+        """Once a job has left the model's course, whatever else goes wrong with it may follow from that."""
+        derails = self.rule in _COURSE
+        if self.dialect != scenario.dialect or not (self.rule == rule or (derails and rule != SURVIVES.name)):
+            return False
+        return self.needs <= _with_plainer(ingredients(scenario), _PLAINER if derails else _PLAINER | _PLAINER_ENDS)
 
 
 def family(rule: str) -> str:
-    """A job that is stuck breaks one or the other, by whether it has another pod."""
-    return PODS_MATCH.name if rule == JOB_ENDS.name else rule
+    """One mistake breaks one or another rule of the course, by what the job was to do next."""
+    return JOB_ENDS.name if rule in _COURSE else rule
 
 
 def cause_of(scenario: Scenario) -> Cause:
@@ -63,9 +75,9 @@ def ingredients(scenario: Scenario) -> frozenset[str]:
     return frozenset((*_of_job(scenario), *_of_moves(scenario), *scenario.options))
 
 
-def _with_plainer(found: frozenset[str]) -> frozenset[str]:
-    more = found | {_PLAINER[each] for each in found & _PLAINER.keys()}
-    return found if more == found else _with_plainer(more)
+def _with_plainer(found: frozenset[str], plainer: Mapping[str, str]) -> frozenset[str]:
+    more = found | {plainer[each] for each in found & plainer.keys()}
+    return found if more == found else _with_plainer(more, plainer)
 
 
 def _of_job(scenario: Scenario) -> Iterator[str]:
@@ -73,7 +85,8 @@ def _of_job(scenario: Scenario) -> Iterator[str]:
     for group in scenario.groups:
         if group.restart != "Never":
             yield group.restart if not hit or hit & {group.role, "all"} else f"other-{group.restart}"
-        yield from ["slow-stop"] * group.slow
+        yield from ["slow-stop"] * group.slow + [group.sidecar] * bool(group.sidecar)
+        yield from [group.role] * (group.role not in ("leader", "worker"))
     yield from ["several-pods"] * (sum(group.replicas for group in scenario.groups) > 1)
     yield from ["worker"] * ("worker" in hit or not scenario.group("leader"))
     for name, value in scenario.policy:
@@ -94,6 +107,9 @@ def _of_moves(scenario: Scenario) -> Iterator[str]:
     yield from names
     yield from (f"{name}-twice" for name in names if names.count(name) > 1)
     yield from (move.amid for move in scenario.moves if move.amid)
+    sizes = [group.replicas for group in scenario.groups if group.role == "worker"]
+    sizes += [move.number for move in scenario.moves if move.verb == "scale"]
+    yield from ("fewer-workers" for before, after in pairwise(sizes) if after < before)
     yield from ("every-pod" for move in scenario.moves if move.pod == "all")
 
 

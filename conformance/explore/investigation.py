@@ -38,8 +38,8 @@ class Investigator:
     def examine(self, lead: Scenario, is_twin: bool) -> Finding | Scenario:
         """Without a finding: a smaller scenario with a known cause, or the lead if it did not fail again."""
         trail = [lead]
-        settled = is_twin and lead.rule == SURVIVES.name  # shrunk on another dialect, and dear to shrink again
-        for smaller in () if settled else shrink(lead, self.runner.profiles[lead.dialect], self._failing):
+        # A twin was shrunk on another dialect, and is left as it is so that the two share a file.
+        for smaller in () if is_twin else shrink(lead, self.runner.profiles[lead.dialect], self._failing):
             trail.append(smaller)
             if self.is_known(smaller):
                 return smaller

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from conformance.explore import rules
 from conformance.explore.causes import Cause, cause_named, cause_of
-from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.model import FIRST_SIGNAL_CODE, KILLED
+from conformance.explore.scenario import HASTE, TTL, Group, Move, Scenario
 from conformance.report.baseline import Baseline, KnownFailure
 from conformance.spec.case import Case, CaseFile
+from conformance.spec.conditions import Condition
 from conformance.spec.describe import step_identity
 from conformance.spec.job import LEADER, WORKER, Role, RoleName
 from conformance.spec.steps import Step
@@ -17,7 +19,9 @@ from conformance.steps.exit import Exit
 from conformance.steps.scale import Scale
 from conformance.steps.suspend import Suspend
 
-_PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "print"}
+_PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "onTerm", "print", "script"}
+_COURSE_KEYS = {"job", "pod", "phase", "created", "attempts"}
+_COURSE_STATES = {"Finished", "Unfinished", "Succeeded", "Failed"}
 _PLAIN_POLICY = {TTL, "backoffLimit", "cleanPodPolicy", "suspend"}
 
 
@@ -40,9 +44,13 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
         if (scenario := _job_of(case, entry.dialect)) is None:
             continue
         for step in case.steps:
-            if step.eventually and prefix + step_identity(step) in pinned:
+            if step.is_expectation and prefix + step_identity(step) in pinned:
                 yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
             if move := _move_of(step):
+                if move.verb == "delete" and Move("exit", move.pod) in scenario.moves:
+                    move = replace(move, verb="collect")
+                if move.verb == "resume" and any(role.on_term == "ignore" for role in _roles(case)):
+                    move = replace(move, amid=HASTE)
                 scenario = replace(scenario, moves=(*scenario.moves, move))
             elif not (step.condition or step.verb == "wait"):
                 break
@@ -54,7 +62,9 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
 def _cause(scenario: Scenario, rule: rules.Rule) -> Cause:
     cause = cause_of(replace(scenario, rule=rule.name))
     # A catalogue case was not shrunk, and has workers for the sake of having some.
-    incidental = {"several-pods"} | ({"worker"} - {move.role for move in scenario.moves})
+    incidental = {"several-pods"} | (
+        {"worker"} - {move.role for move in scenario.moves if move.verb not in ("exit", "collect") or move.number}
+    )
     return replace(cause, needs=cause.needs - incidental)
 
 
@@ -74,13 +84,23 @@ def _job_of(case: Case, dialect: str) -> Scenario | None:
         return None
     groups = tuple(Group(name, role.replicas or 1, role.restart_policy or "Never") for name, role in roles.items())
     policy = tuple((name, value) for name, value in job.policy.to_json().items() if value != "None")
-    return Scenario(dialect, groups, (Move("submit"),), policy)
+    codes = [(name, code) for name, role in roles.items() for code in role.script if code != "wait"]
+    exits = [_exit(name, code) for name, code in codes]
+    return Scenario(dialect, groups, (Move("submit"), *exits), policy)
+
+
+def _roles(case: Case) -> list[Role]:
+    return list(case.job.roles.values()) if case.job else []
+
+
+def _exit(pod: str, code: int) -> Move:
+    return Move("exit", pod, KILLED if code >= FIRST_SIGNAL_CODE else min(code, 1))
 
 
 def _move_of(step: Step) -> Move | None:
     match step.action:
         case Exit(pod=pod, code=code, container=None, unless_finished=False):
-            return Move("exit", pod, 137 if code > 128 else min(code, 1))
+            return _exit(pod, code)
         case Evict(pod=pod, by=by) if by != "pressure":
             return Move("evict" if by == "api" else "overrun", pod)
         case Delete(pod=str(pod)):
@@ -92,14 +112,21 @@ def _move_of(step: Step) -> Move | None:
     return None
 
 
+def _is_about_the_course(condition: Condition) -> bool:
+    """Does it ask only how the job ends, or how often its pods run?"""
+    is_plain = condition.to_json().keys() <= _COURSE_KEYS and set(condition.job or []) <= _COURSE_STATES
+    return is_plain and bool(condition.job or condition.created or condition.attempts)
+
+
 def _rules_like(step: Step, scenario: Scenario) -> Iterator[rules.Rule]:
-    for _, condition in step.eventually.walk() if step.eventually else ():
+    if step.condition and scenario.moves[1:] and _is_about_the_course(step.condition):
+        yield rules.JOB_ENDS
+    for _, condition in step.condition.walk() if step.condition else ():
         states = set(condition.job or [])
         counted = {name for counters in condition.counters.values() for name in counters}
         stopped = condition.phase == ["Gone"] or (condition.count is not None and condition.count.max == 0)
         likeness = {
             rules.TTL_DELETES: states == {"Deleted"} and scenario.setting(TTL) is not None,
-            rules.JOB_ENDS: bool(states & {"Finished", "Succeeded", "Failed"}),
             rules.SUSPENDS: "Suspended" in states,
             rules.END_STOPS: stopped and condition.phase == ["Active"] and scenario.setting("cleanPodPolicy"),
             rules.ACTIVE: "active" in counted and "succeeded" not in counted,

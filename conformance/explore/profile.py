@@ -1,30 +1,33 @@
 """What can be tried on one API: its dialect, its entry in explore.yaml, and how the operator is run."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 
 from conformance import bundled
+from conformance.explore.lifecycle import Goal, Lifecycle, Reaction
 from conformance.spec.dialect import Dialect, Settings
-from conformance.spec.job import RoleName
+from conformance.spec.job import RestartPolicy, RoleName
 from conformance.spec.model import Model, load
 
 
-class Option(Model):
+class Option(Lifecycle):
+    """Fields of the job, and what they change in its lifecycle."""
+
     fields: Settings
     roles: list[RoleName] = []
     """The roles that the job must have."""
+    restart_policies: list[RestartPolicy] = []
+    """The only ones that its roles may have."""
     excludes: list[str] = []
-    retries: bool = False
-    """A failed pod restarts the job, and does not end it."""
-    ends_early: bool = False
-    """One replica's success may end the job."""
-    tolerates_failure: bool = False
-    """A failed worker may be left as it is."""
+    fixed_size: bool = False
+    """The job cannot be scaled."""
 
 
-class Hints(Model):
+class Hints(Lifecycle):
     batch_job: list[RoleName] = []
     """The roles whose pods a batch Job makes, after its back-off."""
+    other_roles: list[str] = []
     fixed_deadline: bool = False
     """The deadline cannot be set on a job that exists."""
     options: dict[str, Option] = {}
@@ -40,6 +43,14 @@ class Profile:
     hints: Hints
     faults: bool = True  # the operator is behind the proxy
     kills: bool = True
+
+    def lifecycle(self, options: Iterable[str]) -> Lifecycle:
+        """What the dialect's features promise, then its entry, then these options."""
+        features = self.dialect.features
+        goals = [Goal(of=pods) for pods in (("leader", "worker") if "leader-decides" in features else ("all",))]
+        unsaid = Reaction(when="defeat", roles=["worker"], do=["fail", "stay", "replace"])
+        promised = Lifecycle(succeeds=goals, reactions=[] if "worker-failure-fails-job" in features else [unsaid])
+        return reduce(Lifecycle.under, [self.hints, *(self.hints.options[name] for name in options)], promised)
 
 
 @cache

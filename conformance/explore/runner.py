@@ -12,7 +12,7 @@ from conformance import ownfiles
 from conformance.explore.casefile import Script, script
 from conformance.explore.crashes import likeliest
 from conformance.explore.profile import Profile
-from conformance.explore.rules import SURVIVES
+from conformance.explore.rules import COURSE, RULES, SURVIVES
 from conformance.explore.scenario import Scenario
 from conformance.judge.results import INVARIANT_PREFIX, Trial
 from conformance.run.batches import Batch
@@ -123,5 +123,7 @@ def broken_rules(scenario: Scenario, played: Script, trial: Trial) -> dict[str, 
     elif trial.verdict == "fail":
         steps = trial.steps[-len(played.data["steps"]) :]  # without the submit that the case leaves unsaid
         failed = [check for position, check in played.checks.items() if steps[position].status == "failed"]
-        rules |= {check.rule: check.moves for check in failed}
+        # An invariant that breaks along with the job's course is most likely the same mistake.
+        derailed = any(RULES[check.rule] in COURSE for check in failed) and not scenario.rule
+        rules = ({} if derailed else rules) | {check.rule: check.moves for check in failed}
     return {rule: replace(scenario, rule=rule, moves=scenario.moves[:moves]) for rule, moves in rules.items()}

@@ -3,9 +3,29 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from conformance.spec.job import RestartPolicy, RoleName
+from conformance.spec.job import RestartPolicy
 
-Verb = Literal["submit", "exit", "delete", "evict", "overrun", "suspend", "resume", "scale", "expire", "touch"]
+# The plainest first.
+Verb = Literal[
+    "submit",
+    "touch",
+    "exit",
+    "oom",
+    "crash",
+    "collect",
+    "delete",
+    "evict",
+    "preempt",
+    "drain",
+    "lose",
+    "overrun",
+    "suspend",
+    "resume",
+    "scale",
+    "expire",
+]
+DISRUPTIONS: tuple[Verb, ...] = ("evict", "preempt", "drain", "lose")
+Sidecar = Literal["", "sidecar", "native-sidecar"]
 
 # What a move can happen amid, besides an API fault.
 HASTE = "in-haste"  # before the last move has taken effect
@@ -15,9 +35,16 @@ QUOTA = "quota"
 TTL = "ttlSecondsAfterFinished"
 
 
+def role_of(pod: str) -> str:
+    return pod.partition("-")[0]
+
+
 @dataclass(frozen=True)
 class Move:
-    """`overrun` is a pod's deadline, which leaves it Failed; `expire` is the job's."""
+    """`overrun` is a pod's deadline, which leaves it Failed; `expire` is the job's.
+
+    `crash` is of a native sidecar, and `collect` deletes a pod that has succeeded.
+    """
 
     verb: Verb
     pod: str = ""
@@ -26,17 +53,24 @@ class Move:
 
     @property
     def role(self) -> str:
-        return self.pod.partition("-")[0]
+        return role_of(self.pod)
 
 
 @dataclass(frozen=True)
 class Group:
     """The replicas of one role."""
 
-    role: RoleName
+    role: str
     replicas: int = 1
     restart: RestartPolicy = "Never"
     slow: bool = False  # ignores SIGTERM
+    sidecar: Sidecar = ""  # an ordinary one exits with 0 just before the main container ends
+
+    def names(self, copies: int = 1) -> list[str]:
+        return [self.role] if self.role == "leader" else [f"{self.role}-{n}" for n in range(self.replicas * copies)]
+
+    def restarts_in_place(self, code: int) -> bool:
+        return self.restart == "Always" or (self.restart == "OnFailure" and code != 0)
 
 
 @dataclass(frozen=True)

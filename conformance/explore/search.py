@@ -9,15 +9,15 @@ from dataclasses import dataclass, field, replace
 from conformance.explore.casefile import applies
 from conformance.explore.causes import Cause, family, ingredients
 from conformance.explore.investigation import Finding, Investigator
-from conformance.explore.prediction import is_playable
-from conformance.explore.rules import LIVENESS, SURVIVES
+from conformance.explore.moves import is_playable
+from conformance.explore.rules import AFTERMATH, JOB_ENDS, SURVIVES
 from conformance.explore.runner import Outcome, ScenarioRunner
 from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import neighbours, size
 
 MOST_INVESTIGATIONS = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
-LAST_START_SECONDS = 8  # few scenarios take less
+LAST_START_SECONDS = 15  # few scenarios take less
 _SMALL = 3  # ingredients
 _TICK_SECONDS = 0.1
 OUT_OF_TIME = "the budget was spent"
@@ -91,9 +91,11 @@ class Search:
         return known
 
     def _start(self, scenario: Scenario) -> None:
-        """A rule that a known cause would break is left out: it would cost a whole window, and hide the next."""
-        if not self._is_known(scenario, SURVIVES.name):
-            muted = [rule.name for rule in LIVENESS if self._is_known(scenario, rule.name)]
+        """A move or a rule that would meet a known cause is left out: it would cost a window, and hide the next."""
+        while scenario.moves and self._is_known(scenario, JOB_ENDS.name):
+            scenario = replace(scenario, moves=scenario.moves[:-1])
+        if scenario.moves and not self._is_known(scenario, SURVIVES.name):
+            muted = [rule.name for rule in AFTERMATH if self._is_known(scenario, rule.name)]
             self._running[self._runner.run(scenario, muted)] = scenario
 
     def _collect(self, on_finding: Callable[[Finding], None]) -> None:

@@ -3,28 +3,31 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from conformance.explore.casefile import applies
 from conformance.explore.causes import ingredients
 from conformance.explore.generate import TTL_SECONDS
-from conformance.explore.prediction import is_playable, prediction
+from conformance.explore.model import KILLED
+from conformance.explore.moves import is_playable
 from conformance.explore.profile import Profile
-from conformance.explore.rules import JOB_ENDS, PODS_MATCH, TTL_DELETES
-from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.rules import TTL_DELETES
+from conformance.explore.scenario import DISRUPTIONS, TTL, Group, Move, Scenario, Verb
 
 Edit = Callable[[Scenario], Scenario]
 Failing = Callable[[Sequence[Scenario]], Sequence[Scenario]]
 
 _MOST_LEAPS = 6
 _GONE = Move("submit", amid="gone")  # keeps a removed move's place, so that edits can be combined
-_VERBS = ("submit", "touch", "exit", "delete", "evict", "overrun", "suspend", "resume", "scale", "expire")
+_VERBS = get_args(Verb)
 _RESTARTS = ("Never", "OnFailure", "ExitCode", "Always")
 
 
 def size(scenario: Scenario) -> tuple[Any, ...]:
     """Every edit lowers this, so shrinking ends."""
-    groups = [(each.replicas, _RESTARTS.index(each.restart), each.slow, each.role) for each in scenario.groups]
+    groups = [
+        (each.replicas, _RESTARTS.index(each.restart), each.slow, each.sidecar, each.role) for each in scenario.groups
+    ]
     moves = [(_VERBS.index(move.verb), move.number, move.pod == "all", move.pod) for move in scenario.moves]
     policy = [
         (name, {"All": 1, "Running": 0}.get(str(value), value == 0 if name == TTL else value))
@@ -44,7 +47,7 @@ def shrink(scenario: Scenario, profile: Profile, failing: Failing) -> Iterator[S
     if found := failing(fit(_leaps(scenario))[:_MOST_LEAPS]):
         yield (scenario := min(found, key=size))
     while True:
-        edits = list(_edits(scenario, profile))
+        edits = list(_edits(scenario))
         if not (found := failing(fit(edit(scenario) for edit in edits))):
             return
         together = scenario
@@ -55,7 +58,7 @@ def shrink(scenario: Scenario, profile: Profile, failing: Failing) -> Iterator[S
 
 def neighbours(scenario: Scenario, profile: Profile) -> list[Scenario]:
     """Those that are one edit away."""
-    edited = dict.fromkeys(_tidy(edit(scenario)) for edit in _edits(scenario, profile))
+    edited = dict.fromkeys(_tidy(edit(scenario)) for edit in _edits(scenario))
     return [each for each in edited if each != scenario and is_playable(each, profile)]
 
 
@@ -75,13 +78,13 @@ def _leaps(scenario: Scenario) -> Iterator[Scenario]:
     yield replace(scenario, moves=(Move("submit"), scenario.moves[-1]))
 
 
-def _edits(scenario: Scenario, profile: Profile) -> Iterator[Edit]:
+def _edits(scenario: Scenario) -> Iterator[Edit]:
     """Where two change the same thing, the first is the bolder."""
     for position, move in enumerate(scenario.moves):
         yield from (partial(_with_move, position, move, plainer) for plainer in _plainer_moves(move))
     for group in scenario.groups:
         yield partial(_without_group, group.role)
-        changes: list[dict[str, Any]] = [{"replicas": 1}, {"slow": False}, {"restart": "Never"}]
+        changes: list[dict[str, Any]] = [{"replicas": 1}, {"slow": False}, {"sidecar": ""}, {"restart": "Never"}]
         changes += [{"replicas": 2}] * (group.replicas > 2) + [{"restart": "OnFailure"}] * (group.restart == "Always")
         yield from (partial(_with_group, group.role, change) for change in changes)
     yield _on_the_leader
@@ -91,20 +94,20 @@ def _edits(scenario: Scenario, profile: Profile) -> Iterator[Edit]:
     yield from (partial(_without_option, name) for name in scenario.options)
     if "born-suspended" in ingredients(scenario) or any(move.verb == "resume" for move in scenario.moves):
         yield _never_suspended
-    if scenario.rule == PODS_MATCH.name and len(prediction(scenario, profile).replicas()) == 1:
-        yield partial(replace, rule=JOB_ENDS.name)
+    if any(move.verb == "overrun" for move in scenario.moves):
+        yield _by_exit_code
 
 
 def _plainer_moves(move: Move) -> Iterator[Move]:
     if move.verb != "submit":
         yield _GONE
     yield replace(move, amid="")
-    if move.verb in ("exit", "overrun"):
-        yield from (replace(move, verb="exit", number=code) for code in (0, 1))
+    if move.verb in ("exit", "oom", "overrun"):
+        yield from (replace(move, verb="exit", number=code) for code in (0, 1, KILLED))
     if move.verb in ("delete", "evict", "expire"):  # often just one more way to end the job
         yield Move("exit", move.pod or "leader", 1)
-    if move.verb == "evict":
-        yield replace(move, verb="delete")
+    if move.verb in DISRUPTIONS:
+        yield from (replace(move, verb="delete"), replace(move, verb="evict"))
     if move.verb == "scale":
         yield replace(move, number=move.number - 1)
     if move.pod.startswith("worker") or move.pod == "all":
@@ -135,6 +138,14 @@ def _without_group(role: str, scenario: Scenario) -> Scenario:
 def _on_the_leader(scenario: Scenario) -> Scenario:
     moves = tuple(replace(move, pod="leader") if move.pod else move for move in scenario.moves)
     return replace(scenario, groups=(replace(scenario.groups[-1], role="leader", replicas=1),), moves=moves)
+
+
+def _by_exit_code(scenario: Scenario) -> Scenario:
+    """The plainer of the two ways to a failed pod that should be replaced."""
+    roles = {move.role for move in scenario.moves if move.verb == "overrun"}
+    groups = tuple(replace(each, restart="ExitCode") if each.role in roles else each for each in scenario.groups)
+    moves = (replace(move, verb="exit", number=KILLED) if move.verb == "overrun" else move for move in scenario.moves)
+    return replace(scenario, groups=groups, moves=tuple(moves))
 
 
 def _with_setting(name: str, value: int | str | None, scenario: Scenario) -> Scenario:

@@ -23,19 +23,27 @@ STUCK = Scenario(
 LARGER = Scenario(
     "tfjob",
     (Group("leader"), Group("worker", 2, "ExitCode")),
-    (Move("submit"), Move("touch"), Move("exit", "worker-1", 137)),
+    (Move("submit"), Move("touch"), Move("exit", "worker-1", 1)),
     ((TTL, 6),),
 )
 
 
-def test_a_cause_explains_a_larger_scenario_that_breaks_a_like_rule():
-    assert cause_of(STUCK).explains(LARGER, "pods-match-spec")
+@pytest.mark.parametrize("rule", ["pods-match-spec", "ttl-deletes-job", "finished-job-has-completion-time"])
+def test_a_job_that_leaves_its_course_explains_what_else_a_larger_scenario_breaks(rule):
+    assert cause_of(STUCK).explains(LARGER, rule)
+
+
+def test_any_end_will_do_for_a_cause_about_what_follows_the_end_and_for_no_other_rule():
+    kept = Scenario("tfjob", (Group("leader"),), (Move("submit"), Move("exit", "leader")), ((TTL, 6),))
+    cause = cause_of(replace(kept, rule="ttl-deletes-job"))
+    assert (cause.explains(LARGER, "ttl-deletes-job"), cause.explains(LARGER, "job-ends")) == (True, False)
 
 
 @pytest.mark.parametrize(
     ("scenario", "rule"),
     [
-        (LARGER, "ttl-deletes-job"),
+        (LARGER, "operator-survives"),
+        (replace(LARGER, moves=(Move("submit"), Move("exit", "worker-1", 137))), "job-ends"),
         (replace(LARGER, dialect="pytorchjob"), "job-ends"),
         (replace(LARGER, moves=(Move("submit"), Move("exit", "worker-1", 0))), "job-ends"),
         (replace(LARGER, moves=(Move("submit"), Move("exit", "leader", 1))), "job-ends"),  # the leader has Never
