@@ -26,6 +26,7 @@ def explore(
     workload_image: flags.WorkloadImage = None,
     workload_user: flags.WorkloadUser = None,
     operator: flags.Operator = None,
+    with_: flags.With = None,
     source: flags.Source = None,
     binary: flags.Binary = None,
     image: flags.Image = None,

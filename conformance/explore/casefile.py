@@ -9,7 +9,7 @@ from conformance.explore.causes import title
 from conformance.explore.moves import FAULTS, Forecast, forecast
 from conformance.explore.profile import Profile
 from conformance.explore.rules import AFTERMATH, COURSE, RULES, Rule
-from conformance.explore.scenario import DOWN, QUOTA, Group, Move, Scenario, Sidecar
+from conformance.explore.scenario import DOWN, QUEUE, QUOTA, Group, Move, Scenario, Sidecar
 from conformance.spec.case import parse_case
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan, plans
@@ -83,7 +83,8 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
         steps += [_PAUSE if rule is rules.SURVIVES else _INVARIANT_PAUSE]
     if not checks:  # a case needs an expectation, and the judge checks invariants and crashes unasked
         steps += [{"eventually": {"job": ["Unfinished", "Finished", "Deleted"]}}]
-    header = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
+    header: Json = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
+    header |= {"with": [QUEUE]} if scenario.queued else {}
     return Script(header | {"dialects": [scenario.dialect], "job": _job(scenario, profile), "steps": steps}, checks)
 
 
@@ -96,6 +97,7 @@ def applies(scenario: Scenario, profile: Profile) -> bool:
 def _job(scenario: Scenario, profile: Profile) -> Json:
     # Versions differ in their default, and cleaning up wakes the operator, which hides a lost timer.
     policy = ({"cleanPodPolicy": "None"} if "cleanPodPolicy" in profile.dialect.policy else {}) | dict(scenario.policy)
+    policy = {name: value for name, value in policy.items() if not (scenario.queued and name == "suspend")}
     fields = {path: value for name in scenario.options for path, value in profile.hints.options[name].fields.items()}
     job = {
         "policy": policy,
@@ -126,6 +128,10 @@ def _scene(state: Forecast, pause: bool, may_end: bool = False) -> Iterator[Json
 def _actions(state: Forecast, move: Move) -> list[Json]:
     pod = move.pod
     match move.verb:
+        case "submit" if state.scenario.queued:
+            return [{"queue": {"fits": int(not state.suspended)}}, {"submit": "main"}]
+        case "suspend" | "resume" if state.scenario.queued:
+            return [{"queue": {"fits": 1} | ({"evicts": True} if move.verb == "suspend" else {})}]
         case "submit":
             return [{"submit": "main"}] if move.amid else []
         case "exit" | "oom":
@@ -144,8 +150,10 @@ def _actions(state: Forecast, move: Move) -> list[Json]:
             return [{"delete": {"pod": pod}}]
         case "evict":
             return [{"evict": {"pod": pod}}]
-        case "overrun":
-            return [{"evict": {"pod": pod, "by": "deadline"}}]
+        case "overrun" | "preempt":
+            return [{"evict": {"pod": pod, "by": "deadline" if move.verb == "overrun" else "preemption"}}]
+        case "drain" | "lose":
+            return [{"node": {"pod": pod, "do": move.verb}}, _PAUSE, {"node": {"pod": pod, "do": "restore"}}]
         case "scale":
             return [{"scale": {"role": "worker", "replicas": move.number}}]
         case "expire":

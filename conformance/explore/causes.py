@@ -87,6 +87,7 @@ def _of_job(scenario: Scenario) -> Iterator[str]:
             yield group.restart if not hit or hit & {group.role, "all"} else f"other-{group.restart}"
         yield from ["slow-stop"] * group.slow + [group.sidecar] * bool(group.sidecar)
         yield from [group.role] * (group.role not in ("leader", "worker"))
+    yield from ["queued"] * scenario.queued
     yield from ["several-pods"] * (sum(group.replicas for group in scenario.groups) > 1)
     yield from ["worker"] * ("worker" in hit or not scenario.group("leader"))
     for name, value in scenario.policy:

@@ -19,6 +19,7 @@ from conformance.explore.known import known_causes
 from conformance.explore.profile import profile_of
 from conformance.explore.rules import SURVIVES
 from conformance.explore.runner import ScenarioRunner
+from conformance.explore.scenario import QUEUE
 from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.survey import surveyed
 from conformance.judge.results import Run
@@ -73,8 +74,11 @@ class _Exploration:
                 raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
         api = session.setup.api
         home = ensure_home(api, session.setup.cluster.run_id)
+        queues = [each.spec for each in session.setup.neighbours.running if each.name == QUEUE]
+        able = {"faults": operator.proxy is not None, "kills": not operator.cannot_stop}
+        able["nodes"] = session.setup.cluster.scripted_node and session.setup.cluster.owned
         self._profiles = {
-            each.name: surveyed(profile_of(each, operator.proxy is not None, not operator.cannot_stop), api, home)
+            each.name: surveyed(profile_of(each, queue=any(it.serves(each.name) for it in queues), **able), api, home)
             for each in session.dialects
         }
 

@@ -24,7 +24,7 @@ _VERB_WEIGHTS = {
     "delete": 2,
     "overrun": 2,
     "crash": 3,
-    "touch": 0.3,
+    "touch": 0.3, "preempt": 0.6, "drain": 0.6, "lose": 0.6,
 }
 _SIDECARS: dict[Sidecar, int] = {"": 8, "sidecar": 1, "native-sidecar": 1}
 _OPTIONS = 1.5  # in a scenario on average, where the API has many
@@ -106,7 +106,8 @@ def _job(profile: Profile, random: Random) -> Scenario:
         for name, (chance, values) in _POLICIES.items()
         if name in dialect.policy and random.random() < chance
     )
-    job = Scenario(dialect.name, groups, (Move("submit"),), policy)
+    job = Scenario(dialect.name, groups, (Move("submit"),), policy, queued=profile.queue and random.random() < 0.6)
+    job = job if is_playable(job, profile) else replace(job, queued=False)
     options = list(profile.hints.options)
     for name in random.sample(options, len(options)):
         with_option = replace(job, options=tuple(sorted((*job.options, name))))

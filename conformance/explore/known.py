@@ -6,7 +6,7 @@ from dataclasses import replace
 from conformance.explore import rules
 from conformance.explore.causes import Cause, cause_named, cause_of
 from conformance.explore.model import FIRST_SIGNAL_CODE, KILLED
-from conformance.explore.scenario import HASTE, TTL, Group, Move, Scenario
+from conformance.explore.scenario import HASTE, TTL, Group, Move, Scenario, Verb
 from conformance.report.baseline import Baseline, KnownFailure
 from conformance.spec.case import Case, CaseFile
 from conformance.spec.conditions import Condition
@@ -16,10 +16,12 @@ from conformance.spec.steps import Step
 from conformance.steps.delete import Delete
 from conformance.steps.evict import Evict
 from conformance.steps.exit import Exit
+from conformance.steps.node import Node
 from conformance.steps.scale import Scale
 from conformance.steps.suspend import Suspend
 
 _PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "onTerm", "print", "script"}
+_EVICTIONS: dict[str, Verb] = {"api": "evict", "deadline": "overrun", "preemption": "preempt"}
 _COURSE_KEYS = {"job", "pod", "phase", "created", "attempts"}
 _COURSE_STATES = {"Finished", "Unfinished", "Succeeded", "Failed"}
 _PLAIN_POLICY = {TTL, "backoffLimit", "cleanPodPolicy", "suspend"}
@@ -47,7 +49,7 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
             if step.is_expectation and prefix + step_identity(step) in pinned:
                 yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
             if move := _move_of(step):
-                if move.verb == "delete" and Move("exit", move.pod) in scenario.moves:
+                if move.verb in ("delete", "drain") and Move("exit", move.pod) in scenario.moves:
                     move = replace(move, verb="collect")
                 if move.verb == "resume" and any(role.on_term == "ignore" for role in _roles(case)):
                     move = replace(move, amid=HASTE)
@@ -101,8 +103,10 @@ def _move_of(step: Step) -> Move | None:
     match step.action:
         case Exit(pod=pod, code=code, container=None, unless_finished=False):
             return _exit(pod, code)
-        case Evict(pod=pod, by=by) if by != "pressure":
-            return Move("evict" if by == "api" else "overrun", pod)
+        case Evict(pod=pod, by=by) if by in _EVICTIONS:
+            return Move(_EVICTIONS[by], pod)
+        case Node(pod=pod, do=do) if do != "restore":
+            return Move(do, pod)
         case Delete(pod=str(pod)):
             return Move("delete", pod)
         case Scale(replicas=replicas):

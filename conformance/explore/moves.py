@@ -6,7 +6,7 @@ from dataclasses import replace
 from conformance.explore.lifecycle import End
 from conformance.explore.model import KILLED, JobModel, World
 from conformance.explore.profile import Profile
-from conformance.explore.scenario import DISRUPTIONS, DOWN, HASTE, QUOTA, TTL, Group, Move, Scenario, role_of
+from conformance.explore.scenario import DOWN, HASTE, NODE_VERBS, QUOTA, TTL, Group, Move, Scenario, role_of
 from conformance.spec.model import Json
 
 MOST_WORKERS = 3
@@ -36,7 +36,7 @@ class Forecast:
     def __init__(self, scenario: Scenario, profile: Profile) -> None:
         self.scenario, self.profile = scenario, profile
         required = {str(name): Group(name) for name, layout in profile.dialect.roles.items() if layout.required}
-        self.groups = required | {each.role: each for each in scenario.groups}
+        self.groups = required | {each.role: self._as_run(each) for each in scenario.groups}
         limit = scenario.setting("backoffLimit")
         lifecycle = profile.lifecycle(scenario.options)
         self.model = JobModel(self.groups, lifecycle, profile.hints.batch_job, None if limit is None else int(limit))
@@ -47,6 +47,10 @@ class Forecast:
         self.before = self.worlds  # the last move
         self.failures = 0
         self.moves_since_end = 0
+
+    def _as_run(self, group: Group) -> Group:
+        """To the model, a policy that retries only with a new pod is ExitCode, for which a reaction can speak."""
+        return replace(group, restart="ExitCode") if self.profile.dialect.restart_policies[group.restart].replaces_pod else group
 
     @property
     def ends(self) -> list[End]:
@@ -102,7 +106,9 @@ class Forecast:
             return
         if "suspend" in dialect.policy:
             yield Move("resume" if self.suspended else "suspend")
-        fixed = any(hints.options[name].fixed_size for name in scenario.options)
+        # A queue admits a job at one size, and a trial has nodes for one.
+        fixed = any(hints.options[name].fixed_size for name in scenario.options) or scenario.queued
+        fixed = fixed or any(move.verb in NODE_VERBS for move in self.past)
         if "scaling" in dialect.features and scenario.group("worker") and not fixed:
             yield from (Move("scale", number=n) for n in range(1, MOST_WORKERS + 1) if n != self.workers)
         yield Move("touch")
@@ -115,7 +121,7 @@ class Forecast:
                 continue
             if is_due or all(world.end for world in self.model.after(self.worlds, move)):
                 yield move
-        if "activeDeadlineSeconds" in dialect.policy and not (hints.fixed_deadline or self.ends):
+        if "activeDeadlineSeconds" in dialect.policy and not (hints.fixed_deadline or self.ends or scenario.queued):
             yield Move("expire")
 
     def _moves_of_pods(self) -> Iterator[Move]:
@@ -126,30 +132,38 @@ class Forecast:
         }
         phases = {pod: ways.pop()[0] if len(ways) == 1 else None for pod, ways in stands.items()}
         can_end = all(group.restart != "Always" for group in self.groups.values())
-        if can_end and all(each in ("running", "succeeded") for each in phases.values()):
+        finishing = "workers-finish" not in self.profile.dialect.lacks
+        # A pod that has ended may share its node with another.
+        has_nodes = self.profile.nodes and not any(move.verb == "scale" for move in self.past)
+        has_nodes = has_nodes and all(each == "running" for each in phases.values())
+        if can_end and finishing and all(each in ("running", "succeeded") for each in phases.values()):
             yield Move("exit", "all")
         for pod, phase in phases.items():
             group = self.scenario.group(role_of(pod))
             if group and phase == "succeeded":
                 yield Move("collect", pod)
             elif group and phase == "running":
-                yield from (Move("exit", pod, code) for code in EXIT_CODES)
-                yield from (Move(verb, pod) for verb in ("delete", "evict", "overrun"))
+                yield from (Move("exit", pod, code) for code in EXIT_CODES if code or finishing or pod == "leader")
+                yield from (Move(verb, pod) for verb in ("oom", "delete", "evict", "overrun"))
+                yield from (Move(verb, pod) for verb in NODE_VERBS if has_nodes)
                 yield from [Move("crash", pod)] * (group.sidecar == "native-sidecar")
 
     def _companions(self, last: Move) -> Iterator[Move]:
         """A second exit while the operator is down, of a pod that no batch Job stops meanwhile."""
         if last.pod == "all" or self.failures > MOST_FAILURES - 1 or any(world.end for world in self.before):
             return
+        lacks = self.profile.dialect.lacks
         for pod in (each.name for each in next(iter(self.before)).named()):
             role = role_of(pod)
             is_apart = pod != last.pod and not (role == last.role and role in self.model.batch_roles)
             if is_apart and self.scenario.group(role) and all(each[pod].phase == "running" for each in self.before):
-                yield from (Move("exit", pod, code, DOWN) for code in EXIT_CODES)
+                yield from (Move("exit", pod, code, DOWN) for code in EXIT_CODES if code or "workers-finish" not in lacks)
 
     def _circumstances(self, move: Move) -> Iterator[str]:
         """At most one in a scenario, and only a fault that is sure to meet a request."""
         if any(each.amid for each in self.past):
+            return
+        if self.scenario.queued and not move.pod:  # there is no telling when Kueue acts
             return
         if self.past and not move.pod and move.verb != "touch":
             yield HASTE
@@ -160,7 +174,7 @@ class Forecast:
         if move.verb in ("touch", "expire", "collect") or (self.suspended and move.verb != "resume"):
             return
         grows = move.verb in ("submit", "resume") or (move.verb == "scale" and move.number > self.workers)
-        if grows or move.verb in ("delete", *DISRUPTIONS):
+        if grows or move.verb in ("delete", "evict"):
             yield QUOTA
         if self.profile.faults and not self.in_place(move):
             yield from self._faults(move, grows)
@@ -205,6 +219,7 @@ def _is_expressible(scenario: Scenario, profile: Profile) -> bool:
         and roles <= {*dialect.roles, *profile.hints.other_roles}
         and not (dialect.one_role and len(roles) > 1)
         and all(each.restart in dialect.restart_policies for each in scenario.groups)
+        and (not scenario.queued or (profile.queue and "suspend" in dialect.policy))
         and all(name in dialect.policy for name, _ in scenario.policy)
     )
 

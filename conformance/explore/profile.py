@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, reduce
+from typing import get_args
 
 from conformance import bundled
-from conformance.explore.lifecycle import Goal, Lifecycle, Reaction
+from conformance.explore.lifecycle import End, Goal, Lifecycle, Reaction, Response
 from conformance.spec.dialect import Dialect, Settings
 from conformance.spec.job import RestartPolicy, RoleName
 from conformance.spec.model import Model, load
@@ -43,6 +44,8 @@ class Profile:
     hints: Hints
     faults: bool = True  # the operator is behind the proxy
     kills: bool = True
+    nodes: bool = True  # a trial can have as many of its own as it needs
+    queue: bool = False  # Kueue runs, and manages this API
 
     def lifecycle(self, options: Iterable[str]) -> Lifecycle:
         """What the dialect's features promise, then its entry, then these options."""
@@ -58,7 +61,16 @@ def shipped_hints() -> dict[str, Hints]:
     return load(_HintsFile, bundled.FIXTURES / "explore.yaml").dialects
 
 
-def profile_of(dialect: Dialect, faults: bool = True, kills: bool = True) -> Profile:
-    # With no entry, allow for the slowest: any role may be behind a batch Job.
-    unknown = Hints(batchJob=list(dialect.roles) if dialect.owners else [])
-    return Profile(dialect, shipped_hints().get(dialect.name, unknown), faults, kills)
+def profile_of(dialect: Dialect, **abilities: bool) -> Profile:
+    return Profile(dialect, shipped_hints().get(dialect.name) or _unknown(dialect), **abilities)
+
+
+def _unknown(dialect: Dialect) -> Hints:
+    """Allows any answer to a pod's failure, and the slowest: any role may be behind a batch Job."""
+    anything = list(get_args(Response))
+    return Hints(
+        batchJob=list(dialect.roles) if dialect.owners else [],
+        reactions=[Reaction(when=event, do=anything, free=True) for event in ("failure", "removal")],
+        stranded=list(get_args(End)),
+        unlimited=list(dialect.roles),
+    )

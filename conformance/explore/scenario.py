@@ -24,7 +24,8 @@ Verb = Literal[
     "scale",
     "expire",
 ]
-DISRUPTIONS: tuple[Verb, ...] = ("evict", "preempt", "drain", "lose")
+NODE_VERBS: tuple[Verb, ...] = ("preempt", "drain", "lose")
+DISRUPTIONS: tuple[Verb, ...] = ("evict", *NODE_VERBS)
 Sidecar = Literal["", "sidecar", "native-sidecar"]
 
 # What a move can happen amid, besides an API fault.
@@ -32,6 +33,7 @@ HASTE = "in-haste"  # before the last move has taken effect
 DOWN = "operator-down"
 QUOTA = "quota"
 
+QUEUE = "kueue"  # the neighbour that the `queue` step speaks to
 TTL = "ttlSecondsAfterFinished"
 
 
@@ -81,6 +83,7 @@ class Scenario:
     policy: tuple[tuple[str, int | str], ...] = ()
     options: tuple[str, ...] = ()
     rule: str = ""  # the one rule to check; a search checks all that apply
+    queued: bool = False  # Kueue suspends and resumes it
 
     def group(self, role: str) -> Group | None:
         return next((each for each in self.groups if each.role == role), None)

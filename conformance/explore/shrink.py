@@ -34,7 +34,7 @@ def size(scenario: Scenario) -> tuple[Any, ...]:
         for name, value in scenario.policy
     ]
     parts = len(groups) + len(policy) + len(scenario.options) + sum(bool(move.amid) for move in scenario.moves)
-    return len(moves), parts, moves, groups, policy, scenario.rule
+    return len(moves), parts + scenario.queued, moves, groups, policy, scenario.rule
 
 
 def shrink(scenario: Scenario, profile: Profile, failing: Failing) -> Iterator[Scenario]:
@@ -65,7 +65,7 @@ def neighbours(scenario: Scenario, profile: Profile) -> list[Scenario]:
 def _leaps(scenario: Scenario) -> Iterator[Scenario]:
     """Most bugs need one move and a bare job, and a right guess saves several rounds."""
     policy = ((TTL, TTL_SECONDS),) if scenario.rule == TTL_DELETES.name else ()
-    bare = replace(scenario, policy=policy, options=())
+    bare = replace(scenario, policy=policy, options=(), queued=False)
     for move in scenario.moves[1:]:
         group = scenario.group(move.role) or scenario.groups[0]
         alone = Move(move.verb, move.pod and "leader", move.number)
@@ -87,7 +87,7 @@ def _edits(scenario: Scenario) -> Iterator[Edit]:
         changes: list[dict[str, Any]] = [{"replicas": 1}, {"slow": False}, {"sidecar": ""}, {"restart": "Never"}]
         changes += [{"replicas": 2}] * (group.replicas > 2) + [{"restart": "OnFailure"}] * (group.restart == "Always")
         yield from (partial(_with_group, group.role, change) for change in changes)
-    yield _on_the_leader
+    yield from (_on_the_leader, partial(replace, queued=False))
     for name, value in scenario.policy:
         plainer: int | str | None = {TTL: TTL_SECONDS, "backoffLimit": 0}.get(name) if value != "All" else "Running"
         yield from (partial(_with_setting, name, each) for each in (None, plainer))

@@ -2,13 +2,13 @@ from itertools import islice
 from random import Random
 
 import pytest
-from conformance.explore.moves import FAULTS, is_playable
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.explore.casefile import script
 from conformance.explore.causes import ingredients
 from conformance.explore.generate import draw, scenarios
+from conformance.explore.moves import FAULTS, is_playable
 from conformance.explore.profile import profile_of, shipped_hints
 from conformance.explore.scenario import DOWN
 from conformance.spec import render, support

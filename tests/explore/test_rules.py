@@ -1,10 +1,10 @@
 """Each rule on a state that breaks it, and on the legal states that look most like that one."""
 
 import pytest
-from conformance.explore.moves import forecast
 
 from conformance.explore import rules
 from conformance.explore.casefile import script
+from conformance.explore.moves import forecast
 from conformance.explore.profile import profile_of
 from conformance.explore.scenario import TTL, Group, Move, Scenario
 from conformance.judge.evaluate import Evaluation

@@ -2,13 +2,13 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
-from conformance.explore.moves import is_playable
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from conformance.explore.casefile import applies, script
 from conformance.explore.causes import cause_of
 from conformance.explore.generate import draw
+from conformance.explore.moves import is_playable
 from conformance.explore.profile import profile_of
 from conformance.explore.rules import RULES
 from conformance.explore.scenario import TTL, Group, Move, Scenario
