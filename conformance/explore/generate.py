@@ -24,7 +24,10 @@ _VERB_WEIGHTS = {
     "delete": 2,
     "overrun": 2,
     "crash": 3,
-    "touch": 0.3, "preempt": 0.6, "drain": 0.6, "lose": 0.6,
+    "touch": 0.3,
+    "preempt": 0.6,
+    "drain": 0.6,
+    "lose": 0.6,
 }
 _SIDECARS: dict[Sidecar, int] = {"": 8, "sidecar": 1, "native-sidecar": 1}
 _OPTIONS = 1.5  # in a scenario on average, where the API has many

@@ -50,7 +50,11 @@ class Forecast:
 
     def _as_run(self, group: Group) -> Group:
         """To the model, a policy that retries only with a new pod is ExitCode, for which a reaction can speak."""
-        return replace(group, restart="ExitCode") if self.profile.dialect.restart_policies[group.restart].replaces_pod else group
+        return (
+            replace(group, restart="ExitCode")
+            if self.profile.dialect.restart_policies[group.restart].replaces_pod
+            else group
+        )
 
     @property
     def ends(self) -> list[End]:
@@ -157,7 +161,9 @@ class Forecast:
             role = role_of(pod)
             is_apart = pod != last.pod and not (role == last.role and role in self.model.batch_roles)
             if is_apart and self.scenario.group(role) and all(each[pod].phase == "running" for each in self.before):
-                yield from (Move("exit", pod, code, DOWN) for code in EXIT_CODES if code or "workers-finish" not in lacks)
+                yield from (
+                    Move("exit", pod, code, DOWN) for code in EXIT_CODES if code or "workers-finish" not in lacks
+                )
 
     def _circumstances(self, move: Move) -> Iterator[str]:
         """At most one in a scenario, and only a fault that is sure to meet a request."""

@@ -14,6 +14,7 @@ from conformance.explore.rules import AFTERMATH, JOB_ENDS, SURVIVES
 from conformance.explore.runner import Outcome, ScenarioRunner
 from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import neighbours, size
+from conformance.judge.results import INVARIANT_PREFIX
 
 MOST_INVESTIGATIONS = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
@@ -31,7 +32,7 @@ class Tally:
     repeats: int = 0  # failures that a finding explains
     in_baseline: int = 0
     unconfirmed: int = 0  # failed once, and not again
-    unexamined: int = 0  # failed, but there was no time or no verdict for a rerun
+    unexamined: list[Scenario] = field(default_factory=list)  # failed, but there was no time or no verdict for a rerun
 
 
 class Search:
@@ -71,7 +72,7 @@ class Search:
                 scheduler.cancel(OUT_OF_TIME)
                 self._runner.feed()
         self._collect(on_finding)
-        self.tally.unexamined += sum(not self._is_repeat(lead) for lead in self._leads)
+        self.tally.unexamined += [lead for lead in self._leads if not self._is_repeat(lead)]
 
     def _crash_is_open(self) -> bool:
         """Its trials run alone, and each would first have to wait for whatever was started meanwhile."""
@@ -113,7 +114,9 @@ class Search:
             result = investigation.result()
             if self._is_repeat(result.scenario if isinstance(result, Finding) else result):
                 continue
-            if isinstance(result, Finding) and (result.minimal or not self._has_kin(result.scenario)):
+            if isinstance(result, Finding) and self._follows_from_invariant(result):
+                self.tally.repeats += 1
+            elif isinstance(result, Finding) and (result.minimal or not self._has_kin(result.scenario)):
                 # A smaller cause can come late, when a race or a busy cluster stopped an earlier investigation short.
                 kept = [
                     old for old in self.tally.findings if not result.cause.explains(old.scenario, old.scenario.rule)
@@ -122,9 +125,15 @@ class Search:
                 on_finding(result)
                 self._spread(result.scenario)
             elif isinstance(result, Finding) or not self._investigator.is_cleared(result):
-                self.tally.unexamined += 1
+                self.tally.unexamined.append(result.scenario if isinstance(result, Finding) else result)
             elif result not in self._guesses:
                 self.tally.unconfirmed += 1
+
+    def _follows_from_invariant(self, finding: Finding) -> bool:
+        """As a TTL that never fires follows from a missing completionTime."""
+        broken = {name.removeprefix(INVARIANT_PREFIX) for name in finding.trials[0].broken}
+        causes = [each.cause for each in self.tally.findings]
+        return any(cause.explains(finding.scenario, name) for cause in causes for name in broken)
 
     def _is_twin(self, lead: Scenario) -> bool:
         return any(replace(each.scenario, dialect=lead.dialect) == lead for each in self.tally.findings)

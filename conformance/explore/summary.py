@@ -27,6 +27,7 @@ from conformance.spec.yamlfile import read_text
 
 Grouped = Mapping[str, list[Finding]]
 _MOST_ERRORS = 5
+_MOST_UNEXAMINED = 10
 
 
 def _rerun_flags(settings: Settings) -> tuple[str, ...]:
@@ -67,6 +68,8 @@ def print_summary(console: Console, run: Run, grouped: Grouped, tally: Tally, se
     say(console)
     for message, times in tally.errors.most_common(_MOST_ERRORS):
         say(console, (f"{count(times, 'scenario')} not judged", "yellow"), f": {message}")
+    for lead in tally.unexamined[:_MOST_UNEXAMINED]:
+        say(console, ("Not examined", "yellow"), f": [{lead.dialect}] {title(lead)}")
     for problem in run.problems:
         say(console, ("Problem", "bold magenta"), f": {problem}")
     verdicts = ", ".join(f"{times} {verdict}" for verdict, times in tally.verdicts.most_common())
@@ -74,7 +77,7 @@ def print_summary(console: Console, run: Run, grouped: Grouped, tally: Tally, se
     say(
         console,
         f"Failures set aside: {tally.repeats} like a finding, {tally.in_baseline} in the baseline, "
-        f"{tally.unconfirmed} not seen again, {tally.unexamined} not examined",
+        f"{tally.unconfirmed} not seen again, {len(tally.unexamined)} not examined",
     )
     if grouped:
         command = shlex.join(["conformance", "run", *_rerun_flags(settings)])

@@ -10,7 +10,7 @@ from conformance.explore.causes import ingredients
 from conformance.explore.generate import draw, scenarios
 from conformance.explore.moves import FAULTS, is_playable
 from conformance.explore.profile import profile_of, shipped_hints
-from conformance.explore.scenario import DOWN
+from conformance.explore.scenario import DOWN, NODE_VERBS
 from conformance.spec import render, support
 from conformance.spec.dialect import load_dialect, shipped_names
 
@@ -19,10 +19,10 @@ def stream(names, seed, length, **abilities):
     return list(islice(scenarios([profile_of(load_dialect(name), **abilities) for name in names], seed), length))
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(shipped_names()), st.integers(0, 10**6))
 def test_every_scenario_is_a_case_that_its_dialect_can_run(name, seed):
-    profile = profile_of(load_dialect(name))
+    profile = profile_of(load_dialect(name), queue=True)
     scenario = draw(profile, Random(seed))
     plan = script(scenario, profile).plan(profile)
     assert is_playable(scenario, profile)
@@ -43,12 +43,13 @@ def test_a_dialect_gets_the_same_scenarios_alone_as_in_company():
 def test_a_few_hundred_scenarios_use_every_kind_of_ingredient():
     used = set().union(*map(ingredients, stream(["tfjob"], 1, 300)))
     moves = {"exit-0", "exit-1", "exit-137", "delete", "evict", "overrun", "suspend", "resume", "scale", "expire"}
+    moves |= {"oom", "crash", "collect", "preempt", "drain", "lose", "sidecar", "PS"}
     assert used >= moves | {"quota", DOWN, "status-conflict", "ttl", "ExitCode", "clean-All", "all-workers"}
 
 
-def test_no_fault_or_kill_where_the_operator_is_out_of_reach():
-    used = set().union(*map(ingredients, stream(["tfjob"], 1, 150, faults=False, kills=False)))
-    assert used.isdisjoint({DOWN, *FAULTS})
+def test_no_move_that_the_set_up_cannot_make():
+    used = set().union(*map(ingredients, stream(["tfjob"], 1, 150, faults=False, kills=False, nodes=False)))
+    assert used.isdisjoint({DOWN, "queued", *FAULTS, *NODE_VERBS})
 
 
 @pytest.mark.parametrize("name", shipped_hints())

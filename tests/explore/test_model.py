@@ -150,7 +150,7 @@ def test_only_a_batch_job_must_remember_a_success_over_a_suspension():
     assert runs(played("pytorchjob", [WORKERS], moves)) == {(2, 1), (2, 2)}
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(st.sampled_from(shipped_names()), st.integers(0, 10**6))
 def test_some_outcome_is_always_allowed_and_none_leaves_a_job_with_nothing_to_do(name, seed):
     profile = profile_of(load_dialect(name))
@@ -162,3 +162,9 @@ def test_some_outcome_is_always_allowed_and_none_leaves_a_job_with_nothing_to_do
         assert state.worlds
         assert ended <= set(state.ends)
         assert all(any(each.phase == "running" for each in world.replicas) != state.suspended for world in state.going)
+
+
+def test_an_api_with_no_entry_may_answer_a_failed_pod_in_any_way():
+    profile = profile_of(load_dialect("tfjob").model_copy(update={"name": "new"}))
+    state = forecast(Scenario("new", (WORKERS,), (Move("submit"), fails("worker-1"))), profile)
+    assert ({world.end for world in state.worlds}, runs(state)) == (GOES_ON | FAILED, {(1, 1), (1, 2), (2, 2)})

@@ -49,12 +49,24 @@ def test_a_bug_of_one_move_shrinks_to_three_steps():
     assert len(script(found, PROFILE).data["steps"]) == 3
 
 
+def test_two_ways_to_a_pod_that_is_not_replaced_shrink_to_one_cause():
+    def fails(scenario):
+        ways = {(scenario.group(move.role).restart, move.verb, move.number) for move in scenario.moves if move.pod}
+        return ways & {("OnFailure", "overrun", 0), ("ExitCode", "exit", 137)}
+
+    leads = [
+        Scenario("pytorchjob", (Group("worker", 2, restart),), (Move("submit"), move), rule="pods-match-spec")
+        for restart, move in [("OnFailure", Move("overrun", "worker-1")), ("ExitCode", Move("exit", "worker-0", 137))]
+    ]
+    assert {cause_of(smallest(each, fails)).id for each in leads} == {"pods-match-spec+exit-137+ExitCode"}
+
+
 def test_all_that_a_bug_needs_is_kept_and_nothing_else():
     def fails(scenario):
         verbs = [move.verb for move in scenario.moves]
         return "resume" in verbs and "evict" in verbs and scenario.setting("cleanPodPolicy") and scenario.options
 
-    found = smallest(BUSY, fails)
+    found = smallest(replace(BUSY, rule="no-extra-attempts"), fails)
     assert cause_of(found).needs - {"OnFailure", "ExitCode"} == {
         "suspend",
         "resume",
