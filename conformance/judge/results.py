@@ -108,8 +108,8 @@ class Difference(_Record):
     dialect: str
     subjects: list[str]
     """Objects of one kind, such as `Pod <job>-worker-0`; or `admission`, or `signal`."""
-    at_the_end: bool
-    """Otherwise, as the object was first made."""
+    moment: str
+    """In the first of the cases: `at the end`, `after step 2`, or empty for an object as it was first made."""
     field: str
     was: list[str | None]
     now: str | None

@@ -18,6 +18,7 @@ from conformance.runner.suite import Suite
 
 _MOST_CASES = 12  # in one round; a change that touches every case needs only one of them
 _ROUNDS = 3
+_MOST_EXPOSING = 60  # any further case counts without running again
 
 
 class Rechecks:
@@ -44,7 +45,7 @@ class Rechecks:
             for trial in self._results[case, invariant.dialect].trials
             if invariant.case in trial.broken
         ]
-        self._run_again(exposing[:_MOST_CASES], "a new way to break an invariant")
+        self._run_again(exposing[:_MOST_EXPOSING], "a new way to break an invariant")
 
     def against(self, snapshot: Snapshot) -> SnapshotCheck:
         samples = self._samples(self._results.values())

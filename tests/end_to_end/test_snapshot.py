@@ -13,7 +13,8 @@ def test_a_change_that_no_case_looks_for_fails_the_gate_until_it_is_accepted(con
     flags, file = ("--cases", conformance.case("runs", CASE)), conformance.folder / "snapshot.yaml"
     assert conformance.run(*flags, "--account").code == 0
     assert conformance("snapshot", conformance.out).code == 0
-    assert "ResourceQuota unwatched" in (learnt := file.read_text())
+    learnt = file.read_text()
+    assert "ResourceQuota unwatched" in learnt
     file.write_text(learnt.replace("spec.restartPolicy: Never", "spec.restartPolicy: Always"))
 
     assert conformance.run(*flags, "--snapshot", file).code == 1

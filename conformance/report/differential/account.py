@@ -1,8 +1,8 @@
 """The account of one trial: all that the operator did, in words that two runs of one build share.
 
 It has a section for each object as it was first made, which no race touches; one for what admission refused; and one
-for how things stood at the end, if they came to rest. Events, and conditions that a job only passed through, depend on
-timing, so they are kept apart.
+for how things stood at each moment of rest, such as the end. Events, and conditions that a job only passed through,
+depend on timing, so they are kept apart.
 """
 
 import re
@@ -13,8 +13,10 @@ from conformance.judge.timeline import Entry
 from conformance.report.differential.fields import Fields, Masks
 from conformance.spec import paths
 from conformance.spec.model import Json
+from conformance.spec.timing import USUAL
 
 ADMISSION, END = "admission", "at the end"
+_AFTER = "after step "
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 _CLUSTERS_OWN = re.compile(r"default-scheduler|kubelet|.*(node|taint|endpoint|volume|autoscaler|garbage).*")
 _NUMBER = re.compile(r"\d+")
@@ -38,28 +40,51 @@ def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -
     jobs = {each["uid"]: each["job"] for each in timeline if each["type"] == "submitted" and "uid" in each}
     masks = Masks(_names(timeline, lives, jobs))
     given = [item for each in timeline if each["type"] == "submitted" for item in each["manifests"]]
-    found, ending = Account({ADMISSION: dict(_refusals(timeline, masks))}), {}
-    for subject, same in _by_subject(lives, jobs, masks, header["namespace"]).items():
-        first, last = same[0].versions[0], same[-1]
-        is_job = first["metadata"]["uid"] in jobs
-        made = masks.fields(_without_status(first))
+    found, namespace = Account({ADMISSION: dict(_refusals(timeline, masks))}), header["namespace"]
+    for subject, same in _by_subject(lives, jobs, masks, namespace).items():
+        first = same[0].versions[0]
         asked = next((masks.fields(each) for each in given if _is_manifest_of(each, first)), {})
-        found.sections[subject] = _changed(asked, made)
-        # How far an object had got when it was deleted is a race.
-        is_going = last.is_gone or "deletionTimestamp" in last.versions[-1]["metadata"]
-        final = _without_status(last.versions[0]) if is_going else last.versions[-1]
-        changes = _changed(made, masks.fields(_in_short(final) if is_job else _without_status(final)))
-        ending[subject] = _fate(same)
-        ending |= {f"{subject}: {path}": value for path, value in changes.items()}
-        for version in (version for life in same for version in life.versions) if is_job and objects else ():
-            found.signals.update(_conditions(version, header["plan"]["dialect"], masks))
-    if objects is not None:
-        found.signals.update(_events(lives, jobs, masks))
+        found.sections[subject] = _changed(asked, masks.fields(_without_status(first)))
+    if objects is None:
+        return found
+    for moment, until in _rests(timeline, objects):
+        subjects = _by_subject(_lives([each for each in objects if each["t"] <= until]), jobs, masks, namespace)
+        found.sections[moment] = dict(_state(subjects, jobs, masks))
+    versions = (version for uid in jobs if uid in lives for version in lives[uid].versions)
+    found.signals = {text for each in versions for text in _conditions(each, header["plan"]["dialect"], masks)}
+    found.signals.update(_events(lives, jobs, masks))
     for alias in jobs.values():  # it is the same signal whichever job has it
         found.signals = {each.replace(f"<{alias}>", "<job>").replace(">-other", ">") for each in found.signals}
-    if objects and objects[-1]["type"] == "rest":
-        found.sections[END] = ending
     return found
+
+
+def is_moment(section: str) -> bool:
+    return section == END or section.startswith(_AFTER)
+
+
+def _rests(timeline: Sequence[Entry], objects: Sequence[Entry]) -> Iterator[tuple[str, float]]:
+    """A window closes only once the operator is known to be awake, so one that ends in stillness is a rest too."""
+    stillness = USUAL.reordering * timeline[0]["plan"].get("time_scale", 1)
+    changes = [each["t"] for each in objects if each["type"] == "object" and each["object"]["kind"] != "Event"]
+    last_action = max((each["step"] for each in timeline if each["type"] == "action"), default=0)
+    for close in (each for each in timeline if each["type"] == "close" and each["step"] < last_action):
+        if not any(close["t"] - stillness < at <= close["t"] for at in changes):
+            yield f"{_AFTER}{close['step']}", close["t"]
+    if objects and objects[-1]["type"] == "rest":
+        yield END, objects[-1]["t"]
+
+
+def _state(subjects: dict[str, list[_Life]], jobs: dict[str, str], masks: Masks) -> Iterator[tuple[str, str]]:
+    """What became of each object, and its fields that are no longer as it was made."""
+    for subject, same in subjects.items():
+        first, last = same[0].versions[0], same[-1]
+        final = last.versions[-1]
+        if last.is_gone or "deletionTimestamp" in final["metadata"]:
+            final = _without_status(last.versions[0])  # how far it had got when it was deleted is a race
+        final = _in_short(final) if first["metadata"]["uid"] in jobs else _without_status(final)
+        yield subject, _fate(same)
+        for path, value in _changed(masks.fields(_without_status(first)), masks.fields(final)).items():
+            yield f"{subject}: {path}", value
 
 
 def _lives(entries: Sequence[Entry]) -> dict[str, _Life]:

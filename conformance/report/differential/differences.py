@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from conformance.judge.results import Difference
-from conformance.report.differential.account import END
+from conformance.report.differential.account import END, is_moment
 from conformance.report.differential.samples import Key, Sampled, Samples
 from conformance.report.differential.snapshot import ABSENT, Expected, Snapshot, Values, sections_of
 from conformance.report.differential.snapshot_file import in_order
@@ -27,11 +27,11 @@ class Finding:
 
     @property
     def subject(self) -> str:
-        return self.path.partition(": ")[0] if self.section == END else self.section
+        return self.path.partition(": ")[0] if is_moment(self.section) else self.section
 
     @property
     def field(self) -> str:
-        return self.path.partition(": ")[2] if self.section == END else self.path
+        return self.path.partition(": ")[2] if is_moment(self.section) else self.path
 
     @property
     def change(self) -> tuple[object, ...]:
@@ -44,7 +44,7 @@ class Finding:
 
     @property
     def _place(self) -> tuple[object, ...]:
-        return self.key[0], self.section == END, self.subject.partition(" ")[0], self.field
+        return self.key[0], is_moment(self.section), self.subject.partition(" ")[0], self.field
 
 
 def comparable(snapshot: Snapshot, samples: Samples) -> Samples:
@@ -77,14 +77,14 @@ def differences(found: list[Finding]) -> list[Difference]:
         Difference(
             dialect=group[0].key[0],
             subjects=list(dict.fromkeys(each.subject for each in group)),
-            at_the_end=group[0].section == END,
+            moment=group[0].section if is_moment(group[0].section) else "",
             field=group[0].field,
             was=in_order(group[0].was),
             now=group[0].now,
-            cases=list(dict.fromkeys(each.key[1] for each in sorted(group, key=lambda each: -each.trials))),
+            cases=list(dict.fromkeys(each.key[1] for each in group)),
             confirmed=any(each.trials >= CONFIRMING for each in group),
         )
-        for group in by_change(found)
+        for group in (sorted(each, key=lambda each: (-each.trials, each.section != END)) for each in by_change(found))
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from conformance.judge.results import Environment
-from conformance.report.differential.account import END, Account
+from conformance.report.differential.account import END, Account, is_moment
 from conformance.report.differential.samples import Key, Samples
 
 Values = frozenset[str | None]  # several where there is a race; None is the field's absence
@@ -58,7 +58,7 @@ def learn(snapshot: Snapshot, samples: Samples, as_races: bool = False) -> Snaps
             for name, section in old.sections.items():
                 if name in sections:
                     sections[name] = _with_races(sections[name], section, as_races)
-                elif as_races or ending is None or None in old.sections.get(END, {}).get(name, ()):
+                elif as_races or is_moment(name) or ending is None or None in old.sections.get(END, {}).get(name, ()):
                     sections[name] = section
         snapshot.cases[key] = Expected(sampled.digest, sections)
     _learn_signals(snapshot, samples, as_races)

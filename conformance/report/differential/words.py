@@ -17,7 +17,7 @@ def sentence(difference: Difference) -> str:
     if first == SIGNAL:
         return f"{'New' if difference.now else 'Gone'}: {difference.field}"
     subject = first + (f" and {len(others)} more" if others else "")
-    moment = ", at the end" if difference.at_the_end else ", as made" if first[0].isupper() else ""
+    moment = f", {difference.moment}" if difference.moment else ", as made" if first[0].isupper() else ""
     texts = [each for each in (*difference.was, difference.now) if each is not None]
     same = next((at for at, letters in enumerate(zip_longest(*texts)) if len(set(letters)) > 1), 0)
     absent = "not set" if difference.field else "never made"
