@@ -22,6 +22,7 @@ class Observed:
         self.now = 0.0
         self.objects: dict[str, Tracked] = {}
         self.uids: dict[str, str] = {}  # by the job's name in the case
+        self.wrappers: dict[str, Json] = {}  # likewise, for a job that another controller made: `uid` and `ownPods`
         self.rejections: dict[str, str] = {}
         self.patch_rejected = False
         self.logs: dict[str, Entry] = {}  # the last read of each pod
@@ -35,7 +36,7 @@ class Observed:
         """A copy to which entries can be applied without changing this one."""
         other = copy.copy(self)
         other.objects = {uid: copy.copy(each) for uid, each in self.objects.items()}
-        for name in ("uids", "rejections", "logs", "faults", "groups", "renamed"):
+        for name in ("uids", "wrappers", "rejections", "logs", "faults", "groups", "renamed"):
             setattr(other, name, dict(getattr(self, name)))
         return other
 
@@ -48,6 +49,7 @@ class Observed:
                 self.logs[entry["uid"]] = entry
             case "submitted" if "uid" in entry:
                 self.uids[entry["job"]] = entry["uid"]
+                self.wrappers |= {entry["job"]: entry["wrapper"]} if "wrapper" in entry else {}
             case "submitted":
                 self.rejections[entry["job"]] = entry["rejected"]
             case "fault":
@@ -111,16 +113,26 @@ class Observed:
         return [each for each in self.objects.values() if each.owners & family]
 
     def applied(self) -> list[Tracked]:
-        """What the case applied, or the user's file holds beside its job."""
+        """What the case applied or wrapped a job in, or the user's file holds beside its job."""
         named = {(each["kind"], manifest.name_of(each)) for each in (*self.plan.applied, *self.plan.users_objects)}
         found = (each for each in self.objects.values() if each.uid not in self.uids.values())
-        return [each for each in found if (each.kind, self.as_written(each.name)) in named] if named else []
+        wrappers = [self.objects[uid] for uid in self._wrapper_uids() if uid in self.objects]
+        return wrappers + ([each for each in found if (each.kind, self.as_written(each.name)) in named] if named else [])
+
+    def _wrapper_uids(self) -> set[str]:
+        """Known even if their kind is not watched."""
+        return {each["uid"] for each in self.wrappers.values()}
+
+    def _serves_a_wrapper(self, item: Tracked) -> bool:
+        labels = item.raw["metadata"].get("labels", {}).items()
+        return any(each["ownPods"] and each["ownPods"].items() <= labels for each in self.wrappers.values())
 
     def strays(self, alias: str) -> list[Tracked]:
         """Pods and objects that were plainly made for the job, and yet whose owner chain reaches no job."""
         if (job := self.job(alias)) is None:
             return []
-        roots = {*self.uids.values(), *(each.uid for each in self.applied())}
+        roots = {*self.uids.values(), *self._wrapper_uids(), *(each.uid for each in self.applied())}
+        roots |= {each.uid for each in self.objects.values() if self._serves_a_wrapper(each)}
         known = roots | {each.uid for each in self._descendants(roots)}
         return [
             each
@@ -134,7 +146,8 @@ class Observed:
             found = [each for each in self.objects.values() if self.as_written(each.name) == name]
         else:
             ours = self.applied() if applied else []
-            found = [*self.owned(alias), *ours, *self._descendants({each.uid for each in ours})]
+            roots = {each.uid for each in ours} | (self._wrapper_uids() if applied else set())
+            found = [*self.owned(alias), *ours, *self._descendants(roots)]
         return list({each.uid: each for each in found if each.present and each.kind == kind}.values())
 
     def named_by(self, alias: str, condition: Condition) -> list[Tracked]:

@@ -67,7 +67,8 @@ class Installer:
         return main
 
     def await_others(self) -> None:
-        for each in self._current:
+        """Twice over: one with no probe looks ready at first, and may since have crashed for want of another."""
+        for each in self._current * 2:
             if each["kind"] == "Deployment":
                 await_rollout(self._created.api, self._created.path(each))
 

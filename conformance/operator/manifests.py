@@ -13,6 +13,8 @@ from conformance.operator.fetching import Fetcher, is_remote, releases_url
 from conformance.operator.images import move_images
 from conformance.operator.pods import container_of
 from conformance.operator.selection import Selection
+from conformance.operator.source import WEBHOOK_KINDS
+from conformance.spec import paths
 from conformance.spec.model import Json
 
 FILES_FOLDER = "/conformance-files"
@@ -31,10 +33,22 @@ def render(selection: Selection, source: Path | None, releases: str | None, say:
         else:
             manifests = _published(Template(install.release or "").substitute(versions), release, fetcher)
     move_images(manifests, install.moved_images)
-    main = container_of(main_deployment(selection, manifests), selection.spec.container)
+    deployment = main_deployment(selection, manifests)
+    spare_own_pods(manifests, deployment["metadata"]["namespace"])
+    main = container_of(deployment, selection.spec.container)
     if release and install.image:
         main["image"] = Template(install.image).substitute(versions)
     return manifests
+
+
+def spare_own_pods(manifests: list[Json], namespace: str) -> None:
+    """The Deployment starts after its webhooks, and one that has to admit its own server's pod would never answer."""
+    for webhook in (webhook for each in manifests if each["kind"] in WEBHOOK_KINDS for webhook in each.get("webhooks") or []):
+        on_pods = any("pods" in rule.get("resources", []) for rule in webhook.get("rules") or [])
+        if on_pods and paths.read(webhook, "clientConfig.service.namespace") == namespace:
+            others = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": [namespace]}
+            rules = paths.read(webhook, "namespaceSelector.matchExpressions") or []
+            paths.write(webhook, "namespaceSelector.matchExpressions", [*rules, others])
 
 
 def _published(url: str, release: str, fetcher: Fetcher) -> list[Json]:

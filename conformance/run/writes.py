@@ -48,7 +48,8 @@ def apply_within(api: "Api", namespace: str, manifest: Json) -> Json:
     return api.apply({**manifest, "metadata": metadata}, namespace)
 
 
-def create_job(api: "Api", namespace: str, rendered: Rendered, timing: Timing) -> Json:
+def create_job(api: "Api", namespace: str, rendered: Rendered, timing: Timing, just_prepared: bool = False) -> Json:
+    """A webhook may need a moment to see the supporting objects, or what else was `just_prepared`."""
     for manifest in rendered.supporting:
         apply_within(api, namespace, manifest)
     path = api.path_of(rendered.job["apiVersion"], rendered.job["kind"], namespace)
@@ -58,7 +59,7 @@ def create_job(api: "Api", namespace: str, rendered: Rendered, timing: Timing) -
             return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
         except ApiError as error:
             by_webhook = "admission webhook" in error.detail
-            if not (rendered.supporting and by_webhook) or time.monotonic() > deadline:
+            if not ((rendered.supporting or just_prepared) and by_webhook) or time.monotonic() > deadline:
                 raise
         time.sleep(0.3)
 

@@ -2,18 +2,21 @@
 
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
 from conformance.cluster.rest import ApiError
+from conformance.errors import NeedsHarnessError
 from conformance.run.jobs import await_stored
+from conformance.run.wrapped import await_job, create_wrapper
 from conformance.run.writes import create_job, is_refusal
-from conformance.spec import manifest
+from conformance.spec import groups, manifest, wrapper
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.describe import job_name
-from conformance.spec.job import Job, with_timers_stretched
+from conformance.spec.dialect import Settings
+from conformance.spec.job import LEADER, Job, with_timers_stretched
 from conformance.spec.model import Json, Model
 from conformance.spec.render import Rendered
 from conformance.spec.shell import Shell
@@ -34,18 +37,30 @@ class Submit(Action, Model):
     job: Job | None = None
     """The case's own job, if left out."""
     other_namespace: bool = False
+    through: Annotated[str, AfterValidator(wrapper.known)] | None = None
+    """Have this neighbour create the job."""
+    wrapper_fields: Settings = {}
+    """Set in the object that the neighbour is given, by field path. `${primaryLabels}` selects the API's primary pod."""
+
+    @model_validator(mode="after")
+    def _has_a_wrapper(self) -> Self:
+        if self.wrapper_fields and not self.through:
+            raise ValueError("'wrapperFields' goes with 'through' only")
+        return self
 
     @property
     def effects(self) -> Effects:
-        return Effects(job=self.as_, submits=True, new_job=self.job)
+        return Effects(job=self.as_, submits=True, new_job=self.job, leaves_objects=bool(self.through))
 
     def words(self) -> str:
-        return f"submit {job_name(self.as_)}"
+        return f"submit {job_name(self.as_)}" + (f" through {self.through}" if self.through else "")
 
     def stretched(self, factor: float) -> Self:
         return self.model_copy(update={"job": with_timers_stretched(self.job, factor)}) if self.job else self
 
     def by_hand(self, shell: Shell) -> str:
+        if self.through:
+            raise NeedsHarnessError(f"a job that {self.through} creates")
         shell.require_main(self.as_)
         return shell.submit()
 
@@ -55,9 +70,16 @@ class Submit(Action, Model):
         rendered = trial.render(self.as_)
         if trial.plan.users_job:
             rendered = _without_unserved(trial, rendered)
+        fields: Json = {"job": self.as_} | ({"changes": rendered.changes} if rendered.changes else {})
+        if self.through:
+            stored = self._have_created(trial, namespace, self._wrapped(trial, self.through, rendered), fields)
+        else:
+            stored = self._create(trial, namespace, rendered, fields)
+        await_stored(trial, stored, rendered.asked)
+
+    def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered, fields: Json) -> Json:
         trial.manifests[self.as_] = rendered.job
-        fields: Json = {"job": self.as_, "manifests": [*rendered.supporting, rendered.job]}
-        fields |= {"changes": rendered.changes} if rendered.changes else {}
+        fields = fields | {"manifests": [*rendered.supporting, rendered.job]}
         sent = time.monotonic()
         try:
             stored = create_job(trial.api, namespace, rendered, trial.timing)
@@ -68,7 +90,28 @@ class Submit(Action, Model):
         trial.recorder.add("submitted", **fields, uid=stored["metadata"]["uid"])
         if self.as_ == MAIN:
             trial.submitted_at = sent
-        await_stored(trial, stored, rendered.asked)
+        return stored
+
+    def _wrapped(self, trial: "ActiveTrial", name: str, rendered: Rendered) -> wrapper.Wrapped:
+        roles, dialect = trial.plan.groups(self.as_), trial.plan.dialect
+        main = roles.get(LEADER) or next(each for each in roles.values() if not each.preparatory)
+        labels = groups.selector(roles, dialect, "primary", "") if "primary" in dialect.selectors else {}
+        # The job has no name yet, so a label that holds it is left out.
+        values = {"container": main.container, "primaryLabels": {key: text for key, text in labels.items() if text}}
+        return wrapper.wrap(name, rendered, self.wrapper_fields, values)
+
+    def _have_created(self, trial: "ActiveTrial", namespace: str, wrapped: wrapper.Wrapped, fields: Json) -> Json:
+        trial.manifests[self.as_] = wrapped.job
+        outer = create_wrapper(trial, namespace, wrapped)
+        stored = await_job(trial, outer)
+        trial.recorder.add(
+            "submitted",
+            **fields,
+            manifests=[*wrapped.supporting, wrapped.object],
+            uid=stored["metadata"]["uid"],
+            wrapper={"uid": outer["metadata"]["uid"], "ownPods": wrapped.own_pods},
+        )
+        return stored
 
 
 def _without_unserved(trial: "ActiveTrial", rendered: Rendered) -> Rendered:
