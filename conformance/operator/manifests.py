@@ -10,7 +10,7 @@ from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError, InputError
 from conformance.operator import kustomize
 from conformance.operator.fetching import Fetcher, is_remote, releases_url
-from conformance.operator.images import move_images
+from conformance.operator.images import containers_in, move_images
 from conformance.operator.pods import container_of
 from conformance.operator.selection import Selection
 from conformance.operator.source import WEBHOOK_KINDS
@@ -19,6 +19,7 @@ from conformance.spec.model import Json
 
 FILES_FOLDER = "/conformance-files"
 _FILES_VOLUME = "conformance-files"
+_PROBE_SECONDS = 20
 
 
 def render(selection: Selection, source: Path | None, releases: str | None, say: Say) -> list[Json]:
@@ -33,12 +34,20 @@ def render(selection: Selection, source: Path | None, releases: str | None, say:
         else:
             manifests = _published(Template(install.release or "").substitute(versions), release, fetcher)
     move_images(manifests, install.moved_images)
+    ease_probes(manifests)
     deployment = main_deployment(selection, manifests)
     spare_own_pods(manifests, deployment["metadata"]["namespace"])
     main = container_of(deployment, selection.spec.container)
     if release and install.image:
         main["image"] = Template(install.image).substitute(versions)
     return manifests
+
+
+def ease_probes(manifests: list[Json]) -> None:
+    """A probe gets one second by default. On a busy node that kills a healthy program, which then counts as a crash."""
+    for container in containers_in(manifests):
+        for probe in filter(None, map(container.get, ("startupProbe", "livenessProbe", "readinessProbe"))):
+            probe["timeoutSeconds"] = max(probe.get("timeoutSeconds", 0), _PROBE_SECONDS)
 
 
 def spare_own_pods(manifests: list[Json], namespace: str) -> None:

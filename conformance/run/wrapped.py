@@ -34,8 +34,8 @@ def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:
         new = (each.raw for each in observed.objects.values() if each.owners and each.uid not in observed.uids.values())
         return [each for each in new if observed.is_job(each) and each["metadata"]["namespace"] == namespace]
 
-    if not trial.pause(made, trial.timing.start, needs_pods=True):
-        complaint = f"{wrapper['kind']} {wrapper['metadata']['name']} made no job within {trial.timing.start:g}s"
+    if not trial.pause(made, trial.timing.rollout, needs_pods=True):
+        complaint = f"{wrapper['kind']} {wrapper['metadata']['name']} made no job within {trial.timing.rollout:g}s"
         raise InfrastructureError(": ".join(filter(None, (complaint, trial.node_delay() or _why(trial, wrapper)))))
     with trial.recorder.lock:
         return made()[0]
