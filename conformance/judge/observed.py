@@ -117,7 +117,9 @@ class Observed:
         named = {(each["kind"], manifest.name_of(each)) for each in (*self.plan.applied, *self.plan.users_objects)}
         found = (each for each in self.objects.values() if each.uid not in self.uids.values())
         wrappers = [self.objects[uid] for uid in self._wrapper_uids() if uid in self.objects]
-        return wrappers + ([each for each in found if (each.kind, self.as_written(each.name)) in named] if named else [])
+        return wrappers + (
+            [each for each in found if (each.kind, self.as_written(each.name)) in named] if named else []
+        )
 
     def _wrapper_uids(self) -> set[str]:
         """Known even if their kind is not watched."""

@@ -52,7 +52,9 @@ def ease_probes(manifests: list[Json]) -> None:
 
 def spare_own_pods(manifests: list[Json], namespace: str) -> None:
     """The Deployment starts after its webhooks, and one that has to admit its own server's pod would never answer."""
-    for webhook in (webhook for each in manifests if each["kind"] in WEBHOOK_KINDS for webhook in each.get("webhooks") or []):
+    for webhook in (
+        webhook for each in manifests if each["kind"] in WEBHOOK_KINDS for webhook in each.get("webhooks") or []
+    ):
         on_pods = any("pods" in rule.get("resources", []) for rule in webhook.get("rules") or [])
         if on_pods and paths.read(webhook, "clientConfig.service.namespace") == namespace:
             others = {"key": "kubernetes.io/metadata.name", "operator": "NotIn", "values": [namespace]}

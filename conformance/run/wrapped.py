@@ -23,7 +23,9 @@ def create_wrapper(trial: "ActiveTrial", namespace: str, wrapped: Wrapped) -> Js
         trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
     labels = {"metadata": {"labels": wrapped.namespace_labels}}
     api.call("PATCH", f"{NAMESPACES}/{namespace}", labels, content_type=MERGE_PATCH)
-    return create_job(api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, just_prepared=True)
+    return create_job(
+        api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, just_prepared=True
+    )
 
 
 def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:

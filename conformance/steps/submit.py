@@ -40,7 +40,7 @@ class Submit(Action, Model):
     through: Annotated[str, AfterValidator(wrapper.known)] | None = None
     """Have this neighbour create the job."""
     wrapper_fields: Settings = {}
-    """Set in the object that the neighbour is given, by field path. `${primaryLabels}` selects the API's primary pod."""
+    """Set, by path, in what the neighbour is given. `${primaryLabels}` selects the API's primary pod."""
 
     @model_validator(mode="after")
     def _has_a_wrapper(self) -> Self:

@@ -18,4 +18,7 @@ def test_a_webhook_on_pods_spares_the_namespace_of_its_own_server():
 def test_probes_get_more_time_and_never_less():
     container = {"livenessProbe": {"periodSeconds": 5}, "startupProbe": {"timeoutSeconds": 60}}
     ease_probes([{"kind": "Deployment", "spec": {"template": {"spec": {"containers": [container]}}}}])
-    assert container == {"livenessProbe": {"periodSeconds": 5, "timeoutSeconds": 20}, "startupProbe": {"timeoutSeconds": 60}}
+    assert container == {
+        "livenessProbe": {"periodSeconds": 5, "timeoutSeconds": 20},
+        "startupProbe": {"timeoutSeconds": 60},
+    }

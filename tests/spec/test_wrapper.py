@@ -4,12 +4,12 @@ import os
 import subprocess
 
 import pytest
+from scripts import Script, plan_for
 
 from conformance.errors import InputError
 from conformance.spec import paths, workload
 from conformance.spec.render import render
 from conformance.spec.wrapper import wrap
-from scripts import Script, plan_for
 
 STEPS = [{"submit": {"through": "katib"}}, {"eventually": {"job": "Succeeded"}}]
 
@@ -22,7 +22,9 @@ def wrapped(dialect, fields=None, **role):
 def test_the_experiment_holds_an_unnamed_job_and_leaves_the_rest_to_katibs_defaults():
     template = wrapped("job").object["spec"]["trialTemplate"]
     assert template.keys() == {"retain", "primaryContainerName", "trialParameters", "trialSpec"}
-    assert template["trialSpec"]["metadata"] == {"annotations": {"training-conformance/rate": "${trialParameters.rate}"}}
+    assert template["trialSpec"]["metadata"] == {
+        "annotations": {"training-conformance/rate": "${trialParameters.rate}"}
+    }
     variables = paths.read(template, "trialSpec.spec.template.spec.containers[0].env")
     assert {"name": workload.PRINT} in variables  # Katib refuses a Job with `value: ""`
 
