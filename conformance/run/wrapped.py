@@ -1,9 +1,10 @@
 """Having another controller create a job, and finding the job that it made."""
 
+import time
 from typing import TYPE_CHECKING
 
 from conformance.cluster.namespaces import NAMESPACES
-from conformance.cluster.rest import MERGE_PATCH, resource_path
+from conformance.cluster.rest import MERGE_PATCH, ApiError, resource_path
 from conformance.errors import InfrastructureError
 from conformance.run.writes import create_job, path_to
 from conformance.spec import paths
@@ -23,9 +24,14 @@ def create_wrapper(trial: "ActiveTrial", namespace: str, wrapped: Wrapped) -> Js
         trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
     labels = {"metadata": {"labels": wrapped.namespace_labels}}
     api.call("PATCH", f"{NAMESPACES}/{namespace}", labels, content_type=MERGE_PATCH)
-    return create_job(
-        api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, just_prepared=True
-    )
+    deadline = time.monotonic() + trial.timing.start
+    while True:
+        try:
+            return create_job(api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, True)
+        except ApiError as error:  # its webhook is not under test, and may be slow to answer a burst
+            if "failed calling webhook" not in error.detail or time.monotonic() > deadline:
+                raise
+        trial.pause(lambda: False, trial.timing.rest)
 
 
 def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:
