@@ -134,6 +134,7 @@ def _beyond_the_template(plan: Plan) -> Iterator[str]:
 def _unplayed(plan: Plan) -> Iterator[str]:
     owners = [*plan.case.jobs().values(), *plan.case.changes()]
     roles: list[PodChanges] = [role for owner in owners if owner for role in owner.roles.values()]
+    roles = [role for role in roles if not role.pod.get("schedulingGates")]  # such a pod never starts
     yield from (f"a main container's own {key}" for role in roles for key in _PROGRAM if role.container.get(key))
     set_by_case = [each for role in roles for each in (role.container, *podspec.containers(role.pod))]
     yield from (f"a container's {key}" for each in set_by_case for key in _UNPLAYED if each.get(key))
