@@ -19,7 +19,10 @@ _HEAD = """#!/bin/sh
 def script(shell: Shell, last: int, unseen: str) -> tuple[str, str]:
     """Up to the step `last`, and what it cannot show, if anything. `unseen` is what no step would."""
     lines, limit = ["# The steps.", "begin"], unseen
-    for position, step in enumerate(shell.plan.steps[: last + 1]):
+    steps = shell.plan.steps[: last + 1]
+    if stand_in := shell.plan.dialect.stand_in:
+        steps, limit = [], f"the operator needs the harness's {stand_in} to answer for the pods"
+    for position, step in enumerate(steps):
         try:
             lines += ["", call("say", step_text(step)), *_lines(shell, step, decides=position == last)]
         except NeedsHarnessError as error:

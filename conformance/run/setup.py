@@ -40,7 +40,9 @@ class Setup:
             return reason, False
         if lack := self.neighbours.lacks(plan):
             return lack
-        reason = support.untestable(plan, self.cluster.scripted_node) or self.nodes.cannot_lend(plan.own_nodes)
+        processes = [each.name for each in operator.spec.processes] if operator.proxy else []
+        reason = support.unanswered(plan, processes) or support.untestable(plan, self.cluster.scripted_node)
+        reason = reason or self.nodes.cannot_lend(plan.own_nodes)
         if any(each.fault for each in plan.effects) and operator.proxy is None:
             reason = reason or "API faults need an operator that is run as a binary"
         if plan.operator_actions:

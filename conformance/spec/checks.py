@@ -96,7 +96,7 @@ def _check_job(documents: Documents | None, dialect: Dialect, name: str, scripte
         layout = next(iter(dialect.roles.values()))
         raise ValueError(f"{name} has no pod template where a {dialect.kind} keeps them, {layout.template}")
     for group in roles:
-        spec = documents.read(f"{group.template}.spec")
+        spec = paths.read(documents.read(group.template) or group.layout.default or {}, "spec")
         # The API server knows the fields better, and names any that it does not; here only the shape matters.
         shapes = (text for _, text in podspec.mistakes(spec, podspec.POD, ("spec",)) if "must be" in text)
         if problem := next(shapes, None) or (not paths.read(spec, "containers[0]") and "it has no container"):

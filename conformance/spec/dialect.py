@@ -54,6 +54,8 @@ class RoleLayout(Model):
     """The API needs this role, so one idle replica is added to a job that lacks it."""
     set: Settings = {}
     """Fields for every job that has this role."""
+    default: Json | None = None
+    """The pod template to give a user's job that has none, where the operator would make one up."""
     args: list[str] = []
     """Arguments, which the workload ignores, that keep the operator from putting its own command in its place."""
 

@@ -163,7 +163,7 @@ def _found(dialect: Dialect, documents: Documents) -> Groups:
             key = name if dialect.other_roles else None
         group = _group(dialect, key, name, None) if key else None
         is_new = group and all(group.template != each.template for each in groups.values())
-        if group and is_new and (template := documents.read(group.template)):
+        if group and is_new and (template := documents.read(group.template) or group.layout.default):
             groups[group.key] = replace(group, container=_main_container(template, dialect))
     for key in dialect.roles if dialect.other_roles == "any" else ():  # such as `mpi-launcher`
         alike = (

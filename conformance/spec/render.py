@@ -79,6 +79,9 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
     kept = [item for item in others if not plan.case.scripted or production.is_needed(item, bool(job))]
     changes = [f"left out {item['kind']} {manifest.name_of(item)}" for item in others if item not in kept]
     for group in roles.values():
+        if group.layout.default and not documents.read(group.template):
+            documents.write({group.template: group.layout.default})
+            changes.append(f"{group.name}: added {group.template}, in place of the operator's own")
         spec = documents.read(f"{group.template}.spec")
         if not plan.case.scripted:
             changes += scripting.tag(spec, group)

@@ -1,6 +1,6 @@
 """Whether a dialect can express a plan, and whether a set-up can test it. Both follow from what the case uses."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import get_args
 
 from conformance.spec import groups, podspec
@@ -45,17 +45,22 @@ def untestable(plan: Plan, scripted_node: bool) -> str | None:
     """Why the user's job file, or the node, cannot show a behaviour that the API has."""
     if plan.template and (reason := next(_beyond_the_template(plan), None)):
         return reason
-    if plan.dialect.stand_in and not scripted_node:
-        return (
-            f"the operator asks a {plan.dialect.kind}'s pods for its state, and {plan.dialect.stand_in} answers for "
-            "them only beside a binary; use --cluster local with --binary"
-        )
     if not scripted_node:
         return None
     if not plan.case.scripted:
         return "the scripted node cannot run a manifest's own containers; use --cluster kind, or workload: scripted"
     unplayed = next(_unplayed(plan), None)
     return unplayed and f"the scripted node cannot play {unplayed}; use --cluster kind"
+
+
+def unanswered(plan: Plan, processes: Collection[str]) -> str | None:
+    """Why the operator would wait in vain for the job's program. `processes` are those that run on this machine."""
+    if not (name := plan.dialect.stand_in):
+        return None
+    asks = f"the operator asks a {plan.dialect.kind}'s pods for its state, and the process {name} answers"
+    if name not in processes:
+        return f"{asks} for them only beside a binary; use --operator with --binary"
+    return None if plan.case.scripted else f"{asks} only for scripted ones; use workload: scripted"
 
 
 def _missing(plan: Plan) -> Iterator[str]:

@@ -150,5 +150,5 @@ def test_a_usual_feature_is_missing_only_where_a_dialect_says_so():
 
 def test_nothing_is_judged_without_the_dialects_stand_in():
     plan = plan_for(ENDS, "rayjob")
-    assert support.untestable(plan, scripted_node=True) is None
-    assert "ray-dashboard" in support.untestable(plan, scripted_node=False)
+    assert support.unanswered(plan, ["kuberay", "ray-dashboard"]) is None
+    assert "ray-dashboard" in support.unanswered(plan, ["kuberay"])

@@ -280,3 +280,17 @@ def test_a_trainjobs_pods_are_patched_through_a_runtime_patch():
         "spec.runtimePatches[0].trainingRuntimeSpec.template.spec.replicatedJobs[name=node].template.spec.template"
     )
     assert documents.read(f"{patched}.spec") == {"nodeSelector": {"a": "b"}}
+
+
+def test_a_ray_job_gets_the_submitter_that_its_operator_would_have_made_up():
+    plan = on_top("success/leader-decides", "rayjob")
+    assert shape(plan) == {
+        "leader": ("submitter", 1),
+        "head": ("head", 1),
+        "loaders": ("loaders", 1),
+        "worker": ("slices", 1),
+    }
+    rendered = render.render(plan, "main", "workload")
+    assert paths.read(rendered.job, "spec.submitterPodTemplate.spec.containers[0].image") == "workload"
+    assert not {"submissionMode", "ttlSecondsAfterFinished", "backoffLimit"} & rendered.job["spec"].keys()
+    assert "submitter: added spec.submitterPodTemplate, in place of the operator's own" in rendered.changes
