@@ -35,7 +35,7 @@ rules:
     verbs: [create]
   - apiGroups: [""]
     resources: [events]
-    verbs: [list]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [services]
     verbs: [list, watch, delete]
@@ -52,6 +52,7 @@ rules:
       - jobset-controller
       - jobset-controller-manager
       - kubeflow-trainer-controller-manager
+      - kuberay-operator
       - mpi-operator
       - training-operator
       - volcano-controllers
@@ -75,6 +76,12 @@ rules:
   - apiGroups: [batch.volcano.sh]
     resources: [jobs]
     verbs: [create, list, watch, patch, delete]
+  - apiGroups: [ray.io]
+    resources: [rayjobs]
+    verbs: [create, list, watch, patch, delete]
+  - apiGroups: [ray.io]
+    resources: [rayclusters]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -11,8 +11,8 @@ from conformance.doctor.cluster import check_cluster
 from conformance.doctor.images import find_image
 from conformance.errors import ExitCode, InputError
 from conformance.operator import provide as operators
-from conformance.operator.images import containers_in
 from conformance.operator.handle import OperatorOptions
+from conformance.operator.images import containers_in
 from conformance.operator.manifests import main_deployment, render
 from conformance.operator.pods import container_of
 from conformance.operator.program import ask

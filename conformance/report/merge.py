@@ -65,7 +65,9 @@ def merge(shards: Sequence[Source]) -> Run:
 def _merge_checks(checks: list[SnapshotCheck]) -> SnapshotCheck | None:
     same: dict[str, Difference] = {}
     for each in (each for check in checks for each in check.differences):
-        first = same.setdefault(each.model_dump_json(exclude={"cases", "confirmed", "moment", "subjects"}), each.model_copy())
+        first = same.setdefault(
+            each.model_dump_json(exclude={"cases", "confirmed", "moment", "subjects"}), each.model_copy()
+        )
         first.cases, first.confirmed = list(dict.fromkeys(first.cases + each.cases)), first.confirmed or each.confirmed
     compared, unknown = (
         sum(each.compared for each in checks),

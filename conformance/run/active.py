@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
@@ -10,8 +10,10 @@ from typing import NoReturn
 from conformance.cluster.api import Api
 from conformance.cluster.disruption import placement
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
+from conformance.cluster.rest import ApiError
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
+from conformance.operator.rights import denials_in
 from conformance.run.canary import Reaction
 from conformance.run.clusterwide import TRIAL_LABEL, ClusterWide
 from conformance.run.kinds import served_as
@@ -127,7 +129,19 @@ class ActiveTrial:
                 by_name = any(each.object == kind.kind and each.name for _, each in self.plan.case.conditions())
                 scope = None, "" if by_name else f"{TRIAL_LABEL}={self.namespace}"
             if not any((each.kind, (each.namespace, each.selector)) == (kind, scope) for each in self.watches):
-                self.watches.append(Watch(self.api, self.recorder, kind, *scope))
+                is_other = kind.kind in self.plan.named_kinds() - {each.kind for each in self.plan.dialect.owners}
+                with self.rights_optional() if is_other else nullcontext():
+                    self.watches.append(Watch(self.api, self.recorder, kind, *scope))
+
+    @contextmanager
+    def rights_optional(self) -> Iterator[None]:
+        """For objects other than jobs and their pods: a run may well be denied Secrets, and can do the other cases."""
+        try:
+            yield
+        except ApiError as error:
+            if error.status == 403 and (denied := denials_in(error.detail)):
+                self.give_up(f"this run has no right to {min(denied)}", untestable=True)
+            raise
 
     def _name_cluster_wide(self, namespace: str) -> None:
         for kind, name in self.cluster_wide.names:
@@ -222,6 +236,8 @@ class ActiveTrial:
 
     def _look_for_obstacles(self, needs_pods: bool) -> None:
         self.obstacles.read_events(self.namespace)
+        if refusal := self.obstacles.forbidden_by_cluster():
+            self.give_up(f"this cluster forbids the pods that the case asks for: {refusal}", untestable=True)
         with self.recorder.lock:
             self.stuck = self.obstacles.lasting()
         reason = self.stuck[0].reason if self.stuck else None

@@ -20,6 +20,7 @@ _NO_IMAGE = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidIm
 _FITS_NO_NODE = re.compile(r"Preemption is not helpful|Insufficient \S+/|didn't match Pod's node affinity")
 _MAY_PASS = re.compile(r"No preemption victims|node\.kubernetes\.io/")
 _NO_POD = re.compile(r"forbidden: .*(not found|no PriorityClass)|is invalid: ")
+_TOO_PRIVILEGED = re.compile("violates PodSecurity|security context constraint")
 # The fields of a pod with which a job can ask for each obstacle.
 _PLACEMENT = ("nodeSelector", "affinity", "resources", "volumes", "schedulerName", "topologySpreadConstraints")
 _ASKED_BY = {
@@ -113,6 +114,11 @@ class Obstacles:
                 "items"
             ]
             self._events_read = time.monotonic()
+
+    def forbidden_by_cluster(self) -> str | None:
+        """Its plain pods are admitted, as the canary has shown, so it is the case's own fields that are not."""
+        messages = (each.get("message", "") for each in self._events if self._asked and not self._fixed_cluster)
+        return next(filter(_TOO_PRIVILEGED.search, messages), None)
 
     def lasting(self) -> list[Obstacle]:
         pods = [each for each in self._observed.objects.values() if isinstance(each, Pod)]

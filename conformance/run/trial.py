@@ -1,7 +1,7 @@
 """Running one trial: the steps in order, then the evidence, then the clean-up."""
 
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from conformance import ownfiles
 from conformance.cluster.namespaces import delete_namespace, keep_namespace
@@ -107,7 +107,8 @@ def _perform(trial: ActiveTrial, action: Action) -> dict[str, str]:
     deadline = time.monotonic() + trial.timing.breakpoint
     while True:
         try:
-            action.perform(trial)
+            with trial.rights_optional() if action.effects.applies or action.effects.kind else nullcontext():
+                action.perform(trial)
             return {}
         except UnknownFieldError as error:
             trial.give_up(str(error))

@@ -91,13 +91,14 @@ def run_name(run: Run) -> str:
 
 
 def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
-    """Those that the run lacks, of the cases that one of its dialects can express."""
+    """Those that the run lacks, of the cases that one of its dialects can express and that need no neighbour."""
     dialects = [load_dialect(name) for name in {each.dialect for each in run.results}]
     ran = {each.case for each in run.results}
     return {
         file.id
         for file in files
-        if file.id not in ran and not all(support.unsupported(plan) for each in dialects for plan in plans(file, each))
+        if not (file.id in ran or file.case.with_)
+        and not all(support.unsupported(plan) for each in dialects for plan in plans(file, each))
     }
 
 
@@ -125,12 +126,17 @@ def add(run: Run) -> Path:
         )
     path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
     cells = {(each.case, each.dialect): each for each in run.results}
-    if (run.selection.cases or run.selection.dialects) and path.exists():
-        for old in read_run(path).results:
+    earlier = read_run(path) if path.exists() else run
+    for old in earlier.results:
+        new = cells.get(cell := (old.case, old.dialect))
+        if new is None:
+            cells |= {cell: old} if run.selection.cases or run.selection.dialects else {}
+        elif new.untestable and old.verdict != "unsupported":  # as another run had the neighbour or the next version
+            cells[cell] = old
+        elif run.selection.cases and old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
             # A few cases cannot acquit an invariant that others broke.
-            if run.selection.cases and old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
-                cells[old.case, old.dialect] = old
-            cells.setdefault((old.case, old.dialect), old)
+            cells[cell] = old.model_copy(update={"exposed_by": sorted({*old.exposed_by, *new.exposed_by})})
+    run.environment.neighbours = earlier.environment.neighbours | run.environment.neighbours
     known = {*INVARIANTS, *(file.id for file in catalogue.load_cases(bundled.CASES))}
     rows = []
     for cell in sorted(cell for cell in cells if cell[0] in known):

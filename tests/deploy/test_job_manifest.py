@@ -43,19 +43,16 @@ def test_the_job_apis_are_exactly_those_of_the_shipped_dialects():
     assert {right for right in GRANTED if right[0] not in ("", "apps")} == needed
 
 
-def test_every_case_may_watch_apply_and_delete_what_it_names():
+def test_every_case_may_watch_its_job_and_what_is_between_that_and_its_pods():
+    """A case that lacks a right to any other object is reported as not checked."""
     needed = set()
     dialects = catalogue.known_dialects()
     for file in catalogue.load_cases(bundled.CASES):
         for plan in (plan for each in dialects for plan in plans(file, each) if not support.unsupported(plan)):
             for kind in plan.watched_kinds():
-                needed |= rights(kind.api_version, kind.kind, "list watch")
-            for step in plan.steps:
-                for item in step.effects.applies:
-                    needed |= rights(item["apiVersion"], item["kind"], "create patch")
-                if step.verb == "delete" and (kind := step.effects.kind):
-                    needed |= rights(plan.known_kinds()[kind].api_version, kind, "delete")
-    assert ("", "resourcequotas", "delete") in needed
+                if kind.kind not in plan.named_kinds() - {"Service", "ConfigMap", "Event", "ResourceQuota"}:
+                    needed |= rights(kind.api_version, kind.kind, "list watch")
+    assert ("", "resourcequotas", "watch") in needed
     assert needed - GRANTED == set()
 
 

@@ -44,9 +44,12 @@ def test_the_map_names_only_cases_that_run_on_their_dialect(runnable):
     assert named - runnable == set()
 
 
-def test_the_map_leaves_out_no_case_or_invariant(runnable):
+def test_the_map_and_the_recorded_timelines_leave_out_no_case_or_invariant():
     shown = {target for mutant in MUTANTS.values() for target in mutant.shown_by}
-    assert shown == {case for case, _ in runnable} | INVARIANTS.keys()
+    evidence = Evidence()
+    mutants.add_timelines(evidence, cases := catalogue.load_cases(bundled.CASES), mutants.TIMELINES)
+    recorded = {case for case in evidence.red if evidence.green[case]}
+    assert {*(file.id for file in cases), *INVARIANTS} - shown - recorded == set()
 
 
 def test_no_job_meets_two_defects_and_none_shares_a_process_that_it_would_disturb():

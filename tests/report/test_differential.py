@@ -113,7 +113,9 @@ def test_a_change_is_told_in_words(change, words):
     assert words in told(samples(trial(1)), samples(trial(2, **change)))
 
 
-@pytest.mark.parametrize(("closed_at", "expected"), [(1.5, []), (5, ["Service <job>, after step 0: it was there, is deleted"])])
+@pytest.mark.parametrize(
+    ("closed_at", "expected"), [(1.5, []), (5, ["Service <job>, after step 0: it was there, is deleted"])]
+)
 def test_a_window_that_ends_in_stillness_is_compared_too(closed_at, expected):
     def watched(**more):
         timeline, objects = trial(rests=False, **more)
