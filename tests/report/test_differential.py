@@ -12,6 +12,7 @@ from conformance.judge.results import SnapshotCheck, Trial
 from conformance.redaction.redactor import Redactor
 from conformance.report.differential.account import END, Account, account
 from conformance.report.differential.differences import CONFIRMING, differences, findings
+from conformance.report.differential.fields import Masks
 from conformance.report.differential.samples import Sampled
 from conformance.report.differential.snapshot import Snapshot, learn
 from conformance.report.differential.snapshot_file import read_snapshot, write_snapshot
@@ -20,6 +21,7 @@ from conformance.report.gate import gate
 from conformance.report.merge import Source, merge
 from conformance.report.publish import publish
 from conformance.run.aftermath import without_credentials
+from conformance.spec import workload
 
 RUNNING = {"type": "Running", "status": "True", "reason": "Up"}
 DONE = {"type": "Succeeded", "status": "True", "reason": "Done"}
@@ -122,6 +124,11 @@ def test_a_window_that_ends_in_stillness_is_compared_too(closed_at, expected):
         return samples(([*timeline, {"type": "close", "t": closed_at, "step": 0}], objects))
 
     assert told(watched(), watched(service="deleted")) == expected
+
+
+def test_the_harnesss_own_program_is_masked():
+    container = workload.container("main", "busybox", ["wait"])
+    assert Masks({"x": "x"}).fields(container)["command"] == '["sh", "-c", "<workload>", "main"]'
 
 
 def test_what_a_race_decides_is_no_difference():

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from conformance.spec import workload
 from conformance.spec.model import Json
 
 Fields = dict[str, str]
@@ -24,6 +25,7 @@ _NOT_THE_OPERATORS = re.compile(
     r"|.*\.creationTimestamp$|spec\.(nodeName$|clusterIPs|ipFamil)|.*(\.nodePort$|\[kube-api-access-)"
     r"|.*\[/var/run/secrets/kubernetes\.io/serviceaccount\]"
 )
+_WORKLOAD = f"state={workload.MOUNT}/"
 _ITEM_KEYS = ("mountPath", "name", "type")
 _ORDERED = ("containers", "initContainers")
 
@@ -53,6 +55,9 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
             yield from _leaves(f"{path}.{key}" if key.isidentifier() else f"{path}[{key}]", each)
     elif isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
         yield from _items(path, value)
+    elif isinstance(value, list):
+        # The scripted workload is the harness's, and a new release of that must not look like a change in the operator.
+        yield path, json.dumps(["<workload>" if _WORKLOAD in str(each) else each for each in value], ensure_ascii=False)
     elif value is not None:
         yield path, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
