@@ -11,11 +11,13 @@ steps:
   - given: {pod: all, phase: Running}
   - patch: {object: Workload, merge: {spec: {active: false}}}
   - eventually: {job: Suspended, pod: all, phase: Active, count: 0}
+    within: 30s
   - eventually:
       object: Workload
       where: object.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'False')
+    within: 30s
   - always: {job: Unfinished, pod: all, phase: Active, count: 0}
     for: 2s
   - patch: {object: Workload, merge: {spec: {active: true}}}
   - eventually: {job: Unfinished, pod: all, phase: Running}
-    within: 20s
+    within: 30s

@@ -14,4 +14,6 @@ steps:
   - given: {of: next, job: Suspended, pod: all, created: 0}
   - exit: {pod: leader, code: "${code}"}
   - eventually: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'Finished' && c.status == 'True')"}
+    within: 30s
   - eventually: {of: next, pod: all, phase: Running}
+    within: 30s

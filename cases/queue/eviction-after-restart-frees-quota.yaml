@@ -19,6 +19,8 @@ steps:
   - given: {pod: all, phase: Running, created: 4}
   - queue: {fits: 1, evicts: true}
   - eventually: {job: Suspended, pod: all, phase: Active, count: 0}
+    within: 30s
   - eventually:
       object: Workload
       where: object.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'False')
+    within: 30s

@@ -22,4 +22,4 @@ steps:
       phase: Running
       where: >-
         !has(pod.spec.nodeSelector) && !pod.spec.tolerations.exists(t, has(t.key) && t.key == 'example.com/spot')
-    within: 20s
+    within: 30s

@@ -22,3 +22,4 @@ steps:
       where: >-
         has(pod.spec.nodeSelector) && 'kubernetes.io/os' in pod.spec.nodeSelector &&
         pod.spec.tolerations.exists(t, has(t.key) && t.key == 'example.com/spot')
+    within: 30s

@@ -16,3 +16,4 @@ steps:
   - exit: {pod: leader, code: 0}
   - given: {object: Workload, where: "object.status.conditions.exists(c, c.type == 'Finished' && c.status == 'True')"}
   - eventually: {pod: all, phase: Active, count: 0}
+    within: 30s

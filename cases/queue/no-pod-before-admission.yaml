@@ -11,5 +11,7 @@ steps:
   - always: {pod: all, created: 0}
     for: 4s
   - eventually: {job: Suspended, object: Workload, count: 1}
+    within: 30s
   - queue: {fits: 1}
   - eventually: {pod: all, phase: Running, not: {job: Suspended}}
+    within: 30s

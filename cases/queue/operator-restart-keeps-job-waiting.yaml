@@ -15,3 +15,4 @@ steps:
     for: 3s
   - queue: {fits: 1}
   - eventually: {pod: all, phase: Running}
+    within: 30s

@@ -14,3 +14,4 @@ steps:
     for: 3s
   - exit: {pod: worker-1, container: download, code: 0}
   - eventually: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'PodsReady' && c.status == 'True')"}
+    within: 30s

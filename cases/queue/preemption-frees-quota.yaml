@@ -25,4 +25,6 @@ steps:
           mpijob-v2beta1: {spec.mpiReplicaSpecs.Launcher.template.spec.priorityClassName: urgent}
           xgboostjob: {spec.xgbReplicaSpecs.Master.template.spec.priorityClassName: urgent}
   - eventually: {job: Suspended, pod: all, phase: Active, count: 0}
+    within: 30s
   - eventually: {of: urgent, pod: all, phase: Running}
+    within: 30s

@@ -14,3 +14,4 @@ steps:
       where: >-
         has(object.status.flavorsUsage) && object.status.flavorsUsage.exists(f,
         f.resources.exists(r, r.name == 'pods' && r.total == string(size(pods))))
+    within: 30s

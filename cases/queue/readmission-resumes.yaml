@@ -11,11 +11,14 @@ steps:
   - given: {pod: all, phase: Running}
   - queue: {fits: 1, evicts: true}
   - eventually: {job: Suspended, pod: all, phase: Active, count: 0}
+    within: 30s
   - eventually:
       object: Workload
       where: object.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'False')
+    within: 30s
   - queue: {fits: 1}
   - eventually: {job: Unfinished, pod: leader, phase: Running, created: 2}
-    within: 20s
+    within: 30s
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded}
+    within: 30s

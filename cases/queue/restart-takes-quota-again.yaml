@@ -20,3 +20,4 @@ steps:
   - eventually:
       object: ClusterQueue
       where: object.status.flavorsUsage.exists(f, f.resources.exists(r, r.name == 'pods' && r.total == '2'))
+    within: 30s

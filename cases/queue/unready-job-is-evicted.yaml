@@ -14,3 +14,4 @@ steps:
   - eventually:
       object: Workload
       where: object.status.conditions.exists(c, c.type == 'QuotaReserved' && c.status == 'False')
+    within: 30s

@@ -198,7 +198,8 @@ def crds_of(spec: OperatorSpec, build: Build) -> list[Json]:
     crds: dict[str, Json] = {}
     for process in (each for each in spec.processes if each.crds):
         for part in read_manifests(build.sources[process.name], process.crds, [CRD]):
-            crds[name] = paths.merged(crds[name], part) if (name := part["metadata"]["name"]) in crds else part
+            name = part["metadata"]["name"]
+            crds[name] = paths.merged(crds[name], part) if name in crds else part
     return list(crds.values())
 
 

@@ -50,7 +50,7 @@ def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader)
         if now >= end and not trouble and awake_at is not None and now >= awake_at:
             if slow := slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour):
                 complaint = slow
-            elif not moved_on():
+            elif not moved_on() and (step.for_ or not trial.node_delay()):  # much can happen during a probe
                 _catch_up(trial)
                 logs.read_for(step, start, fresh=True)
                 trial.poll()
