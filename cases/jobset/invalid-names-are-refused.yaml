@@ -20,35 +20,35 @@ steps:
     expect: rejected
   - submit:
       as: group
-      job: {<<: *job, fields: {jobset: {"spec.replicatedJobs[1].groupName": Capital}}}
+      job: {<<: *job, name: group, fields: {jobset: {"spec.replicatedJobs[1].groupName": Capital}}}
     expect: rejected
   - submit:
       as: long-group
-      job: {<<: *job, fields: {jobset: {"spec.replicatedJobs[1].groupName": group-in-64-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
+      job: {<<: *job, name: long-group, fields: {jobset: {"spec.replicatedJobs[1].groupName": group-in-64-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
     expect: rejected
   - submit:
       as: subdomain
-      job: {<<: *job, fields: {jobset: {spec.network.subdomain: two.labels}}}
+      job: {<<: *job, name: subdomain, fields: {jobset: {spec.network.subdomain: two.labels}}}
     expect: rejected
   - submit:
       as: digit-subdomain
-      job: {<<: *job, fields: {jobset: {spec.network.subdomain: 1st}}}
+      job: {<<: *job, name: digit-subdomain, fields: {jobset: {spec.network.subdomain: 1st}}}
     expect: rejected
   - submit:
       as: long-subdomain
-      job: {<<: *job, fields: {jobset: {spec.network.subdomain: domain-in-64-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
+      job: {<<: *job, name: long-subdomain, fields: {jobset: {spec.network.subdomain: domain-in-64-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
     expect: rejected
   - submit:
       as: long-coordinator
-      job: {<<: *job, fields: {jobset: {spec.coordinator.replicatedJob: leader, spec.network.subdomain: domain-in-55-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
+      job: {<<: *job, name: long-coordinator, fields: {jobset: {spec.coordinator.replicatedJob: leader, spec.network.subdomain: domain-in-55-characters-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx}}}
     expect: rejected
   - submit:
       as: manager
-      job: {<<: *job, fields: {jobset: {spec.managedBy: no-domain}}}
+      job: {<<: *job, name: manager, fields: {jobset: {spec.managedBy: no-domain}}}
     expect: rejected
   - submit:
       as: long-manager
-      job: {<<: *job, fields: {jobset: {spec.managedBy: example.com/mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm}}}
+      job: {<<: *job, name: long-manager, fields: {jobset: {spec.managedBy: example.com/mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm}}}
     expect: rejected
   - submit:
       as: pod-fits

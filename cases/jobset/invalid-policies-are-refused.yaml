@@ -11,96 +11,96 @@ job: &job
 steps:
   - submit:
       as: success-target
-      job: {<<: *job, fields: {jobset: {spec.successPolicy: {operator: All, targetReplicatedJobs: [worker, nobody]}}}}
+      job: {<<: *job, name: success-target, fields: {jobset: {spec.successPolicy: {operator: All, targetReplicatedJobs: [worker, nobody]}}}}
     expect: rejected
   - submit:
       as: success-operator
-      job: {<<: *job, fields: {jobset: {spec.successPolicy.operator: Most}}}
+      job: {<<: *job, name: success-operator, fields: {jobset: {spec.successPolicy.operator: Most}}}
     expect: rejected
   - submit:
       as: rule-target
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet, targetReplicatedJobs: [worker, nobody]}]}}}
+      job: {<<: *job, name: rule-target, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet, targetReplicatedJobs: [worker, nobody]}]}}}
     expect: rejected
   - submit:
       as: rule-reason
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet, onJobFailureReasons: [DeadlineExceeded, Bored]}]}}}
+      job: {<<: *job, name: rule-reason, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet, onJobFailureReasons: [DeadlineExceeded, Bored]}]}}}
     expect: rejected
   - submit:
       as: rule-twice
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet}, {name: a, action: RestartJobSet}]}}}
+      job: {<<: *job, name: rule-twice, fields: {jobset: {spec.failurePolicy.rules: [{name: a, action: FailJobSet}, {name: a, action: RestartJobSet}]}}}
     expect: rejected
   - submit:
       as: rule-start
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: 1a, action: FailJobSet}]}}}
+      job: {<<: *job, name: rule-start, fields: {jobset: {spec.failurePolicy.rules: [{name: 1a, action: FailJobSet}]}}}
     expect: rejected
   - submit:
       as: rule-middle
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: a-b, action: FailJobSet}]}}}
+      job: {<<: *job, name: rule-middle, fields: {jobset: {spec.failurePolicy.rules: [{name: a-b, action: FailJobSet}]}}}
     expect: rejected
   - submit:
       as: rule-end
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: "a:", action: FailJobSet}]}}}
+      job: {<<: *job, name: rule-end, fields: {jobset: {spec.failurePolicy.rules: [{name: "a:", action: FailJobSet}]}}}
     expect: rejected
   - submit:
       as: rule-length
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.rules: [{name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa, action: FailJobSet}]}}}
+      job: {<<: *job, name: rule-length, fields: {jobset: {spec.failurePolicy.rules: [{name: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa, action: FailJobSet}]}}}
     expect: rejected
   - submit:
       as: first-depends
-      job: {<<: *job, fields: {jobset: {"spec.replicatedJobs[0].dependsOn": [{name: leader, status: Ready}]}}}
+      job: {<<: *job, name: first-depends, fields: {jobset: {"spec.replicatedJobs[0].dependsOn": [{name: leader, status: Ready}]}}}
     expect: rejected
   - submit:
       as: unknown-dependency
-      job: {<<: *job, fields: {jobset: {"spec.replicatedJobs[1].dependsOn": [{name: leader, status: Ready}, {name: nobody, status: Ready}]}}}
+      job: {<<: *job, name: unknown-dependency, fields: {jobset: {"spec.replicatedJobs[1].dependsOn": [{name: leader, status: Ready}, {name: nobody, status: Ready}]}}}
     expect: rejected
   - submit:
       as: later-dependency
-      job: {roles: {a: {}, b: {}, c: {}}, fields: {jobset: {"spec.replicatedJobs[1].dependsOn": [{name: c, status: Ready}]}}}
+      job: {name: later-dependency, roles: {a: {}, b: {}, c: {}}, fields: {jobset: {"spec.replicatedJobs[1].dependsOn": [{name: c, status: Ready}]}}}
     expect: rejected
   - submit:
       as: two-orders
-      job: {<<: *job, fields: {jobset: {spec.startupPolicy.startupPolicyOrder: InOrder, "spec.replicatedJobs[1].dependsOn": [{name: leader, status: Ready}]}}}
+      job: {<<: *job, name: two-orders, fields: {jobset: {spec.startupPolicy.startupPolicyOrder: InOrder, "spec.replicatedJobs[1].dependsOn": [{name: leader, status: Ready}]}}}
     expect: rejected
   - submit:
       as: coordinator-role
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: nobody}}}}
+      job: {<<: *job, name: coordinator-role, fields: {jobset: {spec.coordinator: {replicatedJob: nobody}}}}
     expect: rejected
   - submit:
       as: coordinator-job
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, jobIndex: 1}}}}
+      job: {<<: *job, name: coordinator-job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, jobIndex: 1}}}}
     expect: rejected
   - submit:
       as: coordinator-pod
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, podIndex: 2}}}}
+      job: {<<: *job, name: coordinator-pod, fields: {jobset: {spec.coordinator: {replicatedJob: worker, podIndex: 2}}}}
     expect: rejected
   - submit:
       as: negative-job
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, jobIndex: -1}}}}
+      job: {<<: *job, name: negative-job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, jobIndex: -1}}}}
     expect: rejected
   - submit:
       as: negative-pod
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker, podIndex: -1}}}}
+      job: {<<: *job, name: negative-pod, fields: {jobset: {spec.coordinator: {replicatedJob: worker, podIndex: -1}}}}
     expect: rejected
   - submit:
       as: unindexed
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker}, "spec.replicatedJobs[1].template.spec.completionMode": NonIndexed}}}
+      job: {<<: *job, name: unindexed, fields: {jobset: {spec.coordinator: {replicatedJob: worker}, "spec.replicatedJobs[1].template.spec.completionMode": NonIndexed}}}
     expect: rejected
   - submit:
       as: uncounted
-      job: {<<: *job, fields: {jobset: {spec.coordinator: {replicatedJob: worker}, "spec.replicatedJobs[1].template.spec.completions": null}}}
+      job: {<<: *job, name: uncounted, fields: {jobset: {spec.coordinator: {replicatedJob: worker}, "spec.replicatedJobs[1].template.spec.completions": null}}}
     expect: rejected
   # Either its feature is off, or it needs an unlimited backoffLimit.
   - submit:
       as: in-place
-      job: {<<: *job, fields: {jobset: {spec.failurePolicy.restartStrategy: InPlaceRestart}}}
+      job: {<<: *job, name: in-place, fields: {jobset: {spec.failurePolicy.restartStrategy: InPlaceRestart}}}
     expect: rejected
   - submit:
       as: ttl
-      job: {<<: *job, fields: {jobset: {spec.ttlSecondsAfterFinished: -1}}}
+      job: {<<: *job, name: ttl, fields: {jobset: {spec.ttlSecondsAfterFinished: -1}}}
     expect: rejected
   - submit:
       as: too-many-pods
-      job: {<<: *job, fields: {jobset: {spec.managedBy: example.com/other, "spec.replicatedJobs[1].replicas": 1073741824}}}
+      job: {<<: *job, name: too-many-pods, fields: {jobset: {spec.managedBy: example.com/other, "spec.replicatedJobs[1].replicas": 1073741824}}}
     expect: rejected
   - submit:
       as: nearest

@@ -38,6 +38,7 @@ steps:
         job.status.replicatedJobsStatus.exists(s, s.name == 'worker' && s.active == 2 && s.ready == 1 && s.succeeded == 0)
   # A pod that has succeeded still counts towards its Job being ready.
   - exit: {pod: worker-0, code: 0}
+  - given: {cel: "children.exists(c, has(c.status.succeeded) && c.status.succeeded == 1 && c.status.ready == 1)"}
   - always: *one-ready
     for: 2s
   - exit: {pod: worker-1, code: 0}

@@ -6,21 +6,22 @@ exactJob: true
 job:
   name: eager
   policy: {maxRestarts: 1}
-  roles: &roles
+  roles:
     leader: {}
-    worker: {onTerm: ignore, gracePeriod: 8}
+    worker: {onTerm: ignore, gracePeriod: 25}
 steps:
   - submit:
       as: blocking
       job:
         name: blocking
         policy: {maxRestarts: 1}
-        roles: *roles
+        roles: {leader: {}, worker: {onTerm: ignore, gracePeriod: 8}}
         fields: {jobset: {spec.failurePolicy.restartStrategy: BlockingRecreate}}
   - given: {pod: all, phase: Running, allOf: [{of: blocking, pod: all, phase: Running}]}
   - exit: {of: blocking, pod: leader, code: 1}
   - exit: {pod: leader, code: 1}
   - eventually: {allOf: [{pod: leader, created: 2}, {pod: worker, phase: Terminating, created: 1}]}
+    within: 20s
   - never:
       anyOf:
         - {pod: worker, phase: Terminating, created: 2}
