@@ -32,6 +32,7 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
 def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
     """Nothing has changed for a while, and the operator has answered a job that came after the last change."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
+    patience = timing.eventually
     while not (slot.abort or slot.crash or slot.will_ask or trial.operator_down):  # others would wait for this one
         changes = (each.at for each in onlooker.seen(trial.namespaces) if each.object["kind"] != "Event")
         changed = max(trial.recorder.monotonic(trial.recorder.changed_at), *changes, 0)
@@ -41,7 +42,9 @@ def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
         stillness = timing.catch_up if trial.node_delay() else timing.reordering
         if is_answered and now - changed >= stillness:
             return True
-        if now - began > timing.eventually:
+        if trial.setup.canaries[trial.plan.dialect.name].is_behind():
+            patience = timing.overtime  # it is the machine that is slow, and not the job that is restless
+        if now - began > patience:
             break
         time.sleep(timing.tick)
     return False
