@@ -14,7 +14,8 @@ steps:
   - submit: main
   - given: {pod: all, phase: Running}
   - exit: {pod: worker, code: 0}
-  - given: {object: Workload, where: "has(object.status.reclaimablePods)"}
+  - given: {pod: worker, phase: Succeeded}
+    for: 8s  # time for Kueue to take back its share
   - exit: {pod: leader, code: 1}
   - given: {pod: all, phase: Running, created: 4}
   - queue: {fits: 1, evicts: true}
