@@ -1,8 +1,6 @@
 title: The PodGroup's minimum follows the replicas when a job is scaled up or down
 level: extended
 basis: https://github.com/kubeflow/common/pull/207
-reproduces:
-  - https://github.com/kubeflow/common/pull/207
 parameters: [{replicas: 3}, {replicas: 1}]
 # Not Volcano's Job, whose minimum is a field that its user sets.
 dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, mpijob-v2beta1]
