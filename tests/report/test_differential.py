@@ -112,7 +112,7 @@ def test_two_trials_of_one_build_have_one_account():
     ],
 )
 def test_a_change_is_told_in_words(change, words):
-    assert words in told(samples(trial(1)), samples(trial(2, **change)))
+    assert words in told(samples(trial(1), cases="ab"), samples(trial(2, **change), cases="ab"))
 
 
 @pytest.mark.parametrize(
@@ -149,6 +149,13 @@ def test_a_race_that_several_cases_showed_excuses_a_few_others_and_not_many():
 def test_a_false_alarm_is_accepted_as_a_race():
     snapshot = learn(learn(Snapshot({}), samples(trial())), samples(trial(nodes="2")), as_races=True)
     assert findings(snapshot, samples(trial())) == findings(snapshot, samples(trial(nodes="2"))) == []
+
+
+def test_an_event_that_a_busy_run_may_have_lost_is_not_new():
+    assert told(samples(trial()), samples(trial(event="x"))) == []
+    before = samples(trial(event="x"), cases="abcd")
+    assert told(before, samples(trial(event="y"), cases="abc")) == []
+    assert told(before, samples(trial(event="y"), cases="abcd")) == ["New: Warning event Odd on the Toy: y <job>"]
 
 
 def test_an_event_is_gone_only_if_it_was_a_rule():

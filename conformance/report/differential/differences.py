@@ -116,11 +116,17 @@ def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Findi
 
 
 def _new_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
-    """Whether one case has a signal may be a race; that no case of the dialect ever had it is not."""
-    for key, sampled in sorted(samples.items()):
-        for text in sorted(set.intersection(*(each.signals for each in sampled.accounts))):
-            if (key[0], text) not in snapshot.signals:
-                yield Finding(key, SIGNAL, text, ABSENT, "seen", len(sampled.accounts))
+    """A busy run can lose a signal that few cases have, so the snapshot may lack it. One that several have is new."""
+    found = [
+        Finding(key, SIGNAL, text, ABSENT, "seen", len(sampled.accounts))
+        for key, sampled in sorted(samples.items())
+        for text in sorted(set.intersection(*(each.signals for each in sampled.accounts)))
+        if (key[0], text) not in snapshot.signals
+    ]
+    known = {(dialect, text.partition(": ")[0]) for dialect, text in snapshot.signals}  # whatever the message
+    for group in by_change(found):
+        is_reworded = (group[0].key[0], group[0].path.partition(": ")[0]) in known
+        yield from group if len(group) >= (_BEYOND_A_RACE if is_reworded else 2) else ()
 
 
 def _lost_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
