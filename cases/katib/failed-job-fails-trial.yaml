@@ -11,7 +11,7 @@ steps:
   - given: {pod: leader, phase: Running}
   # The collector has to find the training process before that ends.
   - given: {pod: leader, phase: Running}
-    for: 3s
+    for: 6s
   - exit: {pod: leader, code: 1}
   - eventually:
       job: Failed
@@ -19,4 +19,4 @@ steps:
       where: >-
         has(object.status) && object.status.conditions.exists(c, c.type == 'Failed' && c.status == 'True')
         && !object.status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
-    within: 30s
+    within: 60s

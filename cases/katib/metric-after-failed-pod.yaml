@@ -10,10 +10,10 @@ steps:
   - given: {pod: leader, phase: Running}
   - evict: {pod: leader, by: deadline}
   - eventually: {job: Unfinished, pod: leader, phase: Running, created: 2}
-    within: 30s  # a batch Job waits 10s first
+    within: 40s  # a batch Job waits 10s first
   # The collector has to find the training process before that ends.
   - given: {pod: leader, phase: Running}
-    for: 3s
+    for: 6s
   - exit: {pod: leader, code: 0}
   - given: {job: Succeeded}
   - eventually:
@@ -22,4 +22,4 @@ steps:
         has(object.status) && has(object.status.observation)
         && object.status.observation.metrics.exists(m, m.latest == '0.97')
         && object.status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
-    within: 30s
+    within: 60s

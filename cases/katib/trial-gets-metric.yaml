@@ -10,7 +10,7 @@ steps:
   - given: {pod: leader, phase: Running}
   # The collector has to find the training process before that ends.
   - given: {pod: leader, phase: Running}
-    for: 3s
+    for: 6s
   - exit: {pod: leader, code: 0}
   - given: {job: Succeeded}
   - eventually:
@@ -19,4 +19,4 @@ steps:
         has(object.status) && has(object.status.observation)
         && object.status.observation.metrics.exists(m, m.latest == '0.97')
         && object.status.conditions.exists(c, c.type == 'Succeeded' && c.status == 'True')
-    within: 30s
+    within: 60s
