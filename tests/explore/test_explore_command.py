@@ -6,7 +6,6 @@ import sys
 
 import pytest
 
-from conformance.explore.causes import ingredients
 from conformance.explore.generate import scenarios
 from conformance.explore.profile import profile_of
 from conformance.spec.catalogue import load_cases
@@ -15,15 +14,17 @@ from conformance.spec.dialect import load_dialect
 COMMAND = [sys.executable, "-m", "conformance", "explore", "--operator", "reference", "--dialect", "pytorchjob"]
 
 
-def seed_that_starts_with(needs):
+def meets_the_defect_at_once(seed):
     """Spares the test the wait for a lucky scenario."""
-    profile = profile_of(load_dialect("pytorchjob"))
-    return next(seed for seed in itertools.count() if ingredients(next(scenarios([profile], seed))) == needs)
+    first = next(scenarios([profile_of(load_dialect("pytorchjob"))], seed))
+    move = first.moves[:2][-1]
+    is_plain = not any(each.amid for each in first.moves[:2])
+    return is_plain and (move.verb, move.number) == ("exit", 1) and first.group(move.role).restart == "ExitCode"
 
 
 @pytest.mark.cluster
 def test_a_defect_is_found_and_shrunk_and_outlives_an_interrupt(tmp_path):
-    seed = seed_that_starts_with({"ExitCode", "exit-1"})
+    seed = next(filter(meets_the_defect_at_once, itertools.count(268)))  # which does, until the generator changes
     flags = ["--defect", "exit-code-stuck-restarting", "--seed", str(seed), "-n", "6", "--out", tmp_path]
     with subprocess.Popen([*COMMAND, *flags], stdout=subprocess.PIPE, text=True) as process:
         assert any(line.startswith("found") for line in process.stdout)
