@@ -10,6 +10,8 @@ steps:
   - submit: {as: first, job: {name: first, roles: {worker: {replicas: 2}}}}
   - given: {of: first, pod: all, phase: Running}
   - submit: main
+  - eventually: {object: PodGroup}
+    within: 20s
   - never: {pod: all, where: "has(pod.spec.nodeName)"}
     for: 6s
   - delete: {job: first}

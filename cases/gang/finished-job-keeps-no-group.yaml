@@ -1,4 +1,4 @@
-title: A finished job that has no pod left running keeps no PodGroup, which could reserve quota again
+title: A finished job that has no pod left running keeps no PodGroup that could reserve quota again
 level: advisory
 basis: https://github.com/kubeflow/trainer/issues/4033
 reproduces:
@@ -13,5 +13,5 @@ steps:
   - given: {object: PodGroup}
   - exit: {pod: leader, code: 0}
   - given: {job: Succeeded}
-  - eventually: {object: PodGroup, count: 0}
+  - eventually: {object: PodGroup, where: "has(object.spec.minMember) && object.spec.minMember > 0", count: 0}
     within: 6s

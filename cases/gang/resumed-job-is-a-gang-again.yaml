@@ -2,6 +2,7 @@ title: A job that is suspended and resumed runs again, with a PodGroup for all i
 level: extended
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#suspending-a-job
 with: gang
+needs: [starts-together]
 job:
   roles:
     worker: {replicas: 2}

@@ -13,5 +13,6 @@ steps:
   - never: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'PodsReady' && c.status == 'True')"}
     for: 3s
   - exit: {pod: worker-1, container: download, code: 0}
+  - given: {pod: all, phase: Running}
   - eventually: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'PodsReady' && c.status == 'True')"}
     within: 30s

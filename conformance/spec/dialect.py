@@ -17,7 +17,9 @@ from conformance.spec.yamlfile import Document, read_document
 
 FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
 Settings = dict[FieldPath, Any]
-UsualFeature = Literal["workers-finish", "running-means-started", "pods-outlive-the-job", "leaves-spec-alone"]
+UsualFeature = Literal[
+    "workers-finish", "running-means-started", "pods-outlive-the-job", "leaves-spec-alone", "starts-together"
+]
 
 
 class Kind(Model):
