@@ -140,13 +140,15 @@ def _clear(trial: ActiveTrial) -> None:
             if not job.deleted:
                 trial.api.delete(path_to(trial.api, job.raw))
         # Deleting a namespace costs the API server more than the whole case did. In a cluster that goes with
-        # the run, an empty one can stay.
-        leaves_more = any(each.leaves_objects for each in observed.plan.effects)
+        # the run, an empty one can stay; and any can on the scripted node, where a pod costs nothing.
+        cluster = trial.setup.cluster
+        is_free = cluster.scripted_node and cluster.ends_with_run
+        leaves_more = not is_free and any(each.leaves_objects for each in observed.plan.effects)
         if observed.renamed:
             trial.cluster_wide.remove()
-        for namespace in trial.namespaces if leaves_more or not trial.setup.cluster.owned else ():
+        for namespace in trial.namespaces if leaves_more or not cluster.owned else ():
             delete_namespace(trial.api, namespace)
-        if not trial.setup.cluster.owned:
+        if not cluster.owned:
             _await_finalizers(trial)
 
 

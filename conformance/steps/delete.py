@@ -50,7 +50,9 @@ class Delete(Action, Model):
     def effects(self) -> Effects:
         if self.pod:
             return Effects(job=self.of, pods=(self.pod,), seconds=3)
-        return Effects(job=self.job or self.namespace, kind=self.object, leaves_objects=bool(self.job), seconds=3)
+        if self.namespace:  # early in the run, before other trials' namespaces queue up for deletion
+            return Effects(job=self.namespace, seconds=30)
+        return Effects(job=self.job, kind=self.object, leaves_objects=bool(self.job), seconds=3)
 
     def words(self) -> str:
         if self.namespace:
