@@ -196,12 +196,14 @@ def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Tem
     for variant, case in file.variants.items():
         lines = [file.document.line(("job" if case.job else "manifest",))]
         lines += [file.document.line(("steps", position)) for position in range(len(case.steps))]
-        case = case if time_scale == 1 else _scaled(case, time_scale)
+        case = scaled(case, time_scale)
         yield Plan(
             id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest, **optional
         )
 
 
-def _scaled(case: Case, factor: float) -> Case:
+def scaled(case: Case, factor: float) -> Case:
+    if factor == 1:
+        return case
     job = case.job and with_timers_stretched(case.job, factor)
     return case.model_copy(update={"job": job, "steps": [step.stretched(factor) for step in case.steps]})

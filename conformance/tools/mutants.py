@@ -24,6 +24,7 @@ from conformance.spec import catalogue
 from conformance.spec.case import CaseFile
 from conformance.spec.model import Model, suggestion, validate
 from conformance.spec.operator import load_operator
+from conformance.spec.plan import scaled
 from conformance.spec.workload import CASE_ANNOTATION
 from conformance.spec.yamlfile import read_document
 from conformance.tools.exits import exit_with
@@ -141,11 +142,12 @@ def add_red(evidence: Evidence, name: str, mutant: Mutant, results: Results) -> 
 
 
 def add_timelines(evidence: Evidence, cases: Sequence[CaseFile], root: Path) -> None:
-    variants = {file.id: [each.to_json() for each in file.variants.values()] for file in cases}
+    variants = {file.id: list(file.variants.values()) for file in cases}
     passed: dict[tuple[str, str], set[int]] = defaultdict(set)
     for path in sorted(root.rglob("*.jsonl.gz")):
         plan, trial = judge_file(path)
-        if plan.case.to_json() not in variants.get(plan.id, []):
+        today = [scaled(each, plan.time_scale).to_json() for each in variants.get(plan.id, [])]
+        if plan.case.to_json() not in today:
             evidence.stale.append(path)
             continue
         source = f"{' on '.join(path.relative_to(root).parts[:2])} [{plan.dialect.name}]"
@@ -154,7 +156,7 @@ def add_timelines(evidence: Evidence, cases: Sequence[CaseFile], root: Path) -> 
         for target in set(trial.exercised) - set(trial.broken):
             evidence.green[target].append(source)
         if trial.verdict == "pass":
-            passed[plan.id, source].add(variants[plan.id].index(plan.case.to_json()))
+            passed[plan.id, source].add(today.index(plan.case.to_json()))
     for (case, source), numbers in passed.items():
         if len(numbers) == len(variants[case]):  # a case is green only if all of its variants are
             evidence.green[case].append(source)
