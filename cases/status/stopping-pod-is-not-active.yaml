@@ -4,9 +4,12 @@ basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/
 dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob]
 job:
   roles:
-    worker: {replicas: 2, restartPolicy: OnFailure, onTerm: ignore, gracePeriod: 15}
+    worker: {replicas: 2, restartPolicy: OnFailure, onTerm: ignore, gracePeriod: 60}
 steps:
   - given: {pod: all, phase: Running, counters: {worker: {active: 2}}}
   - delete: {pod: worker-1}
-  - eventually: {pod: worker-1, phase: Terminating, counters: {worker: {active: 1}}}
-    within: 6s
+  # Not `eventually`, whose clock stands still until the node has stopped the pod.
+  - given: {pod: worker-1, phase: Terminating}
+    for: 3s
+  - always: {counters: {worker: {active: 1}}}
+    for: 1s

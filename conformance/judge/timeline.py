@@ -8,7 +8,8 @@ log        uid, pod, and either text (with truncated) or error
 begin      step: a Python test has asked for it
 action     step, text: the harness starts an action
 landed     step, and rejected (the API server's message) if it was refused: the action has taken effect
-submitted  job (its alias in the case), manifests, changes (to a user's file), and either uid or rejected
+submitted  job (its alias in the case), manifests, changes (to a user's file), and either uid or rejected;
+           wrapper (uid, ownPods) if another controller made the job
 close      step: an expectation's window has been watched to its end
 synced     until: every watch has caught up to this time
 renamed    names: the case's name for each cluster-wide object, by its name in this run

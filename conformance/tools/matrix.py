@@ -57,7 +57,7 @@ class Cause(Model):
 
 @dataclass(frozen=True)
 class Matrix:
-    runs: list[Run]  # on the local cluster, by operator and then oldest first
+    runs: list[Run]  # on the local cluster where that can check a case; by operator and then oldest first
     on_kind: list[Run]
     causes: list[Cause]
 
@@ -106,7 +106,19 @@ def load_matrix() -> Matrix:
     def runs(cluster: str) -> list[Run]:
         return sorted(map(read_run, (MATRIX / cluster).glob("*.json")), key=_order)
 
-    return Matrix(runs("local"), runs("kind"), load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
+    on_kind = runs("kind")
+    whole = [_completed(run, on_kind) for run in runs("local")]
+    return Matrix(whole, on_kind, load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
+
+
+def _completed(run: Run, on_kind: list[Run]) -> Run:
+    """With the results that only a real kubelet could give."""
+    cells = {(each.case, each.dialect): each for each in run.results}
+    for result in (each for other in on_kind if run_name(other) == run_name(run) for each in other.results):
+        local = cells.get(cell := (result.case, result.dialect))
+        if result.verdict != "unsupported" and not result.case.startswith(INVARIANT_PREFIX):
+            cells[cell] = result if local is None or local.untestable else local
+    return run.model_copy(update={"results": [cells[each] for each in sorted(cells)]})
 
 
 def _order(run: Run) -> tuple[str, list[int]]:

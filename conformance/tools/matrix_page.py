@@ -73,6 +73,7 @@ def _parity(local: Run, kind: Run) -> str:
     """Over the cases that both could check. Invariants are left out, as they depend on which cases ran."""
     cells = {(each.case, each.dialect) for each in kind.results if not each.case.startswith(INVARIANT_PREFIX)}
     cells -= {(each.case, each.dialect) for each in (*local.results, *kind.results) if each.untestable}
+    cells -= {(each.case, each.dialect) for each in kind.results if any(each is other for other in local.results)}
     local, kind = (
         run.model_copy(update={"results": [each for each in run.results if (each.case, each.dialect) in cells]})
         for run in (local, kind)
