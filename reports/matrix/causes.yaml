@@ -13,6 +13,14 @@
   cases: quota/shortage-is-in-the-status
   why: A pod that cannot be created gives an event, and nothing in the status.
   reports: [https://github.com/kubernetes/kubernetes/issues/90124]
+- operator: kubernetes-job
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  source: pkg/controller/job/job_controller.go, syncJob
+- operator: kubernetes-job
+  cases: node/deadline-ends-job-on-lost-node
+  why: A Job gets FailureTarget at its deadline, but Failed only once its pods have stopped. Kubernetes documents this.
+  source: pkg/controller/job/job_controller.go, enactJobFinished
 
 - operator: training-operator
   versions: v1.4.0
@@ -26,6 +34,9 @@
     - discovery/job-label-on-every-pod
     - discovery/katib-default-label
     - discovery/primary-pod-logs
+    - katib/metric-after-restart
+    - katib/metric-from-named-launcher
+    - katib/trial-gets-metric
     - logs/kept-after-backoff-limit
     - resilience/refused-status-does-not-undo-failure
     - resilience/retries-stay-bounded
@@ -71,6 +82,9 @@
     - exit-code/permanent-code-fails-job
     - exit-code/retry-spares-other-replicas
     - exit-code/retryable-code-replaces-pod
+    - katib/failed-job-fails-trial
+    - katib/metric-after-failed-pod
+    - restart/always-replaces-failed-pod
     - restart/on-failure-replaces-failed-pod
     - restart/restarting-makes-progress
     - sidecar/its-exit-code-earns-no-retry
@@ -124,8 +138,8 @@
   reports: [https://github.com/kubeflow/trainer/issues/1570]
 - operator: training-operator
   dialects: xgboostjob
-  cases: restart/on-failure-replaces-failed-pod
-  why: XGBoostJob never got the fix for failed pods under OnFailure.
+  cases: [restart/on-failure-replaces-failed-pod, restart/always-replaces-failed-pod]
+  why: XGBoostJob never got the fix for failed pods under OnFailure and Always.
   reports: [https://github.com/kubeflow/trainer/issues/1570]
 - operator: training-operator
   versions: [v1.4.0, v1.5.0]
@@ -135,7 +149,7 @@
 - operator: training-operator
   versions: [v1.4.0, v1.5.0, v1.7.0]
   dialects: pytorchjob
-  cases: discovery/primary-without-leader
+  cases: [discovery/primary-without-leader, katib/metric-without-leader]
   why: With no Master, no pod gets the master label.
   reports:
     - https://github.com/kubeflow/trainer/pull/1969
@@ -174,7 +188,7 @@
   why: At a limit the pods are deleted before the job counts as finished, so cleanPodPolicy None is ignored.
   reports: [https://github.com/kubeflow/trainer/issues/3419]
 - operator: training-operator
-  cases: [deadline/fails-quiet-job, resilience/deadline-timer-survives-restart]
+  cases: [deadline/fails-quiet-job, node/deadline-ends-job-on-lost-node, resilience/deadline-timer-survives-restart]
   why: The deadline's timer goes to a queue that does nothing.
   reports: [https://github.com/kubeflow/trainer/issues/3358]
 - operator: training-operator
@@ -185,7 +199,12 @@
     - https://github.com/kubeflow/common/issues/167
 - operator: training-operator
   dialects: mpijob-v1
-  cases: [disruption/killed-pod-is-not-a-failure, suspend/quick-resume-is-not-a-failure]
+  cases:
+    - disruption/killed-pod-is-not-a-failure
+    - node/drained-pod-moves
+    - node/job-goes-on-when-node-returns
+    - node/preempted-pod-is-replaced
+    - suspend/quick-resume-is-not-a-failure
   why: A deleted pod fails the job if the operator looks in the moment between its being killed and removed.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
   racy: true
@@ -204,7 +223,13 @@
   source: pkg/controller.v1/tensorflow/tfjob_controller.go:506
   racy: true
 - operator: training-operator
-  cases: [disruption/killed-pod-is-not-a-failure, disruption/drained-leader-is-replaced]
+  cases:
+    - disruption/drained-leader-is-replaced
+    - disruption/killed-pod-is-not-a-failure
+    - node/drained-pod-moves
+    - node/job-goes-on-when-node-returns
+    - node/preempted-pod-is-replaced
+    - node/suspends-with-lost-node
   why: A terminating pod counts as failed, and fails the job.
   reports:
     - https://github.com/kubeflow/trainer/issues/2124
@@ -247,17 +272,26 @@
   source: pkg/controller.v1/common/job.go:229
 - operator: training-operator
   dialects: pytorchjob
-  cases: managed-by/cannot-be-changed
+  cases: [managed-by/cannot-be-changed, managed-by/cannot-be-added-later]
   why: The webhook takes the new object for the old one too, so it never sees a change.
   source: pkg/webhooks/pytorch/pytorchjob_webhook.go:63
 - operator: training-operator
   dialects: jaxjob
-  cases: [managed-by/cannot-be-changed, managed-by/other-manager-is-left-alone]
+  cases:
+    - managed-by/cannot-be-added-later
+    - managed-by/cannot-be-changed
+    - managed-by/other-manager-is-left-alone
+    - managed-by/unknown-manager-is-refused
   why: JAXJob's schema has managedBy, but neither its controller nor its webhook reads it.
   source: pkg/controller.v1/jax/jaxjob_controller.go:152
 - operator: training-operator
   dialects: mpijob-v1
-  cases: [managed-by/cannot-be-changed, validation/negative-replicas, validation/no-containers]
+  cases:
+    - managed-by/cannot-be-added-later
+    - managed-by/cannot-be-changed
+    - managed-by/unknown-manager-is-refused
+    - validation/negative-replicas
+    - validation/no-containers
   why: MPIJob v1 has no webhook. A changed manager or an invalid job is admitted, and the status says nothing.
   source: pkg/webhooks/webhooks.go:37
 - operator: training-operator
@@ -275,7 +309,7 @@
   why: With no Master, no PaddleJob pod gets the master label.
   source: pkg/controller.v1/paddlepaddle/paddlepaddle_controller.go:507
 - operator: training-operator
-  cases: disruption/finished-worker-is-not-rerun
+  cases: [disruption/finished-worker-is-not-rerun, node/finished-pod-goes-with-its-node]
   why: Success is recorded only in the pod, so any missing index is created.
   reports: [https://github.com/kubeflow/trainer/issues/2454]
 - operator: training-operator
@@ -297,6 +331,22 @@
   explored: true
   why: The active counts are cleared on success only.
   reports: [https://github.com/kubeflow/trainer/pull/897]
+- operator: training-operator
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  reports: [https://github.com/kubeflow/trainer/issues/2001, https://github.com/kubeflow/trainer/issues/1282]
+- operator: training-operator
+  cases: node/lost-node-does-not-hang-job
+  why: A replica's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
+  reports: [https://github.com/kubeflow/trainer/issues/720, https://github.com/kubeflow/trainer/issues/2072]
+- operator: training-operator
+  cases: queue/freed-quota-is-not-in-use
+  why: Kueue frees the quota when the job ends, and the default cleanPodPolicy leaves its workers running.
+  reports: [https://github.com/kubeflow/trainer/issues/1982]
+- operator: training-operator
+  cases: queue/pods-ready-follows-the-pods
+  why: Kueue takes the condition Running for "all pods are ready", and the operator sets it while some are not.
+  source: pkg/controller/jobs/kubeflow/kubeflowjob/kubeflowjob_controller.go:143 of Kueue
 
 - operator: mpi-operator
   versions: v0.4.0
@@ -350,11 +400,11 @@
   why: managedBy is documented as immutable, and nothing enforces that.
   source: pkg/apis/kubeflow/v2beta1/types.go:150
 - operator: mpi-operator
-  cases: discovery/katib-default-label
+  cases: [discovery/katib-default-label, katib/metric-after-failed-pod, katib/metric-after-restart, katib/trial-gets-metric]
   why: The role label says launcher, and Katib looks for master.
   source: pkg/controller/mpi_job_controller.go:1743
 - operator: mpi-operator
-  cases: disruption/finished-worker-is-not-rerun
+  cases: [disruption/finished-worker-is-not-rerun, node/finished-pod-goes-with-its-node]
   why: Any missing worker is created.
   source: pkg/controller/mpi_job_controller.go:976
 - operator: mpi-operator
@@ -371,6 +421,39 @@
   cases: quota/shortage-is-in-the-status
   why: Only the launcher Job's events tell of a pod that cannot be created.
   reports: [https://github.com/kubernetes/kubernetes/issues/90124]
+- operator: mpi-operator
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  source: pkg/controller/mpi_job_controller.go, updateMPIJobStatus
+- operator: mpi-operator
+  cases: [mpi/placement-changes-after-a-run, queue/eviction-resets-the-deadline, queue/flavor-is-taken-back]
+  why: To resume a launcher that has run, the operator writes its Job's status, which the operator's role does not allow.
+  reports: [https://github.com/kubeflow/mpi-operator/pull/830]
+- operator: mpi-operator
+  cases: mpi/crashing-launcher-is-reported
+  why: A launcher that keeps crashing is in a Running pod, so the job says Running and nothing else.
+  reports: [https://github.com/kubeflow/mpi-operator/issues/90]
+- operator: mpi-operator
+  cases: mpi/scale-down-beside-a-working-launcher
+  explored: true
+  why: Under runLauncherAsWorker the workers' index labels start at 1, so a scale-down also deletes the last one that should stay.
+  source: pkg/controller/mpi_job_controller.go:1000
+- operator: mpi-operator
+  cases: mpi/workers-default-to-one
+  why: A worker count is documented to default to 1. It defaults to 0, which validation then refuses.
+  source: pkg/apis/kubeflow/v2beta1/default.go:48
+- operator: mpi-operator
+  cases: node/deadline-ends-job-on-lost-node
+  why: The deadline is the launcher Job's, which is not Failed until its pod has stopped.
+  source: pkg/controller/mpi_job_controller.go:1528
+- operator: mpi-operator
+  cases: node/one-pod-holds-a-rank
+  why: The launcher Job has no podReplacementPolicy, so a second launcher starts while the first may still run.
+  source: pkg/controller/mpi_job_controller.go:1528
+- operator: mpi-operator
+  cases: queue/freed-quota-is-not-in-use
+  why: Kueue frees the quota when the job ends, and the default cleanPodPolicy leaves its workers running.
+  source: pkg/apis/kubeflow/v2beta1/default.go:52
 
 - operator: jobset
   versions: v0.6.0
@@ -390,6 +473,26 @@
   cases: [validation/negative-replicas, validation/no-containers]
   why: A Job template is not validated. Creating the Job fails for ever, with an event and no condition.
   reports: [https://github.com/kubernetes-sigs/jobset/issues/422]
+- operator: jobset
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  source: pkg/controllers/jobset_controller.go, calculateReplicatedJobStatuses
+- operator: jobset
+  cases: jobset/negative-priority-gets-pods
+  why: The pod webhook puts the priority in a label, whose value cannot begin with a minus sign.
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/1280]
+- operator: jobset
+  cases: node/deadline-ends-job-on-lost-node
+  why: The deadline is a batch Job's, which is not Failed until its pods have stopped.
+  source: pkg/controller/job/job_controller.go of Kubernetes, enactJobFinished
+- operator: jobset
+  cases: queue/flavor-is-taken-back
+  why: On resuming, node selectors and tolerations are merged into the Jobs, so those of an earlier admission stay.
+  source: pkg/controllers/jobset_controller.go:665
+- operator: jobset
+  cases: [queue/eviction-after-restart-frees-quota, queue/restart-takes-quota-again]
+  why: After a restart Kueue's webhook refuses Kueue's own lower count of reclaimable pods, and it handles the job no further.
+  reports: [https://github.com/kubernetes-sigs/kueue/issues/14811, https://github.com/kubernetes-sigs/kueue/issues/14609]
 
 - operator: trainer
   versions: v2.1.0
@@ -426,6 +529,22 @@
   cases: validation/long-name-does-not-hang
   why: Names of up to 63 characters are admitted, which JobSet then refuses.
   reports: [https://github.com/kubeflow/trainer/issues/2735]
+- operator: trainer
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  source: pkg/controller/trainjob_controller.go, setTrainJobStatus
+- operator: trainer
+  cases: deadline/refused-delete-is-retried
+  why: At the deadline, an error in deleting the JobSet is only logged. The job is Failed, and its pods run on.
+  reports: [https://github.com/kubeflow/trainer/issues/3994, https://github.com/kubeflow/trainer/issues/3833]
+- operator: trainer
+  cases: gang/finished-job-keeps-no-group
+  why: The PodGroup stays for as long as the TrainJob does.
+  reports: [https://github.com/kubeflow/trainer/issues/4033]
+- operator: trainer
+  cases: queue/flavor-is-taken-back
+  why: On resuming, JobSet merges node selectors and tolerations into its Jobs, so those of an earlier admission stay.
+  source: pkg/controllers/jobset_controller.go:665 of JobSet
 
 - operator: volcano
   versions: v1.13.0
@@ -451,10 +570,99 @@
   why: A failed pod is replaced only if the job has a policy that says so.
   source: pkg/controllers/job/state/running.go:63
 - operator: volcano
-  cases: disruption/finished-worker-is-not-rerun
+  cases: [disruption/finished-worker-is-not-rerun, node/finished-pod-goes-with-its-node]
   why: Any missing pod is created.
   source: pkg/controllers/job/job_controller_actions.go:476
 - operator: volcano
   cases: quota/shortage-is-in-the-status
   why: A pod that cannot be created gives an event, and nothing in the status.
   source: pkg/controllers/job/job_controller_actions.go, syncJob
+- operator: volcano
+  cases: image/failed-pull-is-in-the-status
+  why: An image that cannot be pulled shows only in the pod.
+  source: pkg/controllers/job/job_controller_actions.go, syncJob
+- operator: volcano
+  cases: node/lost-node-does-not-hang-job
+  why: A replica's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
+  source: pkg/controllers/job/job_controller_actions.go:476
+- operator: volcano
+  cases: volcano/pod-restart-keeps-the-gang
+  why: Whatever kills a pod deletes the job's PodGroup too, so the job queues again.
+  reports: [https://github.com/volcano-sh/volcano/issues/5385]
+
+- operator: kuberay
+  versions: v1.2.2
+  cases: [ray/stale-cache-makes-no-second-head, invariant/one-live-pod-per-replica]
+  why: Pods that the cache does not show yet are created again.
+  reports: [https://github.com/ray-project/kuberay/issues/715]
+- operator: kuberay
+  versions: v1.3.2
+  cases: ray/cluster-trouble-is-in-the-status
+  why: The cluster's status is not copied to a job that is still initializing.
+  reports: [https://github.com/ray-project/kuberay/pull/4191]
+- operator: kuberay
+  versions: v1.3.2
+  cases: [ray/deleted-head-fails-job, ray/restarted-head-fails-job]
+  why: A new head does not know the Ray job, and the RayJob waits for it for ever, although its submitter has ended.
+  reports:
+    - https://github.com/ray-project/kuberay/issues/3860
+    - https://github.com/ray-project/kuberay/issues/2161
+    - https://github.com/ray-project/kuberay/issues/4217
+    - https://github.com/ray-project/kuberay/issues/3903
+- operator: kuberay
+  versions: v1.3.2
+  cases: [ray/deleted-namespace-takes-cluster, ray/refused-clean-up-does-not-hold-cluster]
+  why: A cluster's finalizer waits without limit for a Job that cleans up Redis, even if that Job cannot be made.
+  reports:
+    - https://github.com/ray-project/kuberay/issues/3388
+    - https://github.com/ray-project/kuberay/issues/4721
+- operator: kuberay
+  versions: v1.3.2
+  cases: ray/hung-submitter-does-not-hold-job
+  why: A job whose driver has ended waits without limit for its submitter.
+  reports:
+    - https://github.com/ray-project/kuberay/issues/2359
+    - https://github.com/ray-project/kuberay/issues/3553
+- operator: kuberay
+  versions: v1.3.2
+  cases: ray/invalid-spec-fails-job
+  why: An invalid job gets an event and no status.
+  reports: [https://github.com/ray-project/kuberay/pull/3981]
+- operator: kuberay
+  versions: v1.3.2
+  cases: ray/unreachable-head-fails-job
+  why: A dashboard that does not answer is asked again without limit.
+  reports: [https://github.com/ray-project/kuberay/pull/4916]
+- operator: kuberay
+  versions: v1.3.2
+  cases: validation/long-name-does-not-hang
+  why: The cluster's name is too long to be created, which gives an event and no status.
+  source: ray-operator/controllers/ray/rayjob_controller.go, getOrCreateRayClusterInstance
+- operator: kuberay
+  cases: ray/failed-job-does-not-say-running
+  why: At the deadline only jobDeploymentStatus changes, and jobStatus keeps what Ray last said.
+  reports: [https://github.com/ray-project/kuberay/issues/2314]
+- operator: kuberay
+  cases: ray/lost-submitter-spares-job
+  why: A failed submitter fails the job at once, although the driver runs on.
+  reports: [https://github.com/ray-project/kuberay/pull/5100]
+- operator: kuberay
+  cases: ray/suspended-job-names-no-cluster
+  why: A suspended job is initialized, with a name for its cluster, before the suspension is seen.
+  reports: [https://github.com/ray-project/kuberay/issues/5293]
+- operator: kuberay
+  cases: ray/unmatched-deletion-rule-is-reported
+  why: A job that none of its deletion rules matches keeps its cluster, and nothing says so.
+  reports: [https://github.com/ray-project/kuberay/issues/5184]
+- operator: kuberay
+  cases: validation/negative-replicas
+  why: A negative count is admitted, and raised to the group's minimum.
+  source: ray-operator/controllers/ray/utils/util.go, GetWorkerGroupDesiredReplicas
+- operator: kuberay
+  cases: validation/no-containers
+  why: The submitter's template is not validated. With no container in it every pass panics, and the job stays Initializing.
+  source: ray-operator/controllers/ray/rayjob_controller.go:587
+- operator: kuberay
+  cases: image/failed-pull-is-in-the-status
+  why: A submitter's image that cannot be pulled shows only in the pod.
+  source: ray-operator/controllers/ray/rayjob_controller.go:1062
