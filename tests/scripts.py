@@ -55,7 +55,7 @@ class Script:
         return self.object(
             uid,
             "Pod",
-            metadata={"ownerReferences": [{"uid": owner}] if owner else [], **metadata},
+            metadata={"ownerReferences": [{"uid": owner, "controller": True}] if owner else [], **metadata},
             spec={"containers": [{"name": "main", "env": env}], "restartPolicy": "Never", "nodeName": "node"},
             status={"phase": phase, "containerStatuses": [{"name": "main", "restartCount": restarts, "state": {}}]},
         )

@@ -8,7 +8,7 @@ job:
   roles: &roles
     worker: {}
 steps:
-  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: one-config}, data: {mine: "1"}}
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: one-config}}
   - apply: {apiVersion: v1, kind: Service, metadata: {name: two}, spec: {clusterIP: None, selector: {mine: "1"}}}
   - apply: {apiVersion: v1, kind: Secret, metadata: {name: three-ssh}}
   - apply:
@@ -48,7 +48,7 @@ steps:
     within: 60s
   - always:
       allOf:
-        - {object: ConfigMap, name: one-config, where: "'mine' in object.data"}
+        - {object: ConfigMap, name: one-config, where: "!has(object.data)"}
         - {object: Service, name: two, where: "'mine' in object.spec.selector"}
         - {object: Secret, name: three-ssh, where: "!has(object.data)"}
         - {object: Job, name: four-launcher, where: object.spec.suspend}

@@ -3,7 +3,6 @@
 import time
 from typing import TYPE_CHECKING
 
-from conformance.cluster.namespaces import NAMESPACES
 from conformance.cluster.rest import MERGE_PATCH, ApiError, resource_path
 from conformance.errors import InfrastructureError
 from conformance.run.writes import create_job, path_to
@@ -23,7 +22,7 @@ def create_wrapper(trial: "ActiveTrial", namespace: str, wrapped: Wrapped) -> Js
     if not api.resource(version, kind):
         trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
     labels = {"metadata": {"labels": wrapped.namespace_labels}}
-    api.call("PATCH", f"{NAMESPACES}/{namespace}", labels, content_type=MERGE_PATCH)
+    api.call("PATCH", f"{resource_path('v1', 'namespaces')}/{namespace}", labels, content_type=MERGE_PATCH)
     deadline = time.monotonic() + trial.timing.start
     while True:
         try:

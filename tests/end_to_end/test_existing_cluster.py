@@ -49,7 +49,7 @@ def test_two_runs_share_a_cluster_and_one_is_interrupted(conformance, another, c
     cases = another.case("long", "steps: [{never: {job: Finished}, for: 10m}]")
     another.start("run", *flags(cluster), "--cases", cases, "--out", another.out)
     another.await_timeline('"landed"')
-    done = conformance.run(*flags(cluster), "--case", "isolation", "--case", "success/single-replica")
+    done = conformance.run(*flags(cluster), "--case", "isolation/*name*", "--case", "isolation/n*")
     assert (done.code, set(done.verdicts.values())) == (0, {"pass"}), done.text
     assert {each["dialect"] for each in done.report["results"]} == {"job"}
     os.killpg(another.process.pid, signal.SIGINT)

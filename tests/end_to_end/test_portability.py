@@ -15,8 +15,11 @@ def test_the_catalogue_assumes_no_operators_shape(conformance):
         for each in done.report["results"]
         if each["verdict"] not in ("pass", "unsupported")
     }
-    # Like a batch Job, it deletes the pods that still run when the deadline fails the job.
-    assert red == {"logs/kept-after-deadline": "fail"}, done.text
+    assert red == {
+        "logs/kept-after-deadline": "fail",  # like a batch Job, it deletes the pods that still run
+        "image/failed-pull-is-in-the-status": "fail",  # it reads only a pod's phase
+        "node/lost-node-does-not-hang-job": "fail",  # it waits for a pod to end before it replaces it
+    }, done.text
     for case in (
         "resilience/retries-stay-bounded",
         "backoff/retry-within-limit-is-allowed",

@@ -45,7 +45,7 @@ def run(out, defects):
 def runs(request, tmp_path_factory):
     """The selected runs, side by side, as they mostly wait."""
     selected = [item.callspec.params["choice"] for item in request.session.items if item.path == request.path]
-    with ThreadPoolExecutor(3) as pool:
+    with ThreadPoolExecutor(2) as pool:
         yield {choice: pool.submit(run, tmp_path_factory.mktemp(choice), CHOICES[choice]) for choice in selected}
 
 
