@@ -1,5 +1,5 @@
 title: The minimum, queue, priority class and resources of a job's scheduling policy are its PodGroup's
-level: core
+level: extended
 basis: https://github.com/kubeflow/mpi-operator/blob/v0.8.0/pkg/apis/kubeflow/v2beta1/types.go
 with: volcano
 dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, mpijob-v2beta1]
