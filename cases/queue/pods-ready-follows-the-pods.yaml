@@ -11,7 +11,7 @@ steps:
   - exit: {pod: worker-0, container: download, code: 0}
   - given: {pod: worker-0, phase: Running}
   - never: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'PodsReady' && c.status == 'True')"}
-    for: 3s
+    for: 10s   # Kueue may take seconds to look
   - exit: {pod: worker-1, container: download, code: 0}
   - given: {pod: all, phase: Running}
   - eventually: {object: Workload, where: "has(object.status) && object.status.conditions.exists(c, c.type == 'PodsReady' && c.status == 'True')"}
