@@ -58,8 +58,8 @@ class RoleLayout(Model):
     """Fields for every job that has this role."""
     default: Json | None = None
     """The pod template to give a user's job that has none, where the operator would make one up."""
-    args: list[str] = []
-    """Arguments, which the workload ignores, that keep the operator from putting its own command in its place."""
+    annotations: dict[str, str] = {}
+    """Those of a pod template that keep the operator from putting its own command in the workload's place."""
 
 
 class Restart(Model):

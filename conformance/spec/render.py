@@ -61,9 +61,9 @@ def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting, prepar
     documents = Documents(bare | substitute(dialect.companions, {"name": job.name}))
     documents.write(substitute(dialect.set, {"name": job.name}))
     for _, group in sorted(roles.items()):
-        role, spec = group.role or Role(), {"containers": [{"name": group.container}]}
-        how.script(spec, group, role)
-        documents.write(group.fill(group.layout.set) | {group.template: {"spec": spec}})
+        role, template = group.role or Role(), {"spec": {"containers": [{"name": group.container}]}}
+        how.script(template, group, role)
+        documents.write(group.fill(group.layout.set) | {group.template: template})
         if group.role is None:  # a role that the dialect added must not change what the job means
             documents.write(_basics(documents, dialect, group, role))
     asked = _put_on_top(documents, dialect, job, roles, how)
@@ -82,11 +82,11 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
         if group.layout.default and not documents.read(group.template):
             documents.write({group.template: group.layout.default})
             changes.append(f"{group.name}: added {group.template}, in place of the operator's own")
-        spec = documents.read(f"{group.template}.spec")
+        template = documents.read(group.template)
         if not plan.case.scripted:
-            changes += scripting.tag(spec, group)
+            changes += scripting.tag(template["spec"], group)
         else:
-            changes += how.script(spec, group, group.role or plan.unnamed_role(alias, group))
+            changes += how.script(template, group, group.role or plan.unnamed_role(alias, group))
     before = documents.copy()
     if plan.case.scripted:
         held = {(item["kind"], manifest.name_of(item)) for item in (*kept, *plan.applied)}

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from conformance.spec import podspec, workload
+from conformance.spec import paths, podspec, workload
 from conformance.spec.groups import Group
 from conformance.spec.job import Role
 from conformance.spec.model import Json
@@ -18,9 +18,12 @@ class Scripting:
     user: int | None
     steered: Collection[str] = ()  # the containers that a step tells to exit
 
-    def script(self, spec: Json, group: Group, role: Role) -> list[str]:
-        """Changes a pod's spec so that every container runs the workload, and says how."""
-        changes = []
+    def script(self, template: Json, group: Group, role: Role) -> list[str]:
+        """Changes a pod template so that every container runs the workload, and says how."""
+        changes, spec = [], template["spec"]
+        for key, value in group.layout.annotations.items():
+            paths.write(template, f'metadata.annotations["{key}"]', value)
+            changes.append(f"{group.name}: added the annotation {key}, so that the workload's command is kept")
         for container in podspec.containers(spec):
             name, own = container["name"], [key for key in ("command", *_OF_THE_PROGRAM) if key in container]
             replaced = ", ".join([f"image {container.get('image')}", *own, *container.keys() & {"securityContext"}])
@@ -28,8 +31,6 @@ class Scripting:
                 self._replace(container, role.script, role.on_term, role.print)
             else:
                 self._replace(container, self._idle_script(spec, container))
-            if group.layout.args:
-                container["args"] = [*group.layout.args]
             which = "main container" if is_main else "container"
             changes.append(f"{group.name}: {which} '{name}' runs the scripted workload in place of its {replaced}")
         tag(spec, group)

@@ -84,6 +84,7 @@
     - exit-code/retryable-code-replaces-pod
     - katib/failed-job-fails-trial
     - katib/metric-after-failed-pod
+    - memory/oom-is-retried
     - restart/always-replaces-failed-pod
     - restart/on-failure-replaces-failed-pod
     - restart/restarting-makes-progress
@@ -335,6 +336,11 @@
   cases: image/failed-pull-is-in-the-status
   why: An image that cannot be pulled shows only in the pod.
   reports: [https://github.com/kubeflow/trainer/issues/2001, https://github.com/kubeflow/trainer/issues/1282]
+- operator: training-operator
+  dialects: mpijob-v1
+  cases: rendezvous/deleted-hostfile-is-restored
+  why: The deletion of an object with no replica-type label wakes nothing, and the ConfigMap has none.
+  source: pkg/common/util/reconciler.go:141
 - operator: training-operator
   cases: node/lost-node-does-not-hang-job
   why: A replica's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
@@ -654,6 +660,10 @@
   cases: ray/unmatched-deletion-rule-is-reported
   why: A job that none of its deletion rules matches keeps its cluster, and nothing says so.
   reports: [https://github.com/ray-project/kuberay/issues/5184]
+- operator: kuberay
+  cases: node/lost-node-does-not-hang-job
+  why: KubeRay waits for the submitter's Job to be Failed, which it is not while its pod stays Terminating on a lost node.
+  source: ray-operator/controllers/ray/rayjob_controller.go:1185
 - operator: kuberay
   cases: validation/negative-replicas
   why: A negative count is admitted, and raised to the group's minimum.

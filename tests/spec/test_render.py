@@ -138,8 +138,15 @@ def test_base_roles_are_added_with_their_own_layout_and_come_first():
     templates = head["template"], workers["template"], spec["submitterPodTemplate"]
     containers = [paths.read(each, "spec.containers[0]") for each in templates]
     assert [paths.read(each, "env[name=CONFORMANCE_ROLE].value") for each in containers] == ["head", "worker", "leader"]
-    assert [each.get("args") for each in containers] == [["ray start"], ["ray start"], None]
     assert list(load_dialect("rayjob").layouts) == ["head", "leader", "worker"]
+
+
+def test_a_role_with_its_own_arguments_and_annotations_still_keeps_its_command():
+    worker = {"container": {"args": ["--epochs", "9"]}, "annotations": {"note": "mine"}}
+    job = render.render(plan_for(ENDS, "rayjob", {"roles": {"worker": worker}}), "main", "image").job
+    template = job["spec"]["rayClusterSpec"]["workerGroupSpecs"][0]["template"]
+    assert template["metadata"]["annotations"] == {"note": "mine", "ray.io/overwrite-container-cmd": "true"}
+    assert template["spec"]["containers"][0]["args"] == ["--epochs", "9"]
 
 
 def test_a_usual_feature_is_missing_only_where_a_dialect_says_so():
