@@ -3,6 +3,7 @@ level: extended
 basis: https://github.com/kubeflow/mpi-operator/blob/v0.8.0/pkg/apis/kubeflow/v2beta1/types.go
 with: volcano
 dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, mpijob-v2beta1]
+nodes: {count: 1, slots: 3}  # no such queue exists, so the pods wait, and the clock must run
 job:
   roles:
     worker: {replicas: 3}
