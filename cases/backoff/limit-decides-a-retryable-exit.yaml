@@ -8,7 +8,9 @@ job:
     leader: {restartPolicy: ExitCode}
 steps:
   - submit: {as: strict, job: {name: strict, policy: {backoffLimit: 0}, roles: {leader: {restartPolicy: ExitCode}}}}
-  - given: {pod: leader, phase: Running, allOf: [{of: strict, pod: leader, phase: Running}]}
+  - given: &started {job: Running, pod: leader, phase: Running, allOf: [{of: strict, job: Running, pod: leader, phase: Running}]}
+  - given: *started
+    for: 2s  # a status write that conflicts with the last is resilience/refused-status-does-not-undo-failure
   - exit: {pod: leader, code: 137}
   - exit: {of: strict, pod: leader, code: 137}
   - eventually: {job: Unfinished, pod: leader, phase: Running, created: 2}

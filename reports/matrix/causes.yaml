@@ -27,6 +27,7 @@
   dialects: mpijob-v1
   cases:
     - backoff/limit-fails-job
+    - backoff/limit-is-reached-across-roles
     - backoff/restarts-add-up-across-replicas
     - cleanup/all-removes-every-pod
     - cleanup/follows-last-retry
@@ -38,6 +39,7 @@
     - katib/metric-from-named-launcher
     - katib/trial-gets-metric
     - logs/kept-after-backoff-limit
+    - rendezvous/labels-identify-each-replica
     - resilience/refused-status-does-not-undo-failure
     - resilience/retries-stay-bounded
     - status/failed-job-counts-no-removed-pods
@@ -68,10 +70,12 @@
   cases:
     - deadline/counts-time-before-running
     - deadline/enforced-once-woken
+    - deadline/refused-delete-is-retried
     - deadline/stops-running-pods
     - logs/kept-after-deadline
     - status/start-time-is-set
     - suspend/resets-start-time
+    - ttl/counts-from-the-end
   why: No startTime is stored, so the deadline cannot fire.
   reports: [https://github.com/kubeflow/trainer/issues/1641]
 - operator: training-operator
@@ -94,9 +98,91 @@
   why: MPIJob v1 reads no exit code and never replaces a failed pod.
   reports: [https://github.com/kubeflow/trainer/pull/2344]
 - operator: training-operator
+  versions: v1.4.0
+  dialects: [tfjob, pytorchjob]
+  cases: exit-code/boundary-is-128
+  why: Only a few listed codes are retried, and 128 is not one.
+  source: pkg/util/train/train_util.go:18 of kubeflow/common
+- operator: training-operator
+  versions: v1.4.0
+  cases: elastic/policy-reaches-torchrun
+  why: The variable is misspelt as PET_N_PROC_PER_NODE.
+  source: pkg/controller.v1/pytorch/elastic.go:53
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: elastic/autoscaler-follows-the-policy
+  why: The autoscaler is of autoscaling/v2beta2, which Kubernetes no longer serves, so the job never starts.
+  source: pkg/controller.v1/pytorch/hpa.go:40
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: elastic/dynamic-workers
+  why: A dynamic worker's TF_CONFIG has `sparseCluster` in place of `cluster`.
+  source: pkg/controller.v1/tensorflow/tensorflow.go:70
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  dialects: tfjob
+  cases: defaults/nothing-is-cleaned-up
+  why: TFJob's default cleanPodPolicy is Running.
+  source: pkg/apis/kubeflow.org/v1/tensorflow_defaults.go:55
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  dialects: mpijob-v1
+  cases:
+    - defaults/launcher-keeps-its-own-settings
+    - rendezvous/launcher-can-run-mpirun
+  why: The launcher gets no variables for Intel MPI.
+  source: pkg/controller.v1/mpi/mpijob_controller.go, newLauncher
+- operator: training-operator
+  versions: v1.7.0
+  dialects: mpijob-v1
+  cases: defaults/launcher-keeps-its-own-settings
+  why: The launcher's own service account is replaced.
+  source: pkg/controller.v1/mpi/mpijob_controller.go:1038
+- operator: training-operator
   versions: [v1.4.0, v1.5.0, v1.7.0]
   dialects: pytorchjob
   cases:
+    - defaults/torchrun-without-a-master
+    - elastic/defaults
+  why: A job with no Master gets no default for torchrun's processes per node.
+  source: pkg/controller.v1/pytorch/envvar.go, setPodEnv
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: scaling/status-selects-the-workers
+  why: The status has no `selector`, which the scale subresource needs as a string.
+  source: pkg/controller.v1/pytorch/pytorchjob_controller.go:359
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases:
+    - status/conditions-tell-the-story
+    - status/failure-says-why
+  why: Some reasons lack the job's kind: `JobFailed`, where later releases say `PyTorchJobFailed`.
+  source: pkg/util/status.go:17 of kubeflow/common
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0]
+  cases: status/stopping-pod-is-not-active
+  why: A pod that is being deleted counts as active.
+  source: pkg/core/status.go of kubeflow/common, UpdateJobReplicaStatuses
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  cases:
+    - platform/webhook-refuses-a-bad-job
+    - validation/contradictory-elastic-policy-is-refused
+    - validation/second-leader-is-refused
+    - validation/unknown-role-is-refused
+    - validation/unusable-job-is-refused
+  why: There is no webhook before v1.8, so an invalid job is admitted.
+  source: cmd/training-operator.v1/main.go
+- operator: training-operator
+  versions: v1.8.0
+  cases: validation/contradictory-elastic-policy-is-refused
+  why: The webhook admits an elastic policy with no workers.
+  source: pkg/webhooks/pytorch/pytorchjob_webhook.go:91
+- operator: training-operator
+  versions: [v1.4.0, v1.5.0, v1.7.0]
+  dialects: pytorchjob
+  cases:
+    - exit-code/boundary-is-128
     - exit-code/permanent-code-after-retry-fails-job
     - exit-code/permanent-code-fails-job
     - restart/restarting-makes-progress
@@ -109,6 +195,7 @@
 - operator: training-operator
   versions: v1.4.0
   cases:
+    - ttl/counts-from-the-end
     - ttl/deleted-after-failure
     - ttl/deleted-after-permanent-exit-code
     - ttl/deleted-after-success
@@ -124,7 +211,7 @@
 - operator: training-operator
   versions: v1.4.0
   dialects: mpijob-v1
-  cases: status/not-running-before-pods-start
+  cases: [status/not-running-before-pods-start, status/running-waits-for-the-leader]
   why: An MPIJob says Running as soon as its pods exist.
   source: pkg/controller.v1/mpi/mpijob_controller.go, UpdateJobStatus
 - operator: training-operator
@@ -134,7 +221,7 @@
   source: pkg/controller.v1/mpi/mpijob_controller.go, onOwnerCreateFunc
 - operator: training-operator
   versions: [v1.4.0, v1.5.0]
-  cases: [restart/on-failure-replaces-failed-pod, exit-code/retry-spares-other-replicas]
+  cases: [restart/always-replaces-failed-pod, restart/on-failure-replaces-failed-pod, exit-code/retry-spares-other-replicas]
   why: A failed pod that should be retried fails the job.
   reports: [https://github.com/kubeflow/trainer/issues/1570]
 - operator: training-operator
