@@ -156,7 +156,7 @@
   cases:
     - status/conditions-tell-the-story
     - status/failure-says-why
-  why: Some reasons lack the job's kind: `JobFailed`, where later releases say `PyTorchJobFailed`.
+  why: Some reasons lack the job's kind, as `JobFailed` does, where later releases say `PyTorchJobFailed`.
   source: pkg/util/status.go:17 of kubeflow/common
 - operator: training-operator
   versions: [v1.4.0, v1.5.0]
