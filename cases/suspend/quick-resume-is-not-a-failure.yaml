@@ -3,14 +3,14 @@ level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L229
 job:
   roles:
-    worker: {onTerm: ignore, gracePeriod: 12}
+    worker: {onTerm: ignore, gracePeriod: 14}
 steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {job: Suspended, pod: worker, phase: Terminating}
   - resume: main
   - never: {job: Failed}
-    for: 2s
+    for: 5s
   - given: {pod: worker, phase: Terminating}  # or a slow operator would pass by not looking in time
   - eventually: {job: Unfinished, pod: worker, phase: Running, created: {min: 2}}
     within: 25s

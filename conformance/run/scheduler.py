@@ -115,6 +115,11 @@ class Scheduler:
     def _running(self) -> list[Slot]:
         return [slot for slot in self._slots if slot.outcome is None]
 
+    @property
+    def _starting(self) -> int:
+        now = time.monotonic()
+        return sum(not slot.under_way and now - slot.since < self._timing.starting for slot in self._running)
+
     def _loop(self) -> None:
         while not (self._closed and self.idle and (self.cancelled or not self._operator.disturbed)):
             self._due.wait(self._timing.tick)
@@ -150,6 +155,10 @@ class Scheduler:
 
     def _start_trials(self) -> None:
         with self.lock:
+            if asking := [slot for slot in self._running if slot.wants_lull]:
+                for slot in () if self._starting else asking:
+                    slot.lull_at = slot.lull_at or time.monotonic()
+                return
             while self._batches and not self._batches[0].waiting and (not self._slots or self._may_overlap()):
                 self._batches.popleft()
             while self._batches and (batch := self._batches[0]).waiting and self._may_start():
@@ -169,9 +178,8 @@ class Scheduler:
         return sorts == ["lockstep", "shared"] and is_through
 
     def _may_start(self) -> bool:
-        running, now = self._running, time.monotonic()
-        starting = sum(not slot.under_way and now - slot.since < self._timing.starting for slot in running)
-        if len(running) >= self.parallel or starting >= min(MOST_STARTING, max(FEWEST_STARTING, self.parallel // 5)):
+        running, most = self._running, min(MOST_STARTING, max(FEWEST_STARTING, self.parallel // 5))
+        if len(running) >= self.parallel or self._starting >= most:
             return False
         return len(running) < FEWEST_RUNNING or not self._operator.is_behind()
 

@@ -4,6 +4,7 @@ A timeout blames the operator, and an empty window acquits it, only if the opera
 not the one being waited for, and the watches were live. Until then the window stays open.
 """
 
+import math
 import time
 
 from conformance.errors import InfrastructureError
@@ -15,12 +16,21 @@ from conformance.spec.steps import Step
 
 
 def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
-    recorder, timing = trial.recorder, trial.timing
+    try:
+        _watch(trial, position, step, logs)
+    finally:
+        trial.slot.wants_lull, trial.slot.lull_at = False, None
+
+
+def _watch(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
+    recorder, timing, slot = trial.recorder, trial.timing, trial.slot
     start = recorder.referee.step_start
     end = recorder.monotonic(start + step.window) + 0.002  # times are recorded to the millisecond
     since = recorder.monotonic(start) if step.for_ else max(end - timing.canary_lead, recorder.monotonic(start))
     awake_at = 0.0 if trial.operator_down else None
     complaint = "the operator did not react to a new job"
+    # controller-runtime serves the jobs that it found at its start after all others, so a new job can overtake this one.
+    needs_lull = bool(slot.asked and not step.for_ and not trial.operator_down)
     needs_pods = bool(step.condition and not step.for_ and needs_a_started_pod(step.condition))
 
     def moved_on() -> bool:
@@ -39,6 +49,10 @@ def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader)
             end += now - last
             since, awake_at = end - timing.canary_lead, 0.0 if trial.operator_down else None
         last = now
+        if needs_lull and now >= end and not trouble:
+            slot.wants_lull, awake_at, since = True, None, math.inf
+            if slot.lull_at:
+                needs_lull, since = False, slot.lull_at + timing.rest
         if awake_at is None and now >= since and (reaction := trial.poll(since)):
             if step.for_ or reaction.answered - reaction.sent <= timing.prompt:
                 awake_at = reaction.answered + timing.other_workers

@@ -120,6 +120,25 @@ def test_trials_share_one_stop_of_the_operator_and_then_run_beside_the_others(sc
     assert operator.history == ["kill", "start", *["plain"] * 5]
 
 
+def test_a_lull_comes_once_none_is_starting_and_holds_the_others_back(schedule):
+    slots = []
+
+    def run(slot):
+        slots.append(slot)
+        return until_aborted(slot)
+
+    schedule(run, [PLAIN] * 5, parallel=16)
+    assert started(3, slots)
+    asking = slots[0]
+    asking.wants_lull = asking.under_way = slots[1].under_way = True
+    assert not until(lambda: asking.lull_at, 0.1)
+    slots[2].under_way = True
+    assert until(lambda: asking.lull_at, 30)
+    assert started(3, slots)
+    asking.wants_lull = False
+    assert started(5, slots)
+
+
 def test_no_other_trial_meets_an_upgraded_operator(schedule, operator):
     def run(slot):
         for action in slot.request.plan.operator_actions:
