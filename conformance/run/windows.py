@@ -29,7 +29,7 @@ def _watch(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> No
     since = recorder.monotonic(start) if step.for_ else max(end - timing.canary_lead, recorder.monotonic(start))
     awake_at = 0.0 if trial.operator_down else None
     complaint = "the operator did not react to a new job"
-    # controller-runtime serves the jobs that it found at its start after all others, so a new job can overtake this one.
+    # controller-runtime serves the jobs that it found at its start last, so a new job can overtake this one.
     needs_lull = bool(slot.asked and not step.for_ and not trial.operator_down)
     needs_pods = bool(step.condition and not step.for_ and needs_a_started_pod(step.condition))
 
