@@ -184,8 +184,10 @@ class Plan(Model):
 
     @property
     def waiting_seconds(self) -> float:
-        """A rough length, to start long cases first."""
-        return sum(step.for_ or step.within or step.effects.seconds for step in self.steps)
+        """A rough length, to start long cases first. A `for` is always waited out, but most of a `within` is slack."""
+        return sum(
+            step.for_ or step.not_before or (step.within or 0) / 3 or step.effects.seconds for step in self.steps
+        )
 
 
 def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Template | None = None) -> Iterator[Plan]:

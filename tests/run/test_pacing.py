@@ -33,8 +33,9 @@ def test_a_long_first_step_lets_another_start_once_the_job_is_answered_and_at_re
 def test_trials_that_wait_longest_for_a_clock_or_the_node_start_first():
     ends = {"exit": {"pod": "leader", "code": 1}}
     cases = {"looks": [UP, UP, FAILS], "ends a pod": [ends, FAILS], "waits": [{"wait": 9}, FAILS]}
+    cases |= {"may wait": [FAILS | {"within": 20}], "must wait": [FAILS | {"within": 16, "notBefore": 12}]}
     [batch] = in_batches([TrialRequest(plan_for(steps), name) for name, steps in cases.items()], 4)
-    assert [each.evidence for each in batch.waiting] == ["waits", "ends a pod", "looks"]
+    assert [each.evidence for each in batch.waiting] == ["must wait", "waits", "may wait", "ends a pod", "looks"]
 
 
 @pytest.mark.parametrize("parallel", [1, 10, 96])
