@@ -2,11 +2,12 @@ title: The deadline fails a job whose node is lost, although its pod cannot be s
 level: advisory
 basis: https://github.com/kubeflow/trainer/issues/2072
 job:
-  policy: {activeDeadlineSeconds: 15}
+  # On kind the loss is noticed after 15s. Were that past the deadline, it would wake an operator that has no timer.
+  policy: {activeDeadlineSeconds: 22}
   roles:
     leader: {restartPolicy: OnFailure}
 steps:
   - given: {pod: all, phase: Running}
   - node: {pod: leader, do: lose}
   - eventually: {job: Failed}
-    within: 13s
+    within: 20s

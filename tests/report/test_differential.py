@@ -141,9 +141,19 @@ def test_what_a_race_decides_is_no_difference():
 
 def test_a_race_that_several_cases_showed_excuses_a_few_others_and_not_many():
     racy = trial(nodes="2", service="deleted")
-    before = samples(trial(), racy, cases="yz") | samples(trial(), cases="abcd")
-    assert told(before, samples(racy, cases="abc")) == ["Service <job>, at the end: it was there, is deleted"]
-    assert len(told(before, samples(racy, cases="abcd"))) == 2
+    before = samples(trial(), racy, cases="yz") | samples(trial(), cases="abcdefg")
+    assert told(before, samples(racy, cases="abcdef")) == ["Service <job>, at the end: it was there, is deleted"]
+    assert len(told(before, samples(racy, cases="abcdefg"))) == 2
+
+
+def test_a_race_over_a_condition_is_one_race_whatever_the_message():
+    def left_with(message, reason="Again"):
+        return trial(conditions=[{"type": "Restarting", "status": "True", "reason": reason, "message": message}, DONE])
+
+    shown = samples(trial(), left_with("a worker failed"), cases="y") | samples(trial(), left_with("a PS"), cases="z")
+    assert told(shown | samples(left_with("the leader failed")), samples(trial())) == []
+    assert len(told(shown | samples(left_with("the leader failed", "Other")), samples(trial()))) == 1
+    assert len(told(shown | samples(left_with("the leader failed")), samples(left_with("reworded")))) == 1
 
 
 def test_a_false_alarm_is_accepted_as_a_race():

@@ -11,7 +11,8 @@ from conformance.report.differential.snapshot_file import in_order
 
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference
-_BEYOND_A_RACE = 4  # cases that differ alike, where others have shown that difference to be a race
+_HIDDEN_PER_RACE = 3  # cases whose repeats all fell one way, for each case that showed the race
+_REWORDED = 4  # cases that must share a signal of which only the message is new
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,16 @@ class Finding:
 
     @property
     def as_races(self) -> set[object]:
-        return {(*self._place, frozenset({each, self.now})) for each in self.was}
+        return {(*self._place, frozenset({_gist(each), _gist(self.now)})) for each in self.was}
 
     @property
     def _place(self) -> tuple[object, ...]:
         return self.key[0], is_moment(self.section), self.subject.partition(" ")[0], self.field
+
+
+def _gist(value: str | None) -> str | None:
+    """A condition without its message, which names the role and so differs between cases that share a race."""
+    return value and ": ".join(value.split(": ")[:2])
 
 
 def comparable(snapshot: Snapshot, samples: Samples) -> Samples:
@@ -60,7 +66,7 @@ def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:
     found = [each for key in sorted(shared) for each in _in_fields(key, snapshot.cases[key], shared[key])]
     races = _known_races(snapshot)
     spread = {group[0].change: len({each.key for each in group}) for group in by_change(found)}
-    found = [each for each in found if spread[each.change] >= _BEYOND_A_RACE or races.isdisjoint(each.as_races)]
+    found = [each for each in found if all(spread[each.change] > races.get(race, 0) for race in each.as_races)]
     return [*found, *_new_signals(snapshot, shared), *_lost_signals(snapshot, shared)]
 
 
@@ -88,20 +94,21 @@ def differences(found: list[Finding]) -> list[Difference]:
     ]
 
 
-def _known_races(snapshot: Snapshot) -> set[object]:
-    """A few repeats do not show a race in every case that has it, so one that several cases taught holds for all.
+def _known_races(snapshot: Snapshot) -> dict[object, int]:
+    """Each race that several cases showed, with the number of other cases in which it is excused.
 
-    Whether an object is left behind matters too much to be excused so.
+    A machine's speed tilts a race, so repeats and rechecks can all fall one way. Whether an object is left behind
+    matters too much to be excused so.
     """
     cases: dict[object, set[Key]] = {}
     for key, expected in snapshot.cases.items():
         racy = (
             (name, *item) for name, section in expected.sections.items() for item in section.items() if len(item[1]) > 1
         )
-        for finding in (Finding(key, name, path, values, each, 0) for name, path, values in racy for each in values):
+        for finding in (Finding(key, name, path, seen - {one}, one, 0) for name, path, seen in racy for one in seen):
             for race in finding.as_races if finding.field else ():
                 cases.setdefault(race, set()).add(key)
-    return {race for race, keys in cases.items() if len(keys) > 1}
+    return {race: _HIDDEN_PER_RACE * len(keys) for race, keys in cases.items() if len(keys) > 1}
 
 
 def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:
@@ -126,7 +133,7 @@ def _new_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
     known = {(dialect, text.partition(": ")[0]) for dialect, text in snapshot.signals}  # whatever the message
     for group in by_change(found):
         is_reworded = (group[0].key[0], group[0].path.partition(": ")[0]) in known
-        yield from group if len(group) >= (_BEYOND_A_RACE if is_reworded else 2) else ()
+        yield from group if len(group) >= (_REWORDED if is_reworded else 2) else ()
 
 
 def _lost_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
