@@ -112,7 +112,7 @@ def test_two_trials_of_one_build_have_one_account():
     ],
 )
 def test_a_change_is_told_in_words(change, words):
-    assert words in told(samples(trial(1), cases="ab"), samples(trial(2, **change), cases="ab"))
+    assert words in told(samples(trial(1), cases="abc"), samples(trial(2, **change), cases="abc"))
 
 
 @pytest.mark.parametrize(
@@ -151,9 +151,22 @@ def test_a_race_over_a_condition_is_one_race_whatever_the_message():
         return trial(conditions=[{"type": "Restarting", "status": "True", "reason": reason, "message": message}, DONE])
 
     shown = samples(trial(), left_with("a worker failed"), cases="y") | samples(trial(), left_with("a PS"), cases="z")
-    assert told(shown | samples(left_with("the leader failed")), samples(trial())) == []
-    assert len(told(shown | samples(left_with("the leader failed", "Other")), samples(trial()))) == 1
-    assert len(told(shown | samples(left_with("the leader failed")), samples(left_with("reworded")))) == 1
+
+    def ending(before, after):
+        return [each for each in told(shown | samples(before, cases="abc"), samples(after, cases="abc")) if END in each]
+
+    assert ending(left_with("the leader failed"), trial()) == []
+    assert len(ending(left_with("the leader failed", "Other"), trial())) == 1
+    assert len(ending(left_with("the leader failed"), left_with("reworded"))) == 1
+
+
+@pytest.mark.parametrize(("cases", "count"), [("ab", 0), ("abc", 1)])
+def test_a_status_differs_only_if_several_cases_agree(cases, count):
+    before = samples(trial(conditions=[RUNNING, DONE]), cases="abcd")
+    assert (
+        len(told(before, samples(trial(), cases=cases) | samples(trial(conditions=[RUNNING, DONE]), cases="d")))
+        == count
+    )
 
 
 def test_a_false_alarm_is_accepted_as_a_race():

@@ -12,6 +12,7 @@ from conformance.report.differential.snapshot_file import in_order
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference
 _HIDDEN_PER_RACE = 3  # cases whose repeats all fell one way, for each case that showed the race
+_ALIKE_IN_STATUS = 3  # cases; a status also tells whether a step overtook the operator, which a recheck seldom does
 _REWORDED = 4  # cases that must share a signal of which only the message is new
 
 
@@ -66,8 +67,14 @@ def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:
     found = [each for key in sorted(shared) for each in _in_fields(key, snapshot.cases[key], shared[key])]
     races = _known_races(snapshot)
     spread = {group[0].change: len({each.key for each in group}) for group in by_change(found)}
-    found = [each for each in found if all(spread[each.change] > races.get(race, 0) for race in each.as_races)]
+    found = [each for each in found if spread[each.change] > _excused(each, races)]
     return [*found, *_new_signals(snapshot, shared), *_lost_signals(snapshot, shared)]
+
+
+def _excused(finding: Finding, races: dict[object, int]) -> int:
+    """In how many cases timing alone may bring this change."""
+    by_lag = _ALIKE_IN_STATUS - 1 if finding.field.partition(".")[0] == "status" else 0
+    return max(by_lag, *(races.get(each, 0) for each in finding.as_races))
 
 
 def by_change(found: list[Finding]) -> list[list[Finding]]:
