@@ -73,14 +73,14 @@ def _update_known(judged: Gate, known: CommentedSeq) -> Changes:
             changes.updated.insert(0, label(result))
     for result in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN):
         if not judged.entry(result):
-            known.append(_entry(result))
+            known.append(_entry(judged, result))
             changes.added.append(label(result))
     return changes
 
 
 def _amend(judged: Gate, entry: CommentedMap, result: Result) -> bool:
     moved = judged.standing(result) is Standing.CHANGED_STEP
-    turned_flaky = result.verdict == "flaky" and not entry.get("flaky")
+    turned_flaky = _is_racy(judged, result) and not entry.get("flaky")
     if moved:
         entry["step"] = result.step
     if turned_flaky:
@@ -91,7 +91,7 @@ def _amend(judged: Gate, entry: CommentedMap, result: Result) -> bool:
 def _pin(judged: Gate, entry: CommentedMap, result: Result) -> bool:
     """A case that did not break the invariant may have been lucky, so it stays until it leaves the catalogue."""
     pinned = entry.get("exposedBy")
-    if not result.exposed_by or entry.get("flaky") or (pinned is None and not judged.is_conclusive(result)):
+    if not result.exposed_by or (pinned is None and (entry.get("flaky") or not judged.is_conclusive(result))):
         return False
     cases = sorted({*result.exposed_by, *filter(judged.in_catalogue, pinned or [])})
     if pinned is not None and set(cases) == set(pinned):
@@ -100,9 +100,23 @@ def _pin(judged: Gate, entry: CommentedMap, result: Result) -> bool:
     return True
 
 
-def _entry(result: Result) -> CommentedMap:
+def _is_racy(judged: Gate, result: Result) -> bool:
+    """An invariant is if every trial that broke it has a repeat that did not, as then a whole run may hold it."""
+    if not result.exposed_by:
+        return result.verdict == "flaky"
+    broke, held = set(), set()
+    for each in (each for each in judged.run.results if each.dialect == result.dialect):
+        for trial in (*each.trials, *each.rechecks) if each.case in result.exposed_by else ():
+            if result.case in trial.broken:
+                broke.add((each.case, trial.variant))
+            elif trial.verdict != "error":
+                held.add((each.case, trial.variant))
+    return bool(broke) and broke <= held
+
+
+def _entry(judged: Gate, result: Result) -> CommentedMap:
     entry = CommentedMap(case=result.case, dialect=result.dialect)
-    if result.verdict == "flaky":
+    if _is_racy(judged, result):
         entry["flaky"] = True
     entry["step"] = result.step
     if result.exposed_by:

@@ -106,7 +106,7 @@ class Gate:
 
     def newly_exposing(self, result: Result) -> list[str]:
         """The cases that break a known-broken invariant and are not pinned, unless they held it when run again."""
-        if not (entry := self.entry(result)) or entry.flaky or entry.exposed_by is None:
+        if not (entry := self.entry(result)) or entry.exposed_by is None:
             return []
         unpinned = [case for case in result.exposed_by if case not in entry.exposed_by]
         return [case for case in unpinned if not _is_a_race(result.case, self._results.get((case, result.dialect)))]

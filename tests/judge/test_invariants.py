@@ -110,12 +110,15 @@ def test_what_a_status_and_a_child_must_say(timeline, names):
     assert broken(timeline) == names
 
 
-def watched(active, phases=("Running",), last_change=0, steps=()):
+def watched(active, phases=("Running",), last_change=0, steps=(), then=None):
     job = {"roles": {"worker": {}}}
     timeline = Script({"never": {"job": "Deleted"}, "for": 5}, *steps, job=job).at(last_change)
     for index, phase in enumerate(phases):
         timeline.pod(phase, f"p{index}", role="worker", index=index)
-    return timeline.job("Running", replicaStatuses={"Worker": {"active": active}}).at(5).close(1)
+    timeline.job("Running", replicaStatuses={"Worker": {"active": active}})
+    if then:
+        timeline.pod(then, "p0", role="worker", index=0)
+    return timeline.at(5).close(1)
 
 
 @pytest.mark.parametrize(
@@ -129,6 +132,8 @@ def watched(active, phases=("Running",), last_change=0, steps=()):
         (watched(1, ["Pending"]), set()),
         (watched(2, ["Running", "Running"]), {"no-surplus-pods"}),
         (watched(0, last_change=1), set()),
+        (watched(0, ["Pending"], then="Running"), set()),
+        (watched(0, then="Running"), {"counters-match-pods"}),
         (watched(0, steps=["operator: kill", "operator: start"]), set()),
     ],
 )

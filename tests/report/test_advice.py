@@ -31,7 +31,8 @@ def looping(*cases, rechecks=()):
         ({"exposedBy": ["ttl/a"]}, looping("ttl/a", "ttl/b"), Standing.NEW_FAILURE),
         ({"exposedBy": ["ttl/a"]}, looping("ttl/b", rechecks=[BREAKS, BREAKS]), Standing.NEW_FAILURE),
         ({"exposedBy": ["ttl/a"]}, looping("ttl/b", rechecks=[BREAKS, HOLDS]), Standing.KNOWN),
-        ({"exposedBy": ["ttl/a"], "flaky": True}, looping("ttl/b"), Standing.KNOWN),
+        ({"exposedBy": ["ttl/a"], "flaky": True}, looping("ttl/b"), Standing.NEW_FAILURE),
+        ({"flaky": True}, looping("ttl/b"), Standing.KNOWN),
     ],
 )
 def test_an_invariant_is_known_only_for_its_cases(entry, a_run, standing):
@@ -45,6 +46,14 @@ def test_the_baseline_pins_and_adds_cases(tmp_path):
     assert "Known to be broken by ttl/a, but now by ttl/b." in terminal(judged)
     assert update_baseline(judged.run, path).updated == [f"{NO_LOOP.id} [job]"]
     assert [each.exposed_by for each in load_baseline(str(path)).known] == [["ttl/a", "ttl/b"]]
+
+
+@pytest.mark.parametrize(("trials", "standing"), [([BREAKS, HOLDS], Standing.OK), ([BREAKS, BREAKS], Standing.FIXED)])
+def test_an_invariant_that_only_a_race_broke_may_hold(tmp_path, trials, standing):
+    path, results = tmp_path / "baseline.yaml", [result("ttl/a", trials=trials), result("ttl/b", trials=[HOLDS])]
+    update_baseline(run(*results, *invariant_results(results)), path)
+    for a_run, expected in ((looping(), standing), (looping("ttl/b"), Standing.NEW_FAILURE)):
+        assert gate(a_run, load_baseline(str(path))).standing(a_run.results[-1]) is expected
 
 
 def test_a_known_failure_that_passes_beside_a_new_one_is_to_be_kept():

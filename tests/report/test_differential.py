@@ -13,13 +13,14 @@ from conformance.redaction.redactor import Redactor
 from conformance.report.differential.account import END, Account, account
 from conformance.report.differential.differences import CONFIRMING, differences, findings
 from conformance.report.differential.fields import Masks
-from conformance.report.differential.samples import Sampled
+from conformance.report.differential.samples import Sampled, add_samples, trials_of
 from conformance.report.differential.snapshot import Snapshot, learn
 from conformance.report.differential.snapshot_file import read_snapshot, write_snapshot
 from conformance.report.differential.words import sentence
 from conformance.report.gate import gate
 from conformance.report.merge import Source, merge
 from conformance.report.publish import publish
+from conformance.report.store import read_run
 from conformance.run.aftermath import without_credentials
 from conformance.spec import workload
 
@@ -169,13 +170,29 @@ def test_a_status_differs_only_if_several_cases_agree(cases, count):
     )
 
 
+@pytest.mark.parametrize(("cases", "count"), [("ab", 0), ("abc", 1)])
+def test_a_race_may_have_a_value_that_the_repeats_missed(cases, count):
+    before = samples(trial(), trial(nodes="2"), cases="abc")
+    assert len(told(before, samples(trial(nodes="3"), cases=cases))) == count
+
+
+@pytest.mark.parametrize(("verdict", "has_ending"), [("pass", True), ("fail", False)])
+def test_a_trial_that_failed_has_no_ending(tmp_path, verdict, has_ending):
+    folder = folder_of(tmp_path / "a", trial())
+    trials = [(key, each.model_copy(update={"verdict": verdict})) for key, each in trials_of(read_run(folder).results)]
+    [sampled] = add_samples({}, folder, trials).values()
+    assert (END in sampled.accounts[0].sections) is has_ending
+
+
 def test_a_false_alarm_is_accepted_as_a_race():
     snapshot = learn(learn(Snapshot({}), samples(trial())), samples(trial(nodes="2")), as_races=True)
     assert findings(snapshot, samples(trial())) == findings(snapshot, samples(trial(nodes="2"))) == []
 
 
 def test_an_event_that_a_busy_run_may_have_lost_is_not_new():
-    assert told(samples(trial()), samples(trial(event="x"))) == []
+    assert told(samples(trial(), cases="ab"), samples(trial(event="x"), cases="ab")) == []
+    variants = ["a [code=1]", "a [code=2]", "b"]
+    assert told(samples(trial(), cases=variants), samples(trial(event="x"), cases=variants)) == []
     before = samples(trial(event="x"), cases="abcd")
     assert told(before, samples(trial(event="y"), cases="abc")) == []
     assert told(before, samples(trial(event="y"), cases="abcd")) == ["New: Warning event Odd on the Toy: y <job>"]

@@ -1,6 +1,7 @@
 """Once a job has settled, its counters are those of its pods, and it has no pod that it does not ask for.
 
 These compare two watches, so they are judged only at the end of an `always` or a `never` in which nothing changed.
+A busy operator can be seconds behind with one job, so counters are judged only if it has written since its pods moved.
 """
 
 from collections.abc import Iterator
@@ -35,6 +36,8 @@ class Settled(Checker):
         super().__init__(observed, findings)
         self._disturbed_at = 0.0  # by an action, or a change to a pod
         self._changed_at = 0.0  # anything at all
+        self._stages: dict[str, object] = {}  # by pod
+        self._written: set[str] = set()  # the jobs that have changed since a pod last changed its stage
         # An operator that is down, or whose requests are refused, or whose nodes are lost, is expected to be behind.
         self._is_hindered = any(
             each.operator or each.fault or each.applies or each.needs_nodes for each in observed.plan.effects
@@ -45,6 +48,16 @@ class Settled(Checker):
             self._changed_at = entry["t"]
             if entry["type"] == "landed" or entry["object"]["kind"] == "Pod":
                 self._disturbed_at = entry["t"]
+
+    def child_changed(self, child: Tracked) -> None:
+        if isinstance(child, Pod):
+            stage = child.phase, child.terminating, child.deleted
+            if self._stages.get(child.uid) != stage:
+                self._stages[child.uid] = stage
+                self._written.clear()
+
+    def job_changed(self, job: Tracked) -> None:
+        self._written.add(job.uid)
 
     def window_closed(self, opened_at: float) -> None:
         observed = self.observed
@@ -64,7 +77,7 @@ class Settled(Checker):
             live, wanted = sum(pod.live for pod in pods), _most_replicas(job, group)
             self.check(NO_SURPLUS, live > wanted, f"{group.key} had {live} live pod(s) for {wanted} replica(s)")
             for name, least, most in _bounds(pods):
-                if name in group.layout.counters:
+                if name in group.layout.counters and job.uid in self._written:
                     said = observed.counter(alias, group.key, name)
                     found = least if said < least else most
                     what = f"the job counted {said} {name} {group.key} pod(s), and had {found}"

@@ -12,7 +12,8 @@ from conformance.report.differential.snapshot_file import in_order
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference
 _HIDDEN_PER_RACE = 3  # cases whose repeats all fell one way, for each case that showed the race
-_ALIKE_IN_STATUS = 3  # cases; a status also tells whether a step overtook the operator, which a recheck seldom does
+# Cases that must agree on what depends on the operator's lag. Rechecks cannot tell, as they meet an idle operator.
+_AGREEING = 3
 _REWORDED = 4  # cases that must share a signal of which only the message is new
 
 
@@ -66,15 +67,20 @@ def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:
     shared = comparable(snapshot, samples)
     found = [each for key in sorted(shared) for each in _in_fields(key, snapshot.cases[key], shared[key])]
     races = _known_races(snapshot)
-    spread = {group[0].change: len({each.key for each in group}) for group in by_change(found)}
+    spread = {group[0].change: _spread(group) for group in by_change(found)}
     found = [each for each in found if spread[each.change] > _excused(each, races)]
     return [*found, *_new_signals(snapshot, shared), *_lost_signals(snapshot, shared)]
 
 
 def _excused(finding: Finding, races: dict[object, int]) -> int:
     """In how many cases timing alone may bring this change."""
-    by_lag = _ALIKE_IN_STATUS - 1 if finding.field.partition(".")[0] == "status" else 0
-    return max(by_lag, *(races.get(each, 0) for each in finding.as_races))
+    is_timed = finding.field.partition(".")[0] == "status" or len(finding.was) > 1
+    return max(_AGREEING - 1 if is_timed else 0, *(races.get(each, 0) for each in finding.as_races))
+
+
+def _spread(group: list[Finding]) -> int:
+    """A case counts once, as its parameter values share its races."""
+    return len({each.key[1].partition(" [")[0] for each in group})
 
 
 def by_change(found: list[Finding]) -> list[list[Finding]]:
@@ -140,7 +146,7 @@ def _new_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:
     known = {(dialect, text.partition(": ")[0]) for dialect, text in snapshot.signals}  # whatever the message
     for group in by_change(found):
         is_reworded = (group[0].key[0], group[0].path.partition(": ")[0]) in known
-        yield from group if len(group) >= (_REWORDED if is_reworded else 2) else ()
+        yield from group if _spread(group) >= (_REWORDED if is_reworded else _AGREEING) else ()
 
 
 def _lost_signals(snapshot: Snapshot, samples: Samples) -> Iterator[Finding]:

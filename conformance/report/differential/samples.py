@@ -61,6 +61,8 @@ def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Tria
             digest = _digest(timeline[0]["plan"])
         except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
             raise InputError(f"{evidence}: damaged evidence ({error!r})") from error
+        if trial.verdict == "fail":
+            found.sections.pop(END, None)  # it stopped half way, amid a bug that often is a race
         if trial.verdict == "error" and not _is_an_unmet_given(trial, timeline):
             found.sections.pop(END, None)  # where it stopped may be the harness's doing
             found.sections.pop(ADMISSION)
