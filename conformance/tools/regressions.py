@@ -67,10 +67,14 @@ class Scoring:
         with self._lock:
             if self._snapshot.exists() and any(name == dialect for name, _ in read_snapshot(self._snapshot).cases):
                 return
-        folder = self._run(f"learn-{dialect}", dialect, None, "--account", f"--repeat={repeats}")
+        flags = "--account", f"--repeat={repeats}"
+        folders = [self._run(f"learn-{dialect}", dialect, None, *flags)]
+        if errors := [f"--case={each.case}" for each in read_run(folders[0]).results if each.verdict == "error"]:
+            folders.append(self._run(f"learn-{dialect}-errors", dialect, None, *flags, *errors))
         with self._lock:
-            update_baseline(read_run(folder), self._baseline)
-            accept([folder], self._snapshot)
+            for run in map(read_run, folders):
+                update_baseline(run, self._baseline)
+            accept(folders, self._snapshot)
         print(f"learnt {dialect}", flush=True)
 
     def score(self, regression: Regression) -> None:
@@ -119,12 +123,12 @@ class Scoring:
 
 
 def _new_failures(judged: Gate) -> list[str]:
-    found = judged.having(Standing.NEW_FAILURE, Standing.UNSEEN, Standing.CHANGED_STEP)
+    found = judged.having(Standing.NEW_FAILURE, Standing.CHANGED_STEP)
     return [f"{label(each)}: {one_line(each.message, 300)}" for each in found]
 
 
 def outcome(judged: Gate) -> Json:
-    """An error is no catch, and nor is a known failure that passes."""
+    """No catch: an error, a known failure that passes, or a case that the unchanged build was never seen to pass."""
     failures = _new_failures(judged)
     others = [f"{label(each)}: no longer supported" for each in judged.having(Standing.LOST_SUPPORT)]
     others += [f"{sentence(each)} ({where(each)})" for each in judged.differences]

@@ -67,6 +67,7 @@ def test_neither_an_error_nor_a_fix_catches_a_regression():
     known = baseline({}, passing={"ttl/b": ["job"]})
     assert outcome(gate(run(result(), result("ttl/b", "error")), known))["gate"] is False
     assert outcome(gate(run(result("ttl/b", "fail")), known))["cases"] is True
+    assert outcome(gate(run(result("ttl/never-judged", "fail")), known))["cases"] is False
 
 
 PODS = [{"kind": "Pod", "metadata": {"name": f"p{n}"}, "spec": {"containers": [{"image": f"i{n}"}]}} for n in (1, 2)]
