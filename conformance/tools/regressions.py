@@ -1,4 +1,4 @@
-"""`make regressions`: how many seeded regressions of an operator the gate catches. See docs/gate.md.
+"""`make regressions`: how many seeded regressions of an operator the gate catches. See docs/scores.md.
 
 The operator's binary switches on the regression that the environment variable SEED names.
 """
