@@ -311,6 +311,13 @@
   source: pkg/controller.v1/tensorflow/tfjob_controller.go:506
   racy: true
 - operator: training-operator
+  versions: v1.9.4
+  dialects: tfjob
+  cases: node/suspends-with-lost-node
+  why: A pod that terminates on a lost node fails the job, if the operator sees it before the suspension.
+  reports: [https://github.com/kubeflow/trainer/issues/2124]
+  racy: true
+- operator: training-operator
   cases:
     - disruption/drained-leader-is-replaced
     - disruption/killed-pod-is-not-a-failure
