@@ -72,6 +72,7 @@ def _run_rows(matrix: Matrix) -> Iterator[list[str]]:
 def _parity(local: Run, kind: Run) -> str:
     """Over the cases that both could check. Invariants are left out, as they depend on which cases ran."""
     cells = {(each.case, each.dialect) for each in kind.results if not each.case.startswith(INVARIANT_PREFIX)}
+    cells &= {(each.case, each.dialect) for each in local.results}
     cells -= {(each.case, each.dialect) for each in (*local.results, *kind.results) if each.untestable}
     cells -= {(each.case, each.dialect) for each in kind.results if any(each is other for other in local.results)}
     local, kind = (
