@@ -104,14 +104,7 @@ def _is_racy(judged: Gate, result: Result) -> bool:
     """An invariant is if every trial that broke it has a repeat that did not, as then a whole run may hold it."""
     if not result.exposed_by:
         return result.verdict == "flaky"
-    broke, held = set(), set()
-    for each in (each for each in judged.run.results if each.dialect == result.dialect):
-        for trial in (*each.trials, *each.rechecks) if each.case in result.exposed_by else ():
-            if result.case in trial.broken:
-                broke.add((each.case, trial.variant))
-            elif trial.verdict != "error":
-                held.add((each.case, trial.variant))
-    return bool(broke) and broke <= held
+    return all(judged.is_a_race(result, case) for case in result.exposed_by)
 
 
 def _entry(judged: Gate, result: Result) -> CommentedMap:

@@ -109,7 +109,15 @@ class Gate:
         if not (entry := self.entry(result)) or entry.exposed_by is None:
             return []
         unpinned = [case for case in result.exposed_by if case not in entry.exposed_by]
-        return [case for case in unpinned if not _is_a_race(result.case, self._results.get((case, result.dialect)))]
+        return [case for case in unpinned if not self.is_a_race(result, case)]
+
+    def is_a_race(self, invariant: Result, case: str) -> bool:
+        """Has each set of the case's parameter values that broke the invariant also run without breaking it?"""
+        result = self._results.get((case, invariant.dialect))
+        trials = (*result.trials, *result.rechecks) if result else ()
+        broke = {each.variant for each in trials if invariant.case in each.broken}
+        held = {each.variant for each in trials if invariant.case not in each.broken and each.verdict != "error"}
+        return bool(broke) and broke <= held
 
     def is_conclusive(self, result: Result) -> bool:
         """A pass proves little when the trial that used to fail may not have run."""
@@ -336,13 +344,6 @@ def _untested(result: Result, steps: set[str]) -> set[str]:
     """Those of the steps that belong to parameter values which this set-up cannot test."""
     variants = tuple(f"[{trial.variant}] " for trial in result.trials if trial.untestable)
     return {step for step in steps if step.startswith(variants)}
-
-
-def _is_a_race(invariant: str, result: Result | None) -> bool:
-    """Has each set of parameter values that broke the invariant also run again without breaking it?"""
-    broke = {trial.variant for trial in result.trials if invariant in trial.broken} if result else set()
-    again = [trial for trial in result.rechecks if trial.verdict != "error"] if result else []
-    return bool(broke) and broke <= {trial.variant for trial in again if invariant not in trial.broken}
 
 
 def _unjudged(result: Result) -> list[Trial]:

@@ -147,6 +147,12 @@ def test_a_race_that_several_cases_showed_excuses_a_few_others_and_not_many():
     assert len(told(before, samples(racy, cases="abcdefg"))) == 2
 
 
+@pytest.mark.parametrize(("showing", "count"), [(["y", "z"], 0), (["y [code=1]", "y [code=2]"], 1)])
+def test_one_case_teaches_no_race_however_many_values_it_has(showing, count):
+    before = samples(trial(), trial(nodes="2"), cases=showing) | samples(trial())
+    assert len(told(before, samples(trial(nodes="2")))) == count
+
+
 def test_a_race_over_a_condition_is_one_race_whatever_the_message():
     def left_with(message, reason="Again"):
         return trial(conditions=[{"type": "Restarting", "status": "True", "reason": reason, "message": message}, DONE])

@@ -7,7 +7,7 @@ from conformance.spec import catalogue
 from conformance.spec.yamlfile import read_document
 from conformance.tools.generate import generated
 from conformance.tools.matrix import RED, load_matrix, missing_cases
-from conformance.tools.matrix_page import reproduced
+from conformance.tools.matrix_page import _parity, reproduced
 from conformance.tools.parity import differences
 from conformance.tools.schemas import schemas
 
@@ -65,3 +65,11 @@ def test_parity(local, kind, different):
         return Run(environment=Environment(operator="x", node=node), results=[result])
 
     assert len(differences(run("scripted", local), run("real", kind))) == different
+
+
+def test_a_cell_that_only_kind_has_is_no_difference():
+    def run(node, cases):
+        results = [Result(case=each, dialect="job", level="core", verdict="pass", message="") for each in cases]
+        return Run(environment=Environment(operator="x", node=node), results=results)
+
+    assert _parity(run("scripted", "a"), run("real", "ab")) == "1 results, 0 different"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from conformance.judge.results import Difference
 from conformance.report.differential.account import END, is_moment
-from conformance.report.differential.samples import Key, Sampled, Samples
+from conformance.report.differential.samples import Key, Sampled, Samples, case_of
 from conformance.report.differential.snapshot import ABSENT, Expected, Snapshot, Values, sections_of
 from conformance.report.differential.snapshot_file import in_order
 
@@ -80,7 +80,7 @@ def _excused(finding: Finding, races: dict[object, int]) -> int:
 
 def _spread(group: list[Finding]) -> int:
     """A case counts once, as its parameter values share its races."""
-    return len({each.key[1].partition(" [")[0] for each in group})
+    return len({case_of(each.key) for each in group})
 
 
 def by_change(found: list[Finding]) -> list[list[Finding]]:
@@ -113,15 +113,15 @@ def _known_races(snapshot: Snapshot) -> dict[object, int]:
     A machine's speed tilts a race, so repeats and rechecks can all fall one way. Whether an object is left behind
     matters too much to be excused so.
     """
-    cases: dict[object, set[Key]] = {}
+    cases: dict[object, set[str]] = {}
     for key, expected in snapshot.cases.items():
         racy = (
             (name, *item) for name, section in expected.sections.items() for item in section.items() if len(item[1]) > 1
         )
         for finding in (Finding(key, name, path, seen - {one}, one, 0) for name, path, seen in racy for one in seen):
             for race in finding.as_races if finding.field else ():
-                cases.setdefault(race, set()).add(key)
-    return {race: _HIDDEN_PER_RACE * len(keys) for race, keys in cases.items() if len(keys) > 1}
+                cases.setdefault(race, set()).add(case_of(key))
+    return {race: _HIDDEN_PER_RACE * len(ids) for race, ids in cases.items() if len(ids) > 1}
 
 
 def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from conformance.errors import InputError
 from conformance.judge.results import Difference, Run
 from conformance.report.differential.differences import differences, findings
-from conformance.report.differential.samples import Samples, add_samples, is_whole, judged, trials_of
+from conformance.report.differential.samples import Samples, add_samples, case_of, is_whole, judged, trials_of
 from conformance.report.differential.snapshot import Snapshot, learn, setting_of
 from conformance.report.differential.snapshot_file import read_snapshot, require_setting, write_snapshot
 from conformance.report.gate import gate
@@ -28,7 +28,7 @@ def accept(paths: Sequence[Path], out: Path, as_races: bool = False) -> tuple[Sn
     changed = differences(findings(snapshot, samples))
     learn(snapshot, samples, as_races)
     if catalogue := {case for _, run in runs for case in run.selection.catalogue}:
-        snapshot.cases = {key: each for key, each in snapshot.cases.items() if key[1].partition(" [")[0] in catalogue}
+        snapshot.cases = {key: each for key, each in snapshot.cases.items() if case_of(key) in catalogue}
     write_snapshot(snapshot, out)
     return snapshot, changed
 

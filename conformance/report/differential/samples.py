@@ -28,6 +28,10 @@ def key_of(case: str, dialect: str, variant: str) -> Key:
     return dialect, f"{case} [{variant}]" if variant else case
 
 
+def case_of(key: Key) -> str:
+    return key[1].partition(" [")[0]
+
+
 def trials_of(results: Iterable[Result]) -> list[tuple[Key, Trial]]:
     return [
         (key_of(result.case, result.dialect, trial.variant), trial)
