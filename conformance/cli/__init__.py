@@ -1,9 +1,13 @@
 """The `conformance` command. Commands import what they need when they run, so that the light ones start at once."""
 
+import gc
 import sys
+
+_YOUNG_OBJECTS = 50_000  # between collections; at Python's 700, they take a tenth of the time
 
 
 def main() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS)
     from conformance.cli.app import app
     from conformance.cli.output import outliving_its_reader
     from conformance.errors import ConformanceError
@@ -16,3 +20,5 @@ def main() -> None:
     except ConformanceError as error:
         print("\n".join(map(inert, f"error: {error}".replace("\r\n", "\n").split("\n"))), file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        gc.freeze()  # or Python searches all that was loaded for cycles as it ends

@@ -132,7 +132,7 @@ def load_case(path: Path, case_id: str) -> CaseFile:
 def parse_case(document: Document, case_id: str) -> CaseFile:
     variants = {}
     for values in _parameter_rows(document):
-        case = parse_variant(document, substitute(document.data, values))
+        case = parse_variant(document, substitute(document.data, values) if values else document.data)
         if not any(step.is_expectation for step in case.steps):
             raise document.error(("steps",), NO_EXPECTATION)
         for mistake in _left_undone(case):

@@ -41,7 +41,8 @@ def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = Fal
         except ValueError as error:
             raise file.document.error(("manifest",), str(error)) from error
     about = [each for each in dialects if each.name in (case.dialects or [each.name])]
-    with_fields = [each for each in about if any(job and each.name in job.fields for job in case.jobs().values())]
+    given_fields = {name for job in case.jobs().values() if job for name in job.fields}
+    with_fields = [each for each in about if each.name in given_fields]
     for plan in (plan for dialect in with_fields or about[:1] * bool(case.manifest) for plan in plans(file, dialect)):
         try:
             for alias in case.jobs() if support.unsupported(plan) is None else ():
@@ -59,8 +60,8 @@ def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = Fal
 
 
 def _has_the_roles(case: Case, dialect: Dialect) -> bool:
-    jobs = filter(None, case.jobs().values())
-    return all(groups.select(groups.of_case(dialect, job), name)[0] for job in jobs for name in job.roles)
+    jobs = ((job, groups.unmeasured(dialect, job)) for job in case.jobs().values() if job)
+    return all(groups.select(roles, name)[0] for job, roles in jobs for name in job.roles)
 
 
 def check_template(template: Template, dialects: Sequence[Dialect]) -> Dialect:
@@ -148,7 +149,9 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
             yield ("steps", position), f"unknown check '{name}'; {advice}"
         for kind in filter(None, (*(each.object for each in conditions if not each.api_version), step.effects.kind)):
             usual = [each.lower() for each in _USUAL_KINDS]
-            if difflib.get_close_matches(kind.lower(), usual, cutoff=0.87) or not kind[0].isupper():
+            if kind not in _USUAL_KINDS and (
+                difflib.get_close_matches(kind.lower(), usual, cutoff=0.87) or not kind[0].isupper()
+            ):
                 yield from unknown("kind", kind, [*_USUAL_KINDS, *applied], ("steps", position))
 
 
@@ -170,14 +173,14 @@ def _raw_status(case: Case) -> Iterator[Mistake]:
 
 
 def _unknown_pods(plan: Plan) -> Iterator[Mistake]:
-    case = plan.case
+    case, jobs = plan.case, plan.case.jobs()
     scaled: dict[tuple[str, str], int] = {}
     for position, step in enumerate(case.steps):
         where, effects = ("steps", position), step.effects
         for alias, pods in mentions(step):
-            roles, job = plan.groups(alias), case.jobs()[alias]
-            if not pods or not roles or pods == ALL:
+            if not pods or pods == ALL or not (roles := plan.groups(alias)):
                 continue
+            job = jobs[alias]
             found, index = groups.select(roles, pods)
             name = pods if not pods.rpartition("-")[2].isdecimal() else pods.rpartition("-")[0]
             if not found or (job and not found[0].role):

@@ -1,6 +1,5 @@
 """A job together with its companions, such as a TrainJob and its runtime, read and written by field path."""
 
-import copy
 from typing import Any, Self
 
 from conformance.spec import paths
@@ -10,7 +9,7 @@ from conformance.spec.model import Json
 
 class Documents:
     def __init__(self, by_name: dict[str, Json]) -> None:
-        self.by_name = copy.deepcopy(by_name)
+        self.by_name: dict[str, Json] = paths.copied(by_name)
 
     @classmethod
     def among(cls, objects: list[Json], dialect: Dialect) -> Self | None:

@@ -1,10 +1,13 @@
 """CEL expressions: compiled when a case is loaded, evaluated by the judge."""
 
+import importlib
 import json
 import re
+import sys
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from conformance.spec.model import suggestion
@@ -32,9 +35,19 @@ class EvaluationError(Exception):
 @lru_cache(maxsize=1024)
 def _compile(source: str) -> "cel.Program":
     _check_size(source)
-    import cel  # slow, and many cases have no expression
+    program: cel.Program = _library().compile(source)
+    return program
 
-    return cel.compile(source)
+
+@cache
+def _library() -> ModuleType:
+    """Without its interactive shell, which it would import too, and which takes 20 times as long."""
+    stand_in = sys.modules.setdefault("cel.cli", unused := ModuleType("cel.cli"))
+    try:
+        return importlib.import_module("cel")
+    finally:
+        if stand_in is unused:
+            del sys.modules["cel.cli"]
 
 
 def _check_size(source: str) -> None:

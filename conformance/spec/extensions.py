@@ -51,8 +51,13 @@ def recorded_action(verb: str) -> type[UsersAction]:
 def load_conftests(file: Path, root: Path) -> None:
     """Those beside a case file and above it: up to its root, or to the working directory if the root is within that."""
     file, root = Path(os.path.abspath(file)), Path(os.path.abspath(root))
-    top = Path.cwd() if root.is_relative_to(Path.cwd()) else root.parent if root == file else root
-    for folder in reversed(file.parents):
+    _load_down_to(file.parent, root.parent if root == file else root, Path.cwd())
+
+
+@cache
+def _load_down_to(last: Path, root: Path, working: Path) -> None:
+    top = working if root.is_relative_to(working) else root
+    for folder in (*reversed(last.parents), last):
         if folder.is_relative_to(top):
             _load(folder / "conftest.py")
 

@@ -75,6 +75,11 @@ def resized(groups: Groups, role: str, count: int) -> Groups:
 
 
 def of_case(dialect: Dialect, job: Job) -> Groups:
+    scratch = Documents({name: {"kind": dialect.kind} for name in (paths.JOB, *dialect.companions)})
+    return _measured(dialect, unmeasured(dialect, job), _with_fields(scratch, job.fields.get(dialect.name, {})))
+
+
+def unmeasured(dialect: Dialect, job: Job) -> Groups:
     """The case's roles, and those that the API requires. One that the API cannot have is left out."""
     groups: Groups = {}
     for name, role in job.roles.items():
@@ -86,8 +91,7 @@ def of_case(dialect: Dialect, job: Job) -> Groups:
     for key, layout in dialect.layouts.items():
         if layout.required or key in dialect.base_roles:
             groups.setdefault(key, _group(dialect, key, dialect.name_of(key), None))
-    scratch = Documents({name: {"kind": dialect.kind} for name in (paths.JOB, *dialect.companions)})
-    return _measured(dialect, groups, _with_fields(scratch, job.fields.get(dialect.name, {})))
+    return groups
 
 
 def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> Groups:

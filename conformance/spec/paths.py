@@ -1,6 +1,5 @@
 """Field paths such as `spec.tasks[name=worker].replicas`, `containers[0]` or `labels["a.b/c"]`."""
 
-import copy
 import re
 from functools import lru_cache
 from typing import Annotated, Any
@@ -87,10 +86,17 @@ def write(document: Json, path: str, value: object) -> None:
         node = child
 
 
+def copied(data: Any) -> Any:
+    """Unlike after `deepcopy`, two places that shared a value, as by a YAML alias, can be changed apart."""
+    if isinstance(data, dict):
+        return {key: copied(value) for key, value in data.items()}
+    return [copied(item) for item in data] if isinstance(data, list) else data
+
+
 def merged(base: Any, overlay: Any) -> Any:
     """A JSON merge patch, on a copy."""
     if not isinstance(overlay, dict):
-        return copy.deepcopy(overlay)
+        return copied(overlay)
     result = dict(base) if isinstance(base, dict) else {}
     for key, value in overlay.items():
         if value is None:

@@ -15,7 +15,7 @@ def substitute(data: Any, values: Mapping[str, object]) -> Any:
         return {substitute(key, values): substitute(value, values) for key, value in data.items()}
     if isinstance(data, list):
         return [substitute(item, values) for item in data]
-    if not isinstance(data, str):
+    if not isinstance(data, str) or "${" not in data:
         return data
     if whole := PLACEHOLDER.fullmatch(data):
         return values.get(whole[1], data)

@@ -14,6 +14,12 @@ from conformance.spec.timing import USUAL, stretch
 
 EXPECTATIONS = ("eventually", "never", "always")
 CONDITIONS = ("given", *EXPECTATIONS)
+_GOES_WITH = {
+    "within": ("given", "eventually"),
+    "for_": ("never", "always", "given"),
+    "not_before": ("eventually",),
+    "pinned_as": EXPECTATIONS,
+}
 _NO_EFFECTS = Effects()
 
 
@@ -46,7 +52,7 @@ class Step(Model):
     def _parse_actions(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, dict):
             return data
-        own = {field.alias for field in cls.model_fields.values()}
+        own = _own_keys()
         parsed = {key: _action(key, value, info.context == RECORDED) for key, value in data.items() if key not in own}
         return {key: value for key, value in (data | parsed).items() if key in own or value is not None}
 
@@ -56,8 +62,8 @@ class Step(Model):
             raise ValueError(f"'{verbs[0]}' and '{verbs[1]}' share a step; start each with its own '- '")
         if not verbs:
             raise ValueError("the step is empty; it needs a verb with a value, such as given: {job: Running}")
-        for modifier, allowed in _modifiers().items():
-            if getattr(self, modifier) is not None and verbs[0] not in allowed:
+        for modifier in (*_GOES_WITH, "expect"):
+            if getattr(self, modifier) is not None and verbs[0] not in (allowed := _verbs_taking(modifier)):
                 name = type(self).model_fields[modifier].alias
                 raise ValueError(f"'{name}' goes with {' or '.join(allowed)}, not with {verbs[0]}")
         if verbs[0] in ("never", "always") and self.for_ is None:
@@ -79,7 +85,7 @@ class Step(Model):
 
     @property
     def action(self) -> Action | None:
-        return next(iter((self.model_extra or {}).values()), None)
+        return next(iter(extra.values())) if (extra := self.__pydantic_extra__) else None
 
     @property
     def effects(self) -> Effects:
@@ -100,14 +106,13 @@ class Step(Model):
         return stretch(limited, factor, "within", "for_", "not_before")
 
 
-def _modifiers() -> dict[str, tuple[str, ...]]:
-    return {
-        "within": ("given", "eventually"),
-        "for_": ("never", "always", "given"),
-        "not_before": ("eventually",),
-        "expect": tuple(verb for verb, action in actions().items() if action.refusable),
-        "pinned_as": EXPECTATIONS,
-    }
+@cache
+def _own_keys() -> set[str | None]:
+    return {field.alias for field in Step.model_fields.values()}
+
+
+def _verbs_taking(modifier: str) -> tuple[str, ...]:
+    return _GOES_WITH.get(modifier) or tuple(verb for verb, action in actions().items() if action.refusable)
 
 
 def _action(verb: str, value: object, recorded: bool) -> Action | None:

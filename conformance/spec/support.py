@@ -66,12 +66,13 @@ def unanswered(plan: Plan, processes: Collection[str]) -> str | None:
 def _missing(plan: Plan) -> Iterator[str]:
     case, dialect = plan.case, plan.dialect
     yield from (f"feature '{name}'" for name in case.needs if name not in features(dialect))
-    roles = {alias: groups.of_case(dialect, job) if job else plan.groups(alias) for alias, job in case.jobs().items()}
-    for alias, job in case.jobs().items():
+    jobs = case.jobs()
+    roles = {alias: groups.unmeasured(dialect, job) if job else plan.groups(alias) for alias, job in jobs.items()}
+    for alias, job in jobs.items():
         yield from _missing_for_job(dialect, job, roles[alias]) if job else ()
     for alias, pods in case.pods():
         if not groups.select(roles[alias], pods)[0]:
-            yield f"{pods.split('-')[0]} role" + ("" if case.jobs()[alias] else f" in {case.manifest}")
+            yield f"{pods.split('-')[0]} role" + ("" if jobs[alias] else f" in {case.manifest}")
     for step in plan.steps:
         yield from step.action.lacks(plan) if step.action else ()
     for alias, condition in case.conditions():

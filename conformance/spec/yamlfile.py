@@ -19,6 +19,8 @@ MAX_EXPANDED_BYTES = 2 * MAX_BYTES
 
 Location = tuple[str | int, ...]
 _TAG = "tag:yaml.org,2002:"
+_PLAIN_TAGS = {_TAG + name for name in ("map", "seq", "str", "int", "float", "bool", "null")}
+_SAFE_DEPTH = 500  # for libyaml, on the smallest usual stack
 
 
 _TRUE, _FALSE = "y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON", "n|N|no|No|NO|false|False|FALSE|off|Off|OFF"
@@ -91,15 +93,18 @@ class _Size:
     values: int = 0
     text_bytes: int = 0
 
-    def add(self, node: yaml.Node, where: str) -> None:
+    def add(self, node: yaml.Node) -> str | None:
+        """What is wrong, if that is too much."""
         self.values += 1
-        keys = [key for key, _ in node.value] if isinstance(node, yaml.MappingNode) else []
-        self.text_bytes += sum(len(each.value.encode()) for each in (node, *keys) if isinstance(each, yaml.ScalarNode))
+        if isinstance(node, yaml.ScalarNode):
+            self.text_bytes += len(node.value.encode())
+        elif isinstance(node, yaml.MappingNode):
+            self.text_bytes += sum(len(key.value.encode()) for key, _ in node.value if isinstance(key, yaml.ScalarNode))
         if self.values > MAX_VALUES:
-            raise InputError(f"{where}: more than the limit of {MAX_VALUES:,} values once aliases are expanded")
+            return f"more than the limit of {MAX_VALUES:,} values once aliases are expanded"
         if self.text_bytes > MAX_EXPANDED_BYTES:
-            limit = MAX_EXPANDED_BYTES // 1024
-            raise InputError(f"{where}: larger than the limit of {limit} KiB once aliases are expanded")
+            return f"larger than the limit of {MAX_EXPANDED_BYTES // 1024} KiB once aliases are expanded"
+        return None
 
 
 def read_text(path: Path) -> str:
@@ -150,7 +155,9 @@ def only_document(path: Path, documents: list[Document]) -> Document:
 
 
 def _check_nesting(path: Path, text: str) -> None:
-    # libyaml's composer recurses in C, so depth has to be refused before it runs.
+    """libyaml's composer recurses in C, so a depth that could overflow its stack is refused before it runs."""
+    if sum(map(text.count, "[{-:?")) < _SAFE_DEPTH:  # each level takes one of these
+        return
     depth = 0
     for event in yaml.parse(text, Loader=_Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -159,15 +166,19 @@ def _check_nesting(path: Path, text: str) -> None:
             raise InputError(f"{path}:{event.start_mark.line + 1}: nested deeper than the limit of {MAX_DEPTH}")
 
 
+def _unfit(node: yaml.Node, depth: int) -> str | None:
+    if depth > MAX_DEPTH:
+        return f"nested deeper than the limit of {MAX_DEPTH}, or an alias refers to itself"
+    if node.tag not in _PLAIN_TAGS:
+        return f"the tag {node.tag} is not supported; quote the value if it is text"
+    return None
+
+
 def _index(
     path: Path, node: yaml.Node, location: Location, lines: dict[Location, int], size: _Size, as_kubectl: bool
 ) -> None:
-    where = f"{path}:{node.start_mark.line + 1}"
-    size.add(node, where)
-    if len(location) > MAX_DEPTH:
-        raise InputError(f"{where}: an alias refers to itself, or nests deeper than the limit of {MAX_DEPTH}")
-    if node.tag.removeprefix(_TAG) not in ("map", "seq", "str", "int", "float", "bool", "null"):
-        raise InputError(f"{where}: the tag {node.tag} is not supported; quote the value if it is text")
+    if problem := size.add(node) or _unfit(node, len(location)):
+        raise InputError(f"{path}:{node.start_mark.line + 1}: {problem}")
     if isinstance(node, yaml.SequenceNode):
         for position, item in enumerate(node.value):
             lines[(*location, position)] = item.start_mark.line + 1
