@@ -7,6 +7,7 @@ ends, each gets its digest: one that somebody changes after that is theirs.
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -62,6 +63,14 @@ def own_files(folder: Path, under: Path) -> list[Path]:
 def own_under(under: Path) -> list[Path]:
     folder = _folder_of(under / LIST)
     return own_files(folder, under) if folder else []
+
+
+def copy(source: Path, target: Path) -> None:
+    """The own files below one path of a results folder, to another."""
+    for path in own_under(source):
+        new = claim(target / path.relative_to(source))
+        new.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, new)
 
 
 def remove(under: Path, keep: Iterable[Path] = ()) -> None:

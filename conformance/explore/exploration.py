@@ -10,7 +10,7 @@ from conformance import bundled
 from conformance.cluster.namespaces import ensure_home
 from conformance.cluster.process import allow_open_files
 from conformance.errors import ExitCode, InfrastructureError
-from conformance.explore import findings, summary
+from conformance.explore import findings, leads, summary
 from conformance.explore.causes import Cause, title
 from conformance.explore.crashes import signature
 from conformance.explore.generate import scenarios
@@ -123,6 +123,7 @@ class _Exploration:
             problems.append("a failure was neither confirmed nor cleared; try a larger --budget or --time-scale")
         run = Run(environment=session.environment, results=[], seconds=round(seconds, 1), problems=problems)
         grouped = findings.write(self._folder, tally.findings, self._profiles, self._seed)
+        leads.write(self._settings.out, tally, self._profiles)
         summary.publish_findings(run, grouped, self._settings, session.dialects)
         summary.print_summary(self._console, run, grouped, tally, self._settings)
         return ExitCode.FAILED if grouped else ExitCode.UNJUDGED if problems else ExitCode.OK

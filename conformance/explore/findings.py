@@ -10,7 +10,8 @@ from conformance.errors import InputError
 from conformance.explore.casefile import script
 from conformance.explore.investigation import PATIENCE_SECONDS, Finding
 from conformance.explore.profile import Profile
-from conformance.judge.results import INVARIANT_PREFIX
+from conformance.explore.scenario import Scenario
+from conformance.judge.results import INVARIANT_PREFIX, Trial
 from conformance.report.text import printable
 from conformance.spec.model import Json
 
@@ -47,9 +48,8 @@ def clear(folder: Path) -> None:
         path.unlink()
 
 
-def seen(finding: Finding) -> str:
-    trial = finding.trials[0]
-    return " ".join(printable(trial.broken.get(INVARIANT_PREFIX + finding.scenario.rule, trial.seen)).split())
+def seen(scenario: Scenario, trial: Trial) -> str:
+    return " ".join(printable(trial.broken.get(INVARIANT_PREFIX + scenario.rule, trial.seen)).split())
 
 
 def write(
@@ -70,7 +70,7 @@ def write(
     for name, group in grouped.items():
         case = cases[name] | {"dialects": sorted(each.scenario.dialect for each in group)}
         folder.mkdir(exist_ok=True)
-        (folder / f"{name}.yaml").write_text(_comment(group, seed) + _text(case), "utf-8")
+        (folder / f"{name}.yaml").write_text(_comment(group, seed) + case_text(case), "utf-8")
     return grouped
 
 
@@ -79,11 +79,15 @@ def _comment(group: Sequence[Finding], seed: int) -> str:
     for each in group:
         note = f"{each.scenario.dialect} failed {len(each.trials)} of {each.reruns} reruns"
         note += "" if each.minimal else " (not fully shrunk)"
-        lines += textwrap.wrap(f"{note}: {seen(each)[:600]}", 116, initial_indent="# ", subsequent_indent="#   ")
+        lines.append(remark(note, each.scenario, each.trials[0]))
     return "\n".join(lines) + "\n"
 
 
-def _text(case: Json) -> str:
+def remark(note: str, scenario: Scenario, trial: Trial) -> str:
+    return textwrap.fill(f"{note}: {seen(scenario, trial)[:600]}", 116, initial_indent="# ", subsequent_indent="#   ")
+
+
+def case_text(case: Json) -> str:
     steps = [{verb: _compact(value) for verb, value in step.items()} for step in case["steps"]]
     return yaml.dump(
         case | {"steps": [_Step(step) for step in steps]},

@@ -14,7 +14,7 @@ from conformance.explore.rules import AFTERMATH, JOB_ENDS, SURVIVES
 from conformance.explore.runner import Outcome, ScenarioRunner
 from conformance.explore.scenario import Scenario
 from conformance.explore.shrink import neighbours, size
-from conformance.judge.results import INVARIANT_PREFIX
+from conformance.judge.results import INVARIANT_PREFIX, Trial
 
 MOST_INVESTIGATIONS = 6
 CONFIRMING_SECONDS = 35  # at the end of the budget, in which nothing is shrunk
@@ -31,8 +31,9 @@ class Tally:
     findings: list[Finding] = field(default_factory=list)
     repeats: int = 0  # failures that a finding explains
     in_baseline: int = 0
-    unconfirmed: int = 0  # failed once, and not again
+    unconfirmed: list[Scenario] = field(default_factory=list)  # failed once, and not again
     unexamined: list[Scenario] = field(default_factory=list)  # failed, but there was no time or no verdict for a rerun
+    failed_in: dict[Scenario, Trial] = field(default_factory=dict)  # a trial whose evidence is kept
 
 
 class Search:
@@ -97,7 +98,7 @@ class Search:
             scenario = replace(scenario, moves=scenario.moves[:-1])
         if scenario.moves and not self._is_known(scenario, SURVIVES.name):
             muted = [rule.name for rule in AFTERMATH if self._is_known(scenario, rule.name)]
-            self._running[self._runner.run(scenario, muted)] = scenario
+            self._running[self._runner.run(scenario, muted, keep=True)] = scenario
 
     def _collect(self, on_finding: Callable[[Finding], None]) -> None:
         cancelled = self._runner.scheduler.cancelled
@@ -106,12 +107,15 @@ class Search:
         for future in [each for each in self._running if each.done()]:
             scenario, trial = self._running.pop(future), future.result().trial
             self._leads += future.result().broke.values()
+            self.tally.failed_in |= dict.fromkeys(future.result().broke.values(), trial)
             if not (scenario.rule or (cancelled and trial.verdict == "error")):
                 self.tally.verdicts[trial.verdict] += 1
                 self.tally.errors.update([trial.message] if trial.verdict == "error" else [])
         for investigation in [each for each in self._investigations if each.done()]:
             del self._investigations[investigation]
             result = investigation.result()
+            if isinstance(result, Finding):
+                self.tally.failed_in[result.scenario] = result.trials[0]
             if self._is_repeat(result.scenario if isinstance(result, Finding) else result):
                 continue
             if isinstance(result, Finding) and self._follows_from_invariant(result):
@@ -127,7 +131,7 @@ class Search:
             elif isinstance(result, Finding) or not self._investigator.is_cleared(result):
                 self.tally.unexamined.append(result.scenario if isinstance(result, Finding) else result)
             elif result not in self._guesses:
-                self.tally.unconfirmed += 1
+                self.tally.unconfirmed.append(result)
 
     def _follows_from_invariant(self, finding: Finding) -> bool:
         """As a TTL that never fires follows from a missing completionTime."""
@@ -149,7 +153,7 @@ class Search:
             if not (is_playable(twin, profile) and applies(twin, profile)) or self._investigator.is_needless(twin):
                 continue
             if found.rule != SURVIVES.name:
-                self._running[self._runner.run(twin)] = twin
+                self._running[self._runner.run(twin, keep=True)] = twin
             elif twin not in self._guesses:  # it holds all others up, so its one run is the confirming one
                 self._guesses.add(twin)
                 self._leads.append(twin)

@@ -1,14 +1,13 @@
 """What an exploration leaves besides its case files: a report of them, and a few lines in the terminal."""
 
 import shlex
-import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 
 from rich.console import Console
 
 from conformance import ownfiles
-from conformance.explore import findings
+from conformance.explore import findings, leads
 from conformance.explore.causes import title
 from conformance.explore.investigation import Finding
 from conformance.explore.runner import SCRATCH
@@ -44,11 +43,7 @@ def publish_findings(run: Run, grouped: Grouped, settings: Settings, dialects: l
     for name, group in grouped.items():
         for finding in group:
             [request] = requests[name, finding.scenario.dialect]
-            scratch = out / str(finding.trials[0].evidence)
-            for path in ownfiles.own_under(scratch):
-                copy = ownfiles.claim(out / request.evidence / path.relative_to(scratch))
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
+            ownfiles.copy(out / str(finding.trials[0].evidence), out / request.evidence)
             entries = read_timeline(out / request.evidence / FILE_NAME)
             trial = judge(entries, request.plan, entries[0]["started"])
             trials[request.cell] = [trial.model_copy(update={"evidence": request.evidence})]
@@ -64,7 +59,7 @@ def print_summary(console: Console, run: Run, grouped: Grouped, tally: Tally, se
         say(console, (f"{settings.out / findings.FOLDER / name}.yaml", "bold red"))
         say(console, f"  {title(group[0].scenario)}")
         for finding in group:
-            say(console, f"  {finding.scenario.dialect}: {findings.seen(finding)}")
+            say(console, f"  {finding.scenario.dialect}: {findings.seen(finding.scenario, finding.trials[0])}")
     say(console)
     for message, times in tally.errors.most_common(_MOST_ERRORS):
         say(console, (f"{count(times, 'scenario')} not judged", "yellow"), f": {message}")
@@ -77,8 +72,11 @@ def print_summary(console: Console, run: Run, grouped: Grouped, tally: Tally, se
     say(
         console,
         f"Failures set aside: {tally.repeats} like a finding, {tally.in_baseline} in the baseline, "
-        f"{tally.unconfirmed} not seen again, {len(tally.unexamined)} not examined",
+        f"{len(tally.unconfirmed)} not seen again, {len(tally.unexamined)} not examined",
     )
+    if (folder := settings.out / leads.FOLDER).is_dir():
+        command = shlex.join(["conformance", "run", *settings.flags, "--cases", str(folder), "--repeat", "10"])
+        say(console, f"To look again at those not seen again or not examined: {command}")
     if grouped:
         command = shlex.join(["conformance", "run", *_rerun_flags(settings)])
         say(console, (count(len(grouped), "finding"), "bold red"), f". To reproduce: {command}")
