@@ -17,7 +17,8 @@ from conformance.spec.timing import USUAL
 from conformance.spec.yamlfile import Document
 
 _PAUSE: Json = {"wait": f"{rules.PAUSE_SECONDS}s"}
-_INVARIANT_PAUSE: Json = {"wait": "5s"}
+_INVARIANT_PAUSE: Json = {"wait": "4s"}
+_ANY_STATE: Json = {"job": ["Unfinished", "Finished", "Deleted"]}
 _SIDECAR = "agent"  # a kubelet lists containers by name, so this one comes before the main one
 _SIDECARS: dict[Sidecar, Json] = {
     "": {},
@@ -79,10 +80,12 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
         # A job that ends too soon, or runs too much, is not at rest as the model has it; so it may only have ended.
         steps += _scene(state, pause=rule not in (rules.GOES_ON, rules.TTL_DELETES), may_end=rule.forbids)
         check(rule)
-    else:
-        steps += [_PAUSE if rule is rules.SURVIVES else _INVARIANT_PAUSE]
-    if not checks:  # a case needs an expectation, and the judge checks invariants and crashes unasked
-        steps += [{"eventually": {"job": ["Unfinished", "Finished", "Deleted"]}}]
+    elif rule is rules.SURVIVES:
+        steps += [_PAUSE]
+    else:  # some invariants are judged only as a window closes
+        steps += [_INVARIANT_PAUSE, {"always": _ANY_STATE, "for": "1s"}]
+    if not checks and not any("always" in each for each in steps):  # a case needs an expectation; the judge sees a crash unasked
+        steps += [{"eventually": _ANY_STATE}]
     header: Json = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
     header |= {"with": [QUEUE]} if scenario.queued else {}
     return Script(header | {"dialects": [scenario.dialect], "job": _job(scenario, profile), "steps": steps}, checks)

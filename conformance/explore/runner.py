@@ -104,6 +104,8 @@ class ScenarioRunner:
         if order.suspect and not rule and trial.verdict == "pass":  # abridged, so it says nothing of the rules
             trial = request.unrun("error", INTERRUPTED)
         broke = broken_rules(order.scenario, order.script, trial)
+        if trial.verdict == "fail" and not broke:  # a move was refused, so the scenario was not played
+            trial = trial.model_copy(update={"verdict": "error"})
         if not (order.keep and broke):
             ownfiles.remove(self._out / request.evidence)
         if trial.message == INTERRUPTED and rule and not broke and order.interruptions < _MOST_INTERRUPTIONS:

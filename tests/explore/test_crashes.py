@@ -6,6 +6,7 @@ from conformance.explore.crashes import MOST_SUSPECTS, signature
 from conformance.explore.profile import profile_of
 from conformance.explore.runner import ScenarioRunner
 from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.judge.referee import Referee
 from conformance.spec.dialect import load_dialect
 
 PANIC = "panic: nil\ngoroutine {} [running]:\npytorch.(*PyTorchJobReconciler).{}(0x{})\n\tjob.go:332"
@@ -35,3 +36,13 @@ def test_the_kind_that_a_crash_names_is_tried_first_and_only_for_the_crash(tmp_p
     assert suspects[0].plan.waiting_seconds < interrupted[0].plan.waiting_seconds
     scheduler.on_outcome(suspects[0], suspects[0].unrun("pass", ""))
     assert futures[0].result(0).trial.verdict == "error"  # no rule was checked, so it must not count as a pass
+
+
+def test_a_refused_move_leaves_the_scenario_unjudged(tmp_path):
+    scheduler = SimpleNamespace(lock=threading.RLock(), cancelled=None, add=(requests := []).extend)
+    runner = ScenarioRunner(scheduler, {"job": profile_of(load_dialect("job"))}, tmp_path, 1)
+    future = runner.run(Scenario("job", (Group("worker"),), (Move("submit"), Move("scale", number=2))))
+    referee = Referee(requests[0].plan, 0)
+    refused = referee.trial().model_copy(update={"verdict": "fail", "message": "the API server rejected it"})
+    scheduler.on_outcome(requests[0], refused)
+    assert (future.result(0).trial.verdict, future.result(0).trial.message) == ("error", refused.message)

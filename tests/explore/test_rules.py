@@ -90,3 +90,9 @@ def test_a_job_must_outlast_most_of_its_ttl_if_the_last_move_ended_it():
 def test_a_window_outlasts_the_back_off_of_a_batch_job():
     twice = state("job", Move("delete", "worker-0"), Move("delete", "worker-1"), restart="OnFailure")
     assert rules.window(rules.PODS_MATCH, twice) >= 20 + rules.PROMPT_SECONDS
+
+
+def test_the_case_of_a_broken_invariant_ends_with_a_window():
+    scenario = Scenario("job", (Group("worker"),), (Move("submit"),), rule="counters-match-pods")
+    last = script(scenario, profile_of(load_dialect("job"))).plan(profile_of(load_dialect("job"))).steps[-1]
+    assert (last.verb, last.for_) == ("always", 1)

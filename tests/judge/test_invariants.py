@@ -128,6 +128,7 @@ def watched(active, phases=("Running",), last_change=0, steps=(), then=None):
         (watched(0), {"counters-match-pods"}),
         (watched(2), {"counters-match-pods"}),
         (watched(0, ["Succeeded"]), {"counters-match-pods"}),
+        (watched(1, ["Running", "Succeeded"]), set()),  # a batch Job forgets an index that was scaled away
         (watched(0, ["Pending"]), set()),
         (watched(1, ["Pending"]), set()),
         (watched(2, ["Running", "Running"]), {"no-surplus-pods"}),

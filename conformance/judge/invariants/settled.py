@@ -76,7 +76,7 @@ class Settled(Checker):
                 continue
             live, wanted = sum(pod.live for pod in pods), _most_replicas(job, group)
             self.check(NO_SURPLUS, live > wanted, f"{group.key} had {live} live pod(s) for {wanted} replica(s)")
-            for name, least, most in _bounds(pods):
+            for name, least, most in _bounds(pods, group):
                 if name in group.layout.counters and job.uid in self._written:
                     said = observed.counter(alias, group.key, name)
                     found = least if said < least else most
@@ -91,9 +91,9 @@ def _most_replicas(job: Tracked, group: Group) -> int:
     return max([group.width, *asked]) * group.copies
 
 
-def _bounds(pods: list[Pod]) -> Iterator[tuple[CounterName, int, int]]:
-    """APIs differ on whether a pending pod is active, and on whether a pod that has gone still counts."""
-    present = [pod.phase for pod in pods if pod.present]
+def _bounds(pods: list[Pod], group: Group) -> Iterator[tuple[CounterName, int, int]]:
+    """APIs differ on whether a pending pod is active, and on whether one that is gone or scaled away still counts."""
+    present = [pod.phase for pod in pods if pod.present and (pod.index or 0) < group.indexes * group.copies]
     gone = len(pods) - len(present)
     yield "active", present.count("Running"), sum(pod.live for pod in pods)
     yield "succeeded", present.count("Succeeded"), present.count("Succeeded") + gone
