@@ -171,7 +171,8 @@ class Forecast:
             return
         if self.scenario.queued and not move.pod:  # there is no telling when Kueue acts
             return
-        if self.past and not move.pod and move.verb != "touch":
+        stops_the_clock = move.verb == "suspend" and any(each.verb == "expire" for each in self.past[-1:])
+        if self.past and not move.pod and move.verb != "touch" and not stops_the_clock:
             yield HASTE
         if self.ends:
             return
