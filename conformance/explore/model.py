@@ -5,6 +5,7 @@ Where they leave a choice, or say nothing, there are several. What differs betwe
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 from conformance.explore.lifecycle import End, Event, Goal, Lifecycle, Reaction, Response
@@ -57,6 +58,11 @@ def _with_phase(replicas: Iterable[Replica], phase: Phase) -> list[Replica]:
     return [replace(each, phase=phase, restarts=0) for each in replicas]
 
 
+def _pod_by_pod(world: World, move: Move) -> list[Move]:
+    """A move of every pod does not reach one that a later move adds."""
+    return [replace(move, pod=each.name) for each in world.named()] if move.pod == "all" else [move]
+
+
 @dataclass(frozen=True)
 class JobModel:
     groups: Mapping[str, Group]
@@ -79,7 +85,7 @@ class JobModel:
         for world in worlds:
             for one, other in ((first, second), (second, first)):
                 between = self.after([world], one)
-                results |= self.after(between, other)
+                results |= reduce(self.after, _pod_by_pod(world, other), between)
                 results |= {each for each in between if other.pod and each.restarts > world.restarts}
         return results
 
@@ -150,9 +156,9 @@ class JobModel:
         # A failed pod that is gone cannot stay.
         failed = (each for other in self._fail(world, pod, TERMINATED) for each in self._settle(other))
         worlds |= {each for each in failed if each.end or each[pod.name].phase != "failed"}
-        # It may have been replaced already when a restart comes.
-        restarted = [each for each in worlds if each.restarts > world.restarts]
-        return worlds | {each.having(replace(each[pod.name], runs=each[pod.name].runs + 1)) for each in restarted}
+        # It may have been replaced already when the reaction comes.
+        late = [each for each in worlds if each.restarts > world.restarts or (reaction and each.end)]
+        return worlds | {each.having(replace(each[pod.name], runs=each[pod.name].runs + 1)) for each in late}
 
     def _replace(self, world: World, pod: Replica) -> set[World]:
         return self._within_limit(world, replace(pod, phase="idle", restarts=0, charges=pod.charges + 1))

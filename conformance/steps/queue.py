@@ -1,9 +1,11 @@
 """`queue`"""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from conformance.cluster.disruption import slot_of
 from conformance.errors import NeedsHarnessError
 from conformance.run.writes import apply_within, path_to
 from conformance.spec import paths
@@ -53,7 +55,8 @@ class Queue(Action, Model):
         size = sum(each.replicas for each in trial.plan.groups(MAIN).values())
         # One pod short of a further job, so a job that is let in only in part would show.
         pods = (self.fits + 1) * size - 1
-        objects = self._objects(wide.names["ResourceFlavor", NAME], pods)
+        slots = [slot_of(trial.namespace)] if trial.plan.own_nodes else []
+        objects = self._objects(wide.names["ResourceFlavor", NAME], pods, slots)
         _, queue, _ = (apply_within(api, trial.namespace, wide.named(each)) for each in objects)
 
         def is_taken_up() -> bool:
@@ -63,8 +66,8 @@ class Queue(Action, Model):
 
         trial.require_of_cluster(is_taken_up, trial.timing.given, "Kueue did not take up the queue")
 
-    def _objects(self, flavor: str, pods: int) -> tuple[Json, ...]:
-        quotas = _AMPLE | {"pods": str(pods)}
+    def _objects(self, flavor: str, pods: int, slots: Sequence[str] = ()) -> tuple[Json, ...]:
+        quotas = _AMPLE | dict.fromkeys(slots, "1000") | {"pods": str(pods)}
         resources = [{"name": name, "nominalQuota": amount} for name, amount in quotas.items()]
         specs = {
             "ResourceFlavor": {"tolerations": []} | self.flavor,  # applying an empty spec over another is refused

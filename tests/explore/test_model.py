@@ -41,6 +41,19 @@ def runs(state):
     return {tuple(each.runs for each in world.replicas) for world in state.worlds}
 
 
+def test_a_worker_that_is_added_just_as_all_succeed_may_keep_the_job_going():
+    assert ends("volcano-job", [WORKERS], [done("all"), Move("scale", number=3, amid=HASTE)]) == SUCCEEDED | GOES_ON
+
+
+def test_a_removed_pod_may_be_replaced_before_its_policy_ends_the_job():
+    state = played("volcano-job", [LEADER], [Move("delete", "leader")], ["terminate-on-eviction"])
+    assert (state.ends, runs(state)) == (["Failed"], {(1,), (2,)})
+
+
+def test_a_deadline_is_not_raced_by_a_suspension_which_would_stop_its_clock():
+    assert Move("suspend", amid=HASTE) not in played("rayjob", [LEADER], [Move("expire")]).moves()
+
+
 @pytest.mark.parametrize(
     ("name", "groups", "options", "moves", "expected"),
     [
