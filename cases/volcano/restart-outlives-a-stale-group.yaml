@@ -13,9 +13,10 @@ job:
       spec.tasks[name=worker].minAvailable: 1
       spec.policies: [{event: PodFailed, action: RestartJob}]
 steps:
-  - given: {job: Running, pod: all, phase: Running, allOf: [{object: PodGroup}]}
+  - given: {job: Running, pod: all, phase: Running, allOf: [{object: PodGroup, where: "object.status.phase == 'Running'"}]}
   # The mark tells this PodGroup from a later one of the same name.
   - patch: {object: PodGroup, merge: {metadata: {labels: {admitted: first}}}}
+  - wait: 1s  # so that only what follows is held back
   - fault: {delayWatch: 4s, resource: podgroups}
   - exit: {pod: worker-1, code: 1}
   - given: {was: Restarting}

@@ -42,6 +42,7 @@ def rewritten(times):
     [
         (script().pod("Running").at(1).job("Succeeded", **DONE).at(9), set()),
         (script().job("Succeeded", **DONE).job("Running"), {"terminal-state-is-final"}),
+        (script().job("Succeeded", **DONE).job("Running").at(9).job("Running"), {"terminal-state-is-final"}),
         (script().job("Succeeded", "Failed", **DONE), {"never-both-succeeded-and-failed"}),
         (script().job("Failed").at(3), {"finished-job-has-completion-time"}),
         (script().job("Failed").at(0.5), set()),

@@ -34,7 +34,8 @@ class Ending(Checker):
             job, (ended_at, how) = observed.objects[uid], self._ends[uid]
             completed = self.dialect.time_of(job.raw, "completionTime")
             settled = observed.now - ended_at >= settling
-            if "completionTime" in self.dialect.times and (completed or (settled and not job.deleted)):
+            is_due = settled and not job.deleted and self.dialect.states_of(job.raw) & TERMINAL
+            if "completionTime" in self.dialect.times and (completed or is_due):
                 self.check(TIMED, not completed, f"the job was {min(how)} and had no completion time")
             if settled:
                 late = [pod.label for pod in observed.pods(alias) if _is_late(pod, ended_at, completed, settling)]
