@@ -11,6 +11,7 @@ from conformance.spec.model import Json
 
 PAUSE_SECONDS = 2  # for the operator to react, lest a rule be met by the state before
 PROMPT_SECONDS = 8
+QUEUE_SECONDS = 20  # Kueue looks at waiting jobs again in batches
 FIRST_BACK_OFF_SECONDS = 10  # of a batch Job; it doubles with each failed pod
 RETRY_SECONDS = {QUOTA: 25} | dict.fromkeys(FAULTS, 8)  # a refused operator retries with a growing pause
 
@@ -155,6 +156,7 @@ RULES = {
 def window(rule: Rule, state: Forecast) -> int:
     """How long a correct operator may take."""
     seconds = PROMPT_SECONDS + sum(RETRY_SECONDS.get(move.amid, 0) for move in state.past)
+    seconds += QUEUE_SECONDS * state.scenario.queued
     if rule is TTL_DELETES:
         return seconds + int(state.scenario.setting(TTL) or 0)
     # A kubelet restarts a container at once the first time.

@@ -21,6 +21,12 @@
   cases: node/deadline-ends-job-on-lost-node
   why: A Job gets FailureTarget at its deadline, but Failed only once its pods have stopped. Kubernetes documents this.
   source: pkg/controller/job/job_controller.go, enactJobFinished
+- operator: kubernetes-job
+  cases: suspend/exit-code-of-stopped-pod-is-no-failure
+  explored: true
+  why: The pod failure policy also judges the pods that a suspension has stopped, if they are seen before they are gone.
+  source: pkg/controller/job/job_controller.go, getFailJobMessage
+  racy: true
 
 - operator: training-operator
   versions: v1.4.0
@@ -447,6 +453,17 @@
   cases: queue/pods-ready-follows-the-pods
   why: Kueue takes the condition Running for "all pods are ready", and the operator sets it while some are not.
   source: pkg/controller/jobs/kubeflow/kubeflowjob/kubeflowjob_controller.go:143 of Kueue
+- operator: training-operator
+  cases: ttl/zero-waits-for-the-failure
+  explored: true
+  why: At the backoff limit or the deadline, the TTL is acted on before Failed is stored. With a TTL of 0 the job is gone and never said how it ended.
+  source: pkg/controller.v1/common/job.go:233
+- operator: training-operator
+  dialects: tfjob
+  cases: restart/retry-does-not-hide-a-fatal-failure
+  explored: true
+  why: While a TFJob says Restarting, no failed pod fails it, and a failed pod keeps it Restarting. So it stays so for ever.
+  source: pkg/controller.v1/tensorflow/tfjob_controller.go:489
 
 - operator: mpi-operator
   versions: v0.4.0
@@ -554,6 +571,21 @@
   cases: queue/freed-quota-is-not-in-use
   why: Kueue frees the quota when the job ends, and the default cleanPodPolicy leaves its workers running.
   source: pkg/apis/kubeflow/v2beta1/default.go:52
+- operator: mpi-operator
+  cases: deadline/set-on-a-running-job
+  explored: true
+  why: The deadline is copied to the launcher Job when that is made. A later change is accepted and ignored.
+  source: pkg/controller/mpi_job_controller.go:1542
+- operator: mpi-operator
+  cases: resilience/end-outlives-a-short-ttl
+  explored: true
+  why: The launcher Job has the TTL, and may be deleted before the operator has seen it end. It is then made again, and the job runs twice.
+  source: pkg/controller/mpi_job_controller.go:677
+- operator: mpi-operator
+  cases: restart/failed-worker-is-not-ignored
+  explored: true
+  why: A failed worker is never replaced, and fails the job only if the kubelet evicted it.
+  reports: [https://github.com/kubeflow/mpi-operator/pull/391]
 
 - operator: jobset
   versions: v0.6.0
@@ -593,6 +625,11 @@
   cases: [queue/eviction-after-restart-frees-quota, queue/restart-takes-quota-again]
   why: After a restart Kueue's webhook refuses Kueue's own lower count of reclaimable pods, and it handles the job no further.
   reports: [https://github.com/kubernetes-sigs/kueue/issues/14811, https://github.com/kubernetes-sigs/kueue/issues/14609]
+- operator: jobset
+  cases: suspend/exit-code-of-stopped-pod-is-no-failure
+  why: A batch Job's pod failure policy also judges the pods that a suspension has stopped.
+  source: Kubernetes, pkg/controller/job/job_controller.go, getFailJobMessage
+  racy: true
 
 - operator: trainer
   versions: v2.1.0
@@ -645,6 +682,27 @@
   cases: queue/flavor-is-taken-back
   why: On resuming, JobSet merges node selectors and tolerations into its Jobs, so those of an earlier admission stay.
   source: pkg/controllers/jobset_controller.go:665 of JobSet
+- operator: trainer
+  cases: suspend/exit-code-of-stopped-pod-is-no-failure
+  why: A batch Job's pod failure policy also judges the pods that a suspension has stopped.
+  source: Kubernetes, pkg/controller/job/job_controller.go, getFailJobMessage
+  racy: true
+- operator: trainer
+  cases: ttl/expired-child-of-failed-job-is-not-rerun
+  explored: true
+  why: Each pass first takes Failed away, so once its TTL has removed the JobSet, the job starts again.
+  reports: [https://github.com/kubeflow/trainer/issues/3779, https://github.com/kubeflow/trainer/issues/3737]
+- operator: trainer
+  versions: v2.3.0
+  cases: [invariant/terminal-state-is-final, invariant/no-new-pod-after-the-end]
+  why: A failed job starts again once its TTL has removed the JobSet. The case may end before these see it.
+  reports: [https://github.com/kubeflow/trainer/issues/3779]
+  racy: true
+- operator: trainer
+  cases: ttl/child-that-expires-unseen-is-not-rerun
+  explored: true
+  why: The runtime's TTL may remove the JobSet before Trainer has seen it end. It is then made again, and the job runs twice.
+  source: pkg/controller/trainjob_controller.go:107
 
 - operator: volcano
   versions: v1.13.0
@@ -666,7 +724,7 @@
   why: Defaults are added on create only. An apply takes them away, and the webhook refuses that as a change.
   reports: [https://github.com/volcano-sh/volcano/issues/2238]
 - operator: volcano
-  cases: restart/on-failure-replaces-failed-pod
+  cases: [restart/on-failure-replaces-failed-pod, restart/failed-worker-is-not-ignored]
   why: A failed pod is replaced only if the job has a policy that says so.
   source: pkg/controllers/job/state/running.go:63
 - operator: volcano
@@ -689,6 +747,32 @@
   cases: volcano/pod-restart-keeps-the-gang
   why: Whatever kills a pod deletes the job's PodGroup too, so the job queues again.
   reports: [https://github.com/volcano-sh/volcano/issues/5385]
+- operator: volcano
+  cases: [volcano/failure-while-down-follows-the-policy, volcano/completion-while-down-follows-the-policy]
+  explored: true
+  why: Policies answer only to a change that the controller sees happen, and not to the state in which it finds a pod.
+  reports: [https://github.com/volcano-sh/volcano/issues/3967]
+- operator: volcano
+  cases: volcano/scale-down-sets-off-no-policy
+  explored: true
+  why: The pods that a scale-down deletes count as failed and as evicted.
+  reports: [https://github.com/volcano-sh/volcano/issues/4072]
+- operator: volcano
+  cases: volcano/retries-reach-max-retry
+  explored: true
+  why: maxRetry counts runs, and the API's text says retries.
+  reports: [https://github.com/volcano-sh/volcano/issues/2012]
+- operator: volcano
+  cases: volcano/exit-code-policy-sees-past-a-sidecar
+  explored: true
+  why: Only the exit code of the pod's first container is read.
+  reports: [https://github.com/volcano-sh/volcano/issues/5452]
+- operator: volcano
+  cases: volcano/restart-outlives-a-stale-group
+  explored: true
+  why: A restart deletes the PodGroup, and that deletion wakes nothing. If the passes that follow still see the old group, none is made again, and the job hangs.
+  source: pkg/controllers/job/job_controller.go:248
+  racy: true
 
 - operator: kuberay
   versions: v1.2.2
