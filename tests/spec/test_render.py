@@ -6,6 +6,7 @@ from conformance.errors import InputError
 from conformance.spec import catalogue, checks, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
+from conformance.spec.documents import Documents
 from conformance.spec.plan import plans
 
 ENDS = [{"eventually": {"job": "Succeeded"}}]
@@ -159,3 +160,18 @@ def test_nothing_is_judged_without_the_dialects_stand_in():
     plan = plan_for(ENDS, "rayjob")
     assert support.unanswered(plan, ["kuberay", "ray-dashboard"]) is None
     assert "ray-dashboard" in support.unanswered(plan, ["kuberay"])
+
+
+def test_scaling_a_job_leaves_its_success_policy_which_cannot_be_changed():
+    rules = {"spec.successPolicy.rules": [{"succeededCount": 1}]}
+    plan = plan_for(ENDS, "job", job={"roles": {"worker": {}}, "fields": {"job": rules}})
+    documents = Documents({paths.JOB: render.render(plan, "main", "image").job})
+    render.resize(plan, "main", "worker", 3, documents)
+    assert [documents.read(path) for path in ("spec.parallelism", *rules)] == [3, *rules.values()]
+
+
+def test_places_that_share_a_value_are_changed_apart():
+    shared = {"image": "a"}
+    documents = Documents({paths.JOB: {"one": shared, "two": shared}})
+    documents.write({"one.image": "b"})
+    assert (documents.job, shared) == ({"one": {"image": "b"}, "two": {"image": "a"}}, {"image": "a"})
