@@ -3,7 +3,7 @@
 import gc
 import sys
 
-_YOUNG_OBJECTS = 50_000  # between collections; at Python's 700, they take a tenth of the time
+_YOUNG_OBJECTS = 50_000  # between collections; Python's 700 has it search each loaded case many times
 
 
 def main() -> None:

@@ -1,9 +1,11 @@
 """Checking files of every type, and going on past an error so that one pass shows them all."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from conformance import bundled
+from conformance.cli.cores import map_on_cores
 from conformance.errors import InputError
 from conformance.spec import catalogue, checks
 from conformance.spec.dialect import Dialect, load_dialect
@@ -15,23 +17,24 @@ def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int
     files = [(path, root) for root in roots for path in catalogue.yaml_files(root)]
     if not files:
         raise InputError(f"no .yaml or .yml file in {', '.join(map(str, roots))}")
-    dialects = [load_dialect(each) for each in dialect_files]
-    errors, cases = [], []
-    for path, root in files:
-        try:
-            if (kind := catalogue.file_type(documents := catalogue.read_any(path))) == "case":
-                cases.append(catalogue.read_case(path, root, documents))
-            else:
-                dialects += _check_other(path, kind, named=path == root)
-        except InputError as error:
-            errors.append(str(error))
-    known = catalogue.known_dialects(dialects)
-    for file in cases:
-        try:
-            checks.check_case(file, known, portable=file.path.resolve().is_relative_to(bundled.CASES))
-        except InputError as error:
-            errors.append(str(error))
-    return len(files), list(dict.fromkeys(errors))
+    given = [load_dialect(each) for each in dialect_files]
+    checked = map_on_cores(partial(_check_file, catalogue.known_dialects(given)), files)
+    if found := [dialect for _, dialects in checked for dialect in dialects]:  # which the cases may be about
+        checked = map_on_cores(partial(_check_file, catalogue.known_dialects([*given, *found])), files)
+    return len(files), list(dict.fromkeys(error for error, _ in checked if error))
+
+
+def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> tuple[str | None, list[Dialect]]:
+    """Its error, and the dialects that it brings."""
+    path, root = file
+    try:
+        if (kind := catalogue.file_type(documents := catalogue.read_any(path))) != "case":
+            return None, _check_other(path, kind, named=path == root)
+        case = catalogue.read_case(path, root, documents)
+        checks.check_case(case, known, portable=path.resolve().is_relative_to(bundled.CASES))
+    except InputError as error:
+        return str(error), []
+    return None, []
 
 
 def _check_other(path: Path, kind: str, named: bool) -> list[Dialect]:

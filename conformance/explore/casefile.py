@@ -84,7 +84,8 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
         steps += [_PAUSE]
     else:  # some invariants are judged only as a window closes
         steps += [_INVARIANT_PAUSE, {"always": _ANY_STATE, "for": "1s"}]
-    if not checks and not any("always" in each for each in steps):  # a case needs an expectation; the judge sees a crash unasked
+    # A case needs an expectation; the judge sees a crash unasked.
+    if not checks and not any("always" in each for each in steps):
         steps += [{"eventually": _ANY_STATE}]
     header: Json = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
     header |= {"with": [QUEUE]} if scenario.queued else {}

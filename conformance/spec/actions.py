@@ -6,9 +6,8 @@ Each shipped action is a module of `conformance.steps`. The rest of the harness 
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import ConfigDict, RootModel
 
@@ -27,8 +26,7 @@ OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback", "takeLe
 STOPPING = ("stop", "kill", "takeLease")  # after these, it does nothing until `start`
 
 
-@dataclass(frozen=True)
-class Effects:
+class Effects(NamedTuple):
     """What checking, scheduling and judging have to know of an action."""
 
     job: str | None = None  # the job that it is about, by its name in the case

@@ -99,7 +99,7 @@ class Case(Model):
 
     def jobs(self) -> dict[str, Job | None]:
         """Every job by its name in the case; None stands for the manifest."""
-        submits = (step.effects for step in self.steps if step.effects.submits)
+        submits = (each for step in self.steps if (each := step.effects).submits)
         return {MAIN: self.job} | {each.job or MAIN: each.new_job or self.job for each in submits}
 
     def changes(self) -> list[JobChanges]:

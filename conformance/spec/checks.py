@@ -126,7 +126,7 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
     names = [dialect.name for dialect in dialects]
     for name in case.dialects:
         yield from unknown("dialect", name, names, ("dialects",))
-    for name in case.needs:
+    for name in (each for each in case.needs if not any(each in support.features(api) for api in dialects)):
         yield from unknown("feature", name, sorted(set().union(*map(support.features, dialects))), ("needs",))
     for name in case.with_:  # a neighbour of the user's may have any name, but one that is nearly ours is a slip
         shipped = list(dict.fromkeys(name for each in shipped_neighbours() for name in names_of(each)))

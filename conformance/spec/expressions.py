@@ -41,7 +41,7 @@ def _compile(source: str) -> "cel.Program":
 
 @cache
 def _library() -> ModuleType:
-    """Without its interactive shell, which it would import too, and which takes 20 times as long."""
+    """Without its interactive shell, which it would import too, and which is slow to load."""
     stand_in = sys.modules.setdefault("cel.cli", unused := ModuleType("cel.cli"))
     try:
         return importlib.import_module("cel")

@@ -5,6 +5,7 @@ Exits with 1 if a target was missed, or else with 3 if a row could not be measur
 """
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -128,6 +129,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     rows = [row for row in asked if row not in outcome.skipped]
     if set(rows) - {"commands", "chainsaw"}:
         control_plane(None, None, print)  # a download is no part of any figure
+    compileall.compile_dir(Path(__file__).parents[1], quiet=1)  # as pip does for an installed package
     for number in range(1, given.rounds + 1):
         play(Round(setup, number, given.out / f"round-{number}"), rows, outcome)
         save(outcome, given.out / "bench.json")

@@ -31,6 +31,17 @@ def test_an_invalid_case_stops_the_run_before_any_cluster(conformance):
         assert done.text == f"error: {cases}/typo.yaml:6: unknown key 'eventualy'; did you mean 'eventually'?\n"
 
 
+def test_lint_of_many_files_knows_their_dialects_and_checks_and_lists_errors_in_order(conformance):
+    good = "dialects: [mine]\nsteps:\n  - eventually: {check: fine}\n"
+    for number in range(250):
+        cases = conformance.case(f"{number:03}", good.replace("fine", "fin") if number % 100 == 7 else good)
+    (cases / "zz.yaml").write_text("name: mine\nextends: pytorchjob\n")
+    (cases / "conftest.py").write_text("from conformance.api import check\ncheck('fine')(lambda job: True)\n")
+    done = conformance("lint", cases)
+    errors = [f"{cases}/{name}.yaml:7: unknown check 'fin'; did you mean 'fine'?" for name in ("007", "107", "207")]
+    assert (done.code, done.text.removeprefix("error: ").splitlines()) == (2, errors)
+
+
 def test_a_missing_docker_exits_3(conformance):
     done = conformance.run("--cluster", "kind", env={"PATH": str(conformance.folder)})
     assert (done.code, "Docker" in done.text) == (3, True), done.text
