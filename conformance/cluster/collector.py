@@ -10,14 +10,15 @@ from conformance.cluster.namespaces import ensure_home
 from conformance.cluster.rest import resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.spec.model import Json
 
 _PROBE_SECONDS = 1.5  # the collector backs off from an owner of unknown kind, so a fresh probe is answered sooner
 
 
 def await_garbage_collection(api: Api, cluster: Cluster, kinds: Sequence[tuple[str, str]]) -> None:
-    """Returns once deleting an object of each (apiVersion, kind) cascades promptly."""
+    """Returns once it knows each (apiVersion, kind). Unless it was restarted, it may watch them up to 30 s later."""
     limit = cluster.timing.start
-    custom = [(version, kind) for version, kind in kinds if _is_custom(version)]
+    custom = [(version, kind) for version, kind in kinds if is_custom(version)]
     if not custom:
         return
     if not until(lambda: all(api.resource(*entry) for entry in custom), limit):
@@ -32,7 +33,7 @@ def await_garbage_collection(api: Api, cluster: Cluster, kinds: Sequence[tuple[s
         raise InfrastructureError(f"the garbage collector still ignores {names} after {limit:g} s: {reason}")
 
 
-def _is_custom(api_version: str) -> bool:
+def is_custom(api_version: str) -> bool:
     group = api_version.rpartition("/")[0]
     return "." in group and not group.endswith(".k8s.io")
 
@@ -42,6 +43,12 @@ def _collects(api: Api, namespace: str, kinds: Sequence[tuple[str, str]]) -> boo
     owners = [
         {"apiVersion": version, "kind": kind, "name": "absent", "uid": str(uuid.uuid4())} for version, kind in kinds
     ]
+    probe = owned_by(api, namespace, owners)
+    return until(lambda: api.find(probe) is None, _PROBE_SECONDS, longest_pause=0.1)
+
+
+def owned_by(api: Api, namespace: str, owners: Sequence[Json]) -> str:
+    """The path of a new object that has these owners."""
     maps = resource_path("v1", "configmaps", namespace)
     probe = api.call("POST", maps, {"metadata": {"generateName": "probe-", "ownerReferences": owners}})
-    return until(lambda: api.find(f"{maps}/{probe['metadata']['name']}") is None, _PROBE_SECONDS, longest_pause=0.1)
+    return f"{maps}/{probe['metadata']['name']}"

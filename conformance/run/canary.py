@@ -9,20 +9,23 @@ import math
 import threading
 import time
 from collections import deque
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
 import urllib3
 
-from conformance.cluster import admission
+from conformance.cluster import admission, collector
 from conformance.cluster.api import Api
 from conformance.cluster.rest import ApiError, resource_path
+from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.run.watch import open_watch, watch_events
 from conformance.run.writes import create_job, path_to
 from conformance.spec import render, workload
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import Job, Role
+from conformance.spec.model import Json
 from conformance.spec.timing import Timing
 
 # A standard label, as some managed clusters refuse a selector with any other key.
@@ -108,26 +111,39 @@ class Canary:
             time.sleep(max(0, began + self._timing.canary_spacing - time.monotonic()))
 
     def send(self, seconds: float) -> Reaction:
+        pods = resource_path("v1", "pods", self.namespace)
+        # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
+        query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
+        sent = time.monotonic()
+        with (
+            self._job() as job,
+            suppress(urllib3.exceptions.HTTPError),
+            closing(open_watch(self._api, pods, query, seconds + 5)) as response,
+        ):
+            mark = {"name": workload.PRINT, "value": job["metadata"]["name"]}
+            for event in watch_events(response):
+                if any(mark in each.get("env", []) for each in event["object"].get("spec", {}).get("containers", [])):
+                    return Reaction(sent, time.monotonic())
+        raise InfrastructureError(f"a canary {self._dialect.kind} got no pod within {seconds:g}s")
+
+    def is_collected(self, seconds: float) -> bool:
+        """Does the garbage collector watch this kind? Only then does it act on a deletion in the foreground."""
+        with self._job() as job:
+            owner = {key: (job | job["metadata"])[key] for key in ("apiVersion", "kind", "name", "uid")}
+            child = collector.owned_by(self._api, self.namespace, [owner])
+            self._api.delete(path_to(self._api, job), propagationPolicy="Foreground")
+            return until(lambda: self._api.find(child) is None, seconds)
+
+    @contextmanager
+    def _job(self) -> Iterator[Json]:
         api, dialect = self._api, self._dialect
         name = f"canary-{next(_numbers)}"
         role = Role(print=name, pod=_FITS_NO_NODE)
         job = Job(name=name, roles={next(iter(dialect.layouts)): role})
         rendered = render.render_job(dialect, job, self._image, self._user)
-        pods = resource_path("v1", "pods", self.namespace)
-        # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
-        query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
-        sent = time.monotonic()
         stored = create_job(api, self.namespace, rendered, self._timing)
         try:
-            with (
-                suppress(urllib3.exceptions.HTTPError),
-                closing(open_watch(api, pods, query, seconds + 5)) as response,
-            ):
-                for event in watch_events(response):
-                    containers = event["object"].get("spec", {}).get("containers", [])
-                    if any({"name": workload.PRINT, "value": name} in each.get("env", []) for each in containers):
-                        return Reaction(sent, time.monotonic())
-            raise InfrastructureError(f"a canary {dialect.kind} got no pod within {seconds:g}s")
+            yield stored
         finally:
             api.delete(path_to(api, stored))
             for manifest in rendered.supporting:

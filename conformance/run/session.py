@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 from conformance.cluster import provide as clusters
 from conformance.cluster.admission import workload_user
+from conformance.cluster.collector import is_custom
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.nodes import NodePool
 from conformance.errors import InfrastructureError
@@ -73,6 +74,9 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
         control = stack.enter_context(closing(OperatorControl(operator, cluster, canaries, timing, neighbours.running)))
         for canary in canaries.values():  # on this thread, which Ctrl-C can interrupt
             control.prove_ready(canary)
+        for each in served if cluster.kind != "local" else ():  # there, the collector has just been restarted
+            if is_custom(each.api_version) and not canaries[each.name].is_collected(timing.start):
+                raise InfrastructureError(f"the garbage collector does not watch {each.kind} after {timing.start:g} s")
         may_disrupt = cluster.owned or settings.operator.allow_disruption
         keeps = settings.pause_on_failure or cluster.kept
         out, nodes = settings.out.absolute(), NodePool(api, cluster)

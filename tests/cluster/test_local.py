@@ -1,5 +1,6 @@
 import ssl
 import stat
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,10 @@ from conformance.cluster.steer import tell_exit
 from conformance.cluster.tools import CONTROL_PLANE
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.run.canary import Canary
 from conformance.spec import workload
+from conformance.spec.dialect import load_dialect
+from conformance.spec.timing import USUAL
 
 pytestmark = pytest.mark.cluster
 
@@ -69,14 +73,28 @@ def test_pod_security_and_quota_are_enforced(stage):
         stage.create(stage.container([0]))
 
 
-def test_deleting_an_object_of_a_new_kind_cascades(stage):
-    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": {"type": "object"}}}
-    spec = {"group": "own.test", "scope": "Namespaced", "names": {"kind": "Toy", "plural": "toys"}}
+def add_kind_unknown_to_the_collector(stage, group, kind):
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    version, plural = {"name": "v1", "served": True, "storage": True, "schema": schema}, f"{kind.lower()}s"
+    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [version]}
     crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
     # A fresh controller manager, so that its next look for new kinds is 30 s away.
     local.restart(stage.cluster, local.CONTROLLERS)
     assert until(lambda: collector._collects(stage.api, stage.namespace, [("batch/v1", "Job")]), 60)
-    stage.api.apply(crd | {"metadata": {"name": "toys.own.test"}, "spec": spec | {"versions": [version]}})
+    stage.api.apply(crd | {"metadata": {"name": f"{plural}.{group}"}, "spec": spec})
+    assert until(lambda: stage.api.resource(f"{group}/v1", kind), 60)
+
+
+def test_a_canary_tells_whether_the_collector_watches_its_kind(stage):
+    add_kind_unknown_to_the_collector(stage, "kubeflow.org", "PyTorchJob")
+    with closing(Canary(stage.api, load_dialect("pytorchjob"), stage.namespace, "busybox", None, USUAL)) as canary:
+        assert not canary.is_collected(1)
+        local.restart(stage.cluster, local.CONTROLLERS)
+        assert canary.is_collected(60)
+
+
+def test_deleting_an_object_of_a_new_kind_cascades(stage):
+    add_kind_unknown_to_the_collector(stage, "own.test", "Toy")
     assert not collector._collects(stage.api, stage.namespace, [("own.test/v1", "Toy")])
     await_garbage_collection(stage.api, stage.cluster, [("own.test/v1", "Toy"), ("batch/v1", "Job")])
     toy = {"apiVersion": "own.test/v1", "kind": "Toy"}
