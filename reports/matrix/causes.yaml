@@ -49,6 +49,7 @@
     - resilience/refused-status-does-not-undo-failure
     - resilience/retries-stay-bounded
     - status/failed-job-counts-no-removed-pods
+    - ttl/zero-waits-for-the-failure
   why: MPI pods lack the labels that the controller lists by, so limits and clean-up see no pods.
   reports: [https://github.com/kubeflow/trainer/issues/1546]
 - operator: training-operator
@@ -77,6 +78,7 @@
     - deadline/counts-time-before-running
     - deadline/enforced-once-woken
     - deadline/refused-delete-is-retried
+    - deadline/set-on-a-running-job
     - deadline/stops-running-pods
     - logs/kept-after-deadline
     - status/start-time-is-set
@@ -464,6 +466,15 @@
   explored: true
   why: While a TFJob says Restarting, no failed pod fails it, and a failed pod keeps it Restarting. So it stays so for ever.
   source: pkg/controller.v1/tensorflow/tfjob_controller.go:489
+- operator: training-operator
+  cases: scaling/down-makes-no-pod
+  explored: true
+  why: Every index below the highest that has a pod is given one, wanted or not. So a worker that was scaled away starts again while a later one is stopping.
+  source: pkg/controller.v1/common/pod.go:316
+- operator: training-operator
+  cases: scaling/down-does-not-finish-the-job
+  why: A succeeded pod that is scaled away is still counted, against the new number of workers. So the job succeeds while a worker runs.
+  source: pkg/controller.v1/common/pod.go:376
 
 - operator: mpi-operator
   versions: v0.4.0
