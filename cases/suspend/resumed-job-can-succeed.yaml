@@ -8,6 +8,7 @@ steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {job: Suspended, pod: all, phase: Gone}
+  - wait: 1s  # until the operator too has seen them go; a quick resume has a case of its own
   - resume: main
   - eventually: {job: Unfinished, pod: all, phase: Running}
     within: 16s

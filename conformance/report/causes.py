@@ -49,6 +49,18 @@ def _published(operator: str) -> list[Json]:
     return [each for each in json.loads(FILE.read_bytes()) if each["operator"] == operator]
 
 
+def likely_failures(environment: Environment) -> set[tuple[str, str]]:
+    """The cases and dialects that fail in this release, or for a cause that no release has fixed."""
+    return {
+        (cell["case"], dialect)
+        for cause in _published(environment.operator)
+        for cell in cause["cells"]
+        for version, (_, dialects) in cell["on"].items()
+        if version == environment.operator_version or not cause["fixedIn"]
+        for dialect in dialects
+    }
+
+
 def cause_of(environment: Environment, result: Result) -> KnownCause | None:
     """Only of the same operator, case, dialect and failing step. This release's comes first, then the newest."""
     if result.verdict not in ("fail", "flaky"):

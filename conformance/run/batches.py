@@ -21,7 +21,7 @@ class Batch:
 def in_batches(requests: Iterable[TrialRequest], parallel: int, few_nodes: bool = False) -> list[Batch]:
     """Those that stop and start the operator in the same order, and then all the others; each longest first."""
     groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
-    for request in sorted(requests, key=lambda each: -each.plan.waiting_seconds):
+    for request in sorted(requests, key=lambda each: -each.seconds):
         actions = request.plan.operator_actions
         # Trials that wait for each other cannot also take turns at the nodes.
         groups[(*actions, request.evidence) if actions and few_nodes and request.nodes else actions].append(request)

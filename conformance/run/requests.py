@@ -21,12 +21,18 @@ class TrialRequest:
     evidence: str  # a folder within `out`
     repeat: int = 1
     feed: "StepFeed | None" = None  # where the further steps of a Python test come from
+    likely_fails: bool = False
     outcome: Future[Trial] = field(default_factory=Future)
     interrupted: list[Trial] = field(default_factory=list)  # the attempts that a crash cut short
 
     @property
     def cell(self) -> Cell:
         return self.plan.id, self.plan.dialect.name
+
+    @property
+    def seconds(self) -> float:
+        """A rough length. Most failures show only when a whole window has passed."""
+        return self.plan.waiting_seconds + self.likely_fails * self.plan.timing.eventually
 
     @property
     def nodes(self) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import Result, Run, SnapshotCheck, Trial
+from conformance.report.causes import likely_failures
 from conformance.report.gate import Gate, Standing, gate
 from conformance.run.onlooker import Onlooker
 from conformance.run.requests import Cell, TrialRequest
@@ -32,7 +33,7 @@ class Service:
     ) -> None:
         self.session, self.break_off = session, break_off
         self._suite, self._live, self._scheduler = suite, live, session.scheduler
-        self._requests = suite.requests(session.dialects, onlooker)
+        self._requests = suite.requests(session.dialects, onlooker, likely_failures(session.at_start))
         self._chosen: list[Cell] | None = None
         self._scenarios: dict[Cell, OpenScenario] = {}
         self.trouble: list[str] = []

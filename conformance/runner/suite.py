@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -38,7 +38,9 @@ class Suite:
     template: Template | None = None
     snapshot: Snapshot | None = None
 
-    def requests(self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None) -> dict[Cell, list[TrialRequest]]:
+    def requests(
+        self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None, likely_failures: Container[Cell] = ()
+    ) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
             for file in (each for each in self.selected.values() if self.settings.wants(each.id, dialect.name)):
@@ -46,7 +48,13 @@ class Suite:
                     for repeat in range(1, self.settings.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
-                        request = WatchedRequest(plan, f"evidence/{file.id}/{folder}", repeat, onlooker=onlooker)
+                        request = WatchedRequest(
+                            plan,
+                            f"evidence/{file.id}/{folder}",
+                            repeat,
+                            likely_fails=(file.id, dialect.name) in likely_failures,
+                            onlooker=onlooker,
+                        )
                         cells.setdefault(request.cell, []).append(request)
         return cells
 

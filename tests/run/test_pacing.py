@@ -1,6 +1,8 @@
 import pytest
 from scripts import UP, Script, plan_for
 
+from conformance.judge.results import Environment
+from conformance.report.causes import likely_failures
 from conformance.run.active import is_under_way
 from conformance.run.batches import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
 from conformance.run.recorder import Recorder
@@ -36,6 +38,16 @@ def test_trials_that_wait_longest_for_a_clock_or_the_node_start_first():
     cases |= {"may wait": [FAILS | {"within": 20}], "must wait": [FAILS | {"within": 16, "notBefore": 12}]}
     [batch] = in_batches([TrialRequest(plan_for(steps), name) for name, steps in cases.items()], 4)
     assert [each.evidence for each in batch.waiting] == ["must wait", "waits", "may wait", "ends a pod", "looks"]
+
+
+def test_a_trial_that_is_known_to_fail_starts_before_one_that_waits_less_than_its_window():
+    old, new = (
+        likely_failures(Environment(operator="kubernetes-job", operator_version=each)) for each in ("v1.34.0", "v9")
+    )
+    assert old - new == {("suspend/resets-start-time", "job")} and ("logs/kept-after-deadline", "job") in new
+    requests = [TrialRequest(plan_for([{"wait": 5}, FAILS]), "waits")]
+    [batch] = in_batches([*requests, TrialRequest(plan_for([FAILS]), "fails", likely_fails=True)], 4)
+    assert [each.evidence for each in batch.waiting] == ["fails", "waits"]
 
 
 @pytest.mark.parametrize("parallel", [1, 10, 96])
