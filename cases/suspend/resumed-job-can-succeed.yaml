@@ -8,9 +8,10 @@ steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {job: Suspended, pod: all, phase: Gone}
-  - wait: 1s  # until the operator too has seen them go; a quick resume has a case of its own
+  - wait: 2s  # until the operator too has seen them go; a quick resume has a case of its own
   - resume: main
   - eventually: {job: Unfinished, pod: all, phase: Running}
     within: 16s
+  - wait: 2s  # until it has seen them run; else one pass may set Running and take it back
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded}

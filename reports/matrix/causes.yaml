@@ -320,7 +320,6 @@
   racy: true
 - operator: training-operator
   versions: v1.9.4
-  dialects: tfjob
   cases: node/suspends-with-lost-node
   why: A pod that terminates on a lost node fails the job, if the operator sees it before the suspension.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
@@ -332,7 +331,6 @@
     - node/drained-pod-moves
     - node/job-goes-on-when-node-returns
     - node/preempted-pod-is-replaced
-    - node/suspends-with-lost-node
   why: A terminating pod counts as failed, and fails the job.
   reports:
     - https://github.com/kubeflow/trainer/issues/2124
