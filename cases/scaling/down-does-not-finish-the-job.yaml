@@ -11,4 +11,4 @@ steps:
   - wait: 2s  # until the operator too has seen it succeed
   - scale: {role: worker, replicas: 1}
   - never: {job: Succeeded}
-    for: 3s
+    for: 6s  # it writes the status only after the pod and its Service are deleted
