@@ -10,7 +10,7 @@ import pytest
         (["--case", "ttl/deleted-after-sucess"], "did you mean 'ttl/deleted-after-success'"),
         (["--dialect", "pytorch"], "did you mean 'pytorchjob'"),
         (["--shard", "3/2"], "I from 1 to N"),
-        (["--case", "ttl/zero-*", "--shard", "2/2"], "is empty"),
+        (["--case", "ttl/zero-deletes-at-once", "--shard", "2/2"], "is empty"),
         (["--cases", "nowhere"], "no such file or folder"),
         (["--cases", "."], "no cases here"),
         (["--node-image", "x"], "needs --cluster kind"),
