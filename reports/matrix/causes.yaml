@@ -320,6 +320,7 @@
   racy: true
 - operator: training-operator
   versions: v1.9.4
+  dialects: [tfjob, xgboostjob]
   cases: node/suspends-with-lost-node
   why: A pod that terminates on a lost node fails the job, if the operator sees it before the suspension.
   reports: [https://github.com/kubeflow/trainer/issues/2124]
