@@ -3,7 +3,7 @@
 import secrets
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from conformance.cluster import admission
@@ -136,11 +136,9 @@ class _Visit:
         return f"a new job got its pod: {', '.join(each.name for each in served)}"
 
     def _canary_failure(self, dialect: Dialect) -> str | None:
-        with closing(
-            Canary(self._api, dialect, self._namespace, self._image, self._user, self._settings.timing)
-        ) as canary:
-            try:
-                canary.send(self._settings.timing.eventually)
-            except InfrastructureError as error:
-                return "\n".join([str(error), *canary.hindrances()])
+        canary = Canary(self._api, dialect, self._namespace, self._image, self._user, self._settings.timing)
+        try:
+            canary.send(self._settings.timing.eventually)
+        except InfrastructureError as error:
+            return "\n".join([str(error), *canary.hindrances()])
         return None

@@ -70,7 +70,7 @@ class _Exploration:
         self._folder = settings.out / findings.FOLDER
         operator = session.setup.operator
         for dialect in session.dialects:
-            if dialect.name not in session.setup.canaries:
+            if dialect.name not in session.setup.sentinels:
                 raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
         api = session.setup.api
         home = ensure_home(api, session.setup.cluster.run_id)

@@ -1,4 +1,4 @@
-"""A trial that a crash of the operator interrupted runs again. What it had shown by then still counts."""
+"""A trial that a crash interrupted, or that was too slow to tell, runs again. What it had shown still counts."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ def with_earlier(last: Trial, earlier: Sequence[Trial]) -> Trial:
     broken: dict[str, str] = {}
     for number, attempt in enumerate(earlier, 1):
         for invariant, what in attempt.broken.items():
-            broken.setdefault(invariant, f"{what} (before the operator died; the timeline is in {ATTEMPT}{number}/)")
+            when = "in a first attempt" if attempt.too_slow else "before the operator died"
+            broken.setdefault(invariant, f"{what} ({when}; the timeline is in {ATTEMPT}{number}/)")
     exercised = sorted({*last.exercised, *broken}) if broken else last.exercised
     return last.model_copy(update={"broken": broken | last.broken, "exercised": exercised})

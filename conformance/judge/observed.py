@@ -75,6 +75,8 @@ class Observed:
         tracked = self.objects.get(metadata["uid"]) or (Pod if raw["kind"] == "Pod" else Tracked)(raw, self.now)
         self.objects[metadata["uid"]] = tracked
         tracked.raw, tracked.deleted = raw, deleted
+        if tracked.removed_at is None and not tracked.present:
+            tracked.removed_at = self.now
         # An Event belongs to what it is about.
         owners = [*metadata.get("ownerReferences", []), raw.get("involvedObject", {})]
         tracked.owners |= {owner["uid"] for owner in owners if "uid" in owner}

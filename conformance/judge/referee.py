@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from conformance.errors import InputError
+from conformance.judge.clock import Clock
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.invariants import Invariants
+from conformance.judge.moment import Moment, reads_several_kinds
 from conformance.judge.observed import Observed
 from conformance.judge.outlook import is_a_finding, ruled_out
 from conformance.judge.results import StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
+from conformance.judge.timers import Timers
 from conformance.judge.window import Breach, Window
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
@@ -31,6 +34,12 @@ class Referee:
     def __init__(self, plan: Plan, started: float = 0) -> None:
         self.plan = plan
         self.observed = Observed(plan, started)
+        self.clock, self._timers = Clock(), Timers(self.observed)
+        self._confirms = False  # that a condition on several kinds really held
+        self._moment: Moment | None = None
+        self._late_breach: float | None = None  # when a claim broke after the end of its window
+        self._woken: str | None = None
+        self._node_seconds: dict[int, float] = {}  # by step
         self.position = 0
         self.step_start = 0.0
         self._action_start = 0.0
@@ -39,7 +48,7 @@ class Referee:
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
         self._calls: dict[str, int] = {}
-        self._ended = self._untestable = self._past_expectations = False
+        self._ended = self._untestable = self._past_expectations = self._missed_given = False
         self._window: Window | None = None
         self._changes: list[str] = []
         self._warnings: list[str] = []
@@ -61,15 +70,23 @@ class Referee:
 
     @property
     def unsettled(self) -> bool:
-        """A claim looks false, unless a slower watch explains it. A `synced` entry settles that."""
-        return bool(self._window and self._window.unsettled)
+        """A claim looks false or a condition met, unless a slower watch explains it. A `synced` entry settles that."""
+        return bool(self._moment or (self._window and self._window.unsettled))
+
+    @property
+    def depends_on_lag(self) -> bool:
+        """Could the verdict that is in still change, if the operator turned out to be slow?"""
+        is_judged = self._decision is not None and self._decision[0] in ("pass", "fail")
+        return self._late_breach is not None or (is_judged and self.plan.shortest_wait is not None)
 
     def feed(self, entry: Entry) -> None:
         self.observed.apply(entry)
         self._invariants.observe(entry)
+        self.clock.note(entry)
         self._note(entry)
         if self.decided:
             return
+        self._timers.note(entry)
         kind, current = entry["type"], entry.get("step") == self.position
         closing = kind == "close" and current and self.observed.now - self.step_start >= self.step.window
         if closing and self.step.for_:
@@ -99,6 +116,10 @@ class Referee:
 
     def _note(self, entry: Entry) -> None:
         match entry["type"]:
+            case "header":
+                self._confirms = entry["format"] > 1
+            case "delay":
+                self._node_seconds[entry["step"]] = entry["seconds"]
             case "end":
                 self._ended = True
             case "abort" if self.plan.stepwise and self.passing:  # the test ended before its last line
@@ -135,6 +156,13 @@ class Referee:
     def _check(self, condition: Condition, entry: Entry, closing: bool) -> bool:
         """True once the step is met; decides the trial if it cannot be."""
         step, now = self.step, self.observed.now
+        if moment := self._moment:
+            moment.feed(entry)
+            if not (closing or (entry["type"] == "synced" and entry["until"] >= moment.t)):
+                return False
+            self._moment = None
+            if Evaluation(moment.observed, self.step_start).is_met(condition):
+                return self._is_in_time(condition, moment.t)
         if step.for_ and self._window is None:
             self._window = Window(self.observed, self._breach, entry)
             self._watch(None, -1)
@@ -144,16 +172,26 @@ class Referee:
         truth = evaluation.is_met(condition, denied=bool(step.never))
         if self._window and self._window.doubt:
             self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
-        elif truth and step.not_before and now - self._action_start < step.not_before:
-            self._decide("fail", f"after only {span(now - self._action_start)}, {seen(self.observed, condition)}")
+        elif truth and step.eventually and self._confirms and not closing and reads_several_kinds(condition):
+            self._moment = Moment(self.observed)
         elif truth:
-            return True
+            return self._is_in_time(condition, now)
         elif not step.for_ and (ruled_out(condition, self.observed) or (closing and truth is False)):
             blamed = not step.given or is_a_finding(condition, self.observed, self.plan.steps[: self.position])
+            self._missed_given = not blamed
             self._decide("fail" if blamed else "error", seen(self.observed, condition))
         elif closing:
             self._decide("error", (evaluation.doubts or [seen(self.observed, condition)])[-1])
         return False
+
+    def _is_in_time(self, condition: Condition, met_at: float) -> bool:
+        step, after = self.step, met_at - self._action_start
+        if step.not_before and after < step.not_before:
+            self._decide("fail", f"after only {span(after)}, {seen(self.observed, condition)}")
+        elif step.eventually and self._confirms and (woken := self._timers.woken(condition, self.clock.lag)):
+            self._woken = woken
+            self._decide("error", woken)
+        return not self.decided
 
     def _breach(self, observed: Observed) -> Breach | None:
         condition, evaluation = self.step.condition, Evaluation(observed, self.step_start, lasting=True)
@@ -172,11 +210,23 @@ class Referee:
             self._window.feed(entry)
         if breach := breach or self._window.breach(self.observed.now, complete_until):
             what = f"after {span(breach.t - self.step_start)}, {breach.seen}"
-            if breach.t - self.step_start >= self.step.window:
-                # A window stays open for a slow operator, but what is wrong within it may be right after it.
-                self._decide("error", f"too slow to tell; {what}", breach.t)
-            else:
-                self._decide("error" if self.step.given else "fail", what, breach.t)
+            self._late_breach = breach.t if breach.t - self.step_start >= self.step.window else None
+            self._decide("error" if self.step.given else "fail", what, breach.t)
+
+    def _too_slow(self, verdict: Verdict, detail: str) -> str | None:
+        """Why the operator or the node was too slow for this verdict to mean anything, if it was."""
+        if self._crash is not None or verdict == "unsupported":
+            return None
+        if (at := self._late_breach) is not None:
+            # A window stays open for a slow operator, but what is wrong within it may be right after it.
+            is_beyond = at >= self.clock.end(self.step_start, self.step.window, before=at)
+            if is_beyond or self.plan.changes_with_time or self.step.given:
+                return detail
+        shortest = self.plan.shortest_wait
+        if self._woken or (self._confirms and self._missed_given and shortest and shortest < self.observed.now):
+            return detail
+        is_judged = verdict != "error" or self._missed_given
+        return self._timers.outrun(self.clock.lag, verdict == "pass") if is_judged else None
 
     def _advance(self) -> None:
         self._passed.append((self.step_start, self.observed.now))
@@ -186,14 +236,18 @@ class Referee:
             self._decide("pass", "")
 
     def _decide(self, verdict: Verdict, detail: str, at: float | None = None) -> None:
-        self._decision, self._window = (verdict, detail, self.observed.now if at is None else at), None
+        self._decision = verdict, detail, self.observed.now if at is None else at
+        self._window = self._moment = None
 
     def trial(self) -> Trial:
         observed = self.observed
         verdict, detail, end = self._decision or ("error", "the timeline ends here", observed.now)
         step, position = self.step, self.position
         missed = [index for index in observed.faults if index not in self._timely_faults]
-        if self._crash is not None:
+        if too_slow := self._too_slow(verdict, detail):
+            verdict, detail = "error", f"too slow to tell; {too_slow}"
+            position = min(position, len(self.plan.steps) - 1)
+        elif self._crash is not None:
             verdict, detail = "fail", f"the operator crashed: {self._crash}"
         elif verdict in ("pass", "fail") and not self._ended:
             verdict, detail = "error", "the timeline was cut off"
@@ -213,7 +267,10 @@ class Referee:
         ):
             detail += f"; the last warning event: {self._warnings[-1]}"
         notes = list(role_names(observed))
+        if self.plan.slowed != 1:
+            notes.append(f"run again with the case's times multiplied by {self.plan.slowed:g}")
         if verdict == "pass":
+            notes += self._overruns()
             notes += dict.fromkeys(fact for alias in observed.uids for fact in stray_facts(observed.strays(alias)))
         trial = Trial(
             verdict=verdict,
@@ -221,6 +278,9 @@ class Referee:
             variant=self.plan.variant,
             seconds=round(observed.now, 2),
             steps=self._step_results(verdict, position, end),
+            lag=self.clock.lag,
+            slowed=self.plan.slowed,
+            too_slow=bool(too_slow),
             api_calls=self._calls,
             changes=list(dict.fromkeys(self._changes)),
             untestable=verdict == "unsupported" and self._untestable,
@@ -239,6 +299,16 @@ class Referee:
         trial.broken, trial.exercised = self._invariants.conclude()
         return trial
 
+    def _overruns(self) -> Iterator[str]:
+        """Both times of each `eventually` that was met only after its window's own length."""
+        for position, (start, end) in enumerate(self._passed):
+            step, node = self.plan.steps[position], self._node_seconds.get(position, 0)
+            if step.eventually and end - start > step.window:
+                why = [f"{span(node)} of that were the node's"] if node else []
+                why += [f"the operator was up to {span(self.clock.lag)} behind"] if self.clock.lag else []
+                took = f"line {self.plan.line(position)} took {span(end - start)} of its {span(step.window)}"
+                yield ", ".join([took, *why])
+
     def _identity(self, position: int) -> str:
         """A step's words, numbered if an earlier step has the same."""
         texts = [step_identity(step) for step in self.plan.steps[: position + 1]]
@@ -252,6 +322,7 @@ class Referee:
             data = {"text": step_text(step), "kind": step.verb if step.condition else "action", "status": "skipped"}
             result = StepResult.model_validate({**data, "line": self.plan.line(position)})
             result.window = step.window if step.condition else None
+            result.node_seconds = self._node_seconds.get(position, 0)
             if position < len(times):
                 result.start, result.end = times[position]
             if position == culprit and verdict in ("fail", "error"):

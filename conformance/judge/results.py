@@ -50,6 +50,8 @@ class StepResult(_Record):
     """On the timeline's clock, as `start` is; both are None for a step that was not reached."""
     window: float | None = None
     """The seconds that an expectation was allowed."""
+    node_seconds: float = 0
+    """For how long its clock stood still while the node was being waited for."""
 
 
 class Trial(_Outcome):
@@ -65,6 +67,12 @@ class Trial(_Outcome):
     line: int | None = None
     seconds: float = 0
     steps: list[StepResult] = []
+    lag: float = 0
+    """The most seconds that the operator took to answer a sentinel job while this trial ran."""
+    slowed: float = 1
+    """By how much the case's times were multiplied, after an attempt for which the operator was too slow."""
+    too_slow: bool = False
+    """For an `error`: with longer times the case could be judged."""
     evidence: str | None = None
     """A folder relative to the run, with `timeline.jsonl`, `job.yaml` and `logs/`."""
     api_calls: dict[str, int] = {}

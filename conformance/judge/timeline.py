@@ -12,6 +12,8 @@ submitted  job (its alias in the case), manifests, changes (to a user's file), a
            wrapper (uid, ownPods) if another controller made the job
 close      step: an expectation's window has been watched to its end
 synced     until: every watch has caught up to this time
+lag        seconds: the operator has taken this long to answer a sentinel job
+delay      step, seconds: for so long, the node was being waited for in this step
 renamed    names: the case's name for each cluster-wide object, by its name in this run
 obstacle   reason: why a pod can never run, or null when that is over
 gap        reason: changes may have been missed, or seen late
@@ -26,6 +28,8 @@ end        the trial is over, and nothing is missing from the file; with trial (
 
 With --account, `objects.jsonl` lies beside it. It has `object` entries for every kind, which go on after the
 verdict, and then `rest` if they stopped changing.
+
+Format 1 has no `lag` or `delay`, and no `synced` to confirm an `eventually`; it is judged by what it has.
 """
 
 import gzip
@@ -38,7 +42,7 @@ from conformance.spec.model import Json
 FILE_NAME = "timeline.jsonl"
 OBJECTS_NAME = "objects.jsonl"
 ATTEMPT = "attempt-"  # with a number: the folder, within a trial's, of an attempt that a crash interrupted
-FORMAT = 1
+FORMAT = 2
 MAX_ENTRIES = 5000  # changes to objects and logs
 MAX_BYTES = 64 * 1024 * 1024
 MAX_LOG_BYTES = 64 * 1024
@@ -57,7 +61,7 @@ def read_timeline(path: Path) -> list[Entry]:
         raise InputError(f"{path}: not a timeline ({error})") from error
     if not entries or not all(isinstance(entry, dict) and {"type", "t"} <= entry.keys() for entry in entries):
         raise InputError(f"{path}: not a timeline")
-    if entries[0].get("format") != FORMAT:
+    if entries[0].get("format") not in (1, FORMAT):
         raise InputError(f"{path}: timeline format {entries[0].get('format')} is unknown; upgrade the harness")
     return entries
 

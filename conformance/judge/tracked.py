@@ -18,6 +18,7 @@ class Tracked:
     raw: Json
     first_seen: float
     deleted: bool = False
+    removed_at: float | None = None  # when it was first seen to be terminating, or gone
     owners: frozenset[str] = frozenset()  # every owner that it ever had, so that orphans can be found
     past_states: frozenset[str] = frozenset()
     first_times: dict[str, str] = field(default_factory=dict)  # a job's times, as it first reported them

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance import ownfiles
 from conformance.cluster.api import Api
+from conformance.cluster.livelist import LiveList
 from conformance.cluster.pods import pod_path, read_log
 from conformance.cluster.rest import MERGE_PATCH, ApiError, resource_path
 from conformance.cluster.waiting import until
@@ -13,8 +14,7 @@ from conformance.errors import InfrastructureError
 from conformance.operator.handle import Operator
 from conformance.operator.images import digest_of
 from conformance.operator.lease import take_leases
-from conformance.operator.pods import container_of, leases_of, pods_of, status_of
-from conformance.operator.podwatch import PodWatch
+from conformance.operator.pods import belongs_to, container_of, leases_of, pods_of, pods_query, status_of
 from conformance.operator.program import last_words
 from conformance.operator.readiness import await_rollout, await_webhooks
 from conformance.operator.rights import denials_in
@@ -46,7 +46,7 @@ class DeploymentOperator(Operator):
         self._taken: list[str] = []  # its Leases, while they are ours
         self._logs: dict[str, str] = {}  # by pod and attempt
         self._lock = threading.Lock()
-        self._watch: PodWatch | None = None  # while it is meant to be up
+        self._watch: LiveList | None = None  # while it is meant to be up
         self._restarts: dict[str, int] = {}  # by pod
         self._stopped = False
         self._death: str | None = None
@@ -57,7 +57,11 @@ class DeploymentOperator(Operator):
         statuses = {pod["metadata"]["name"]: self._status(pod) for pod in _live(pods_of(self._api, self._deployment))}
         self._restarts = {name: status["restartCount"] for name, status in statuses.items()}
         self.digest = self.digest or digest_of(next((each.get("imageID", "") for each in statuses.values()), ""))
-        self._watch = PodWatch(self._api, self._deployment, self._notice)
+        self._watch = LiveList(
+            self._api,
+            *pods_query(self._deployment),
+            lambda pods: self._notice([pod for pod in pods if belongs_to(pod, self._deployment)]),
+        )
 
     def death(self) -> str | None:
         with self._lock:

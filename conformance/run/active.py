@@ -14,12 +14,13 @@ from conformance.cluster.rest import ApiError
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
 from conformance.operator.rights import denials_in
-from conformance.run.canary import Reaction
 from conformance.run.clusterwide import TRIAL_LABEL, ClusterWide
 from conformance.run.kinds import served_as
+from conformance.run.lag import deletion_of
 from conformance.run.obstacles import Obstacle, Obstacles, delay
 from conformance.run.recorder import Recorder
 from conformance.run.requests import Slot
+from conformance.run.sentinel import Sentinel
 from conformance.run.setup import Setup
 from conformance.run.watch import Watch
 from conformance.spec.conditions import MAIN
@@ -35,13 +36,16 @@ class DecidedError(Exception):
     """The verdict is in, so the step under way is moot."""
 
 
-def is_under_way(recorder: Recorder) -> bool:
-    """Is the costly start over? A first step may wait long after that, once the job is answered and at rest."""
+def is_under_way(recorder: Recorder, always_slow: bool = False) -> bool:
+    """Is the costly start over? A first step may wait long after that, once the job is answered and at rest.
+
+    If the operator is `always_slow` to answer, holding other trials back would not help it.
+    """
     with recorder.lock:
         if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
             return True
         at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
-        return recorder.changes > 1 and at_rest and not delay(recorder.observed)
+        return (recorder.changes > 1 or always_slow) and at_rest and not delay(recorder.observed, recorder.now())
 
 
 @dataclass
@@ -56,7 +60,6 @@ class ActiveTrial:
     stuck: list[Obstacle] = field(default_factory=list)
     nodes: list[str] = field(default_factory=list)  # its own
     operator_down: bool = False
-    submitted_at: float | None = None  # of the main job, until its first pod has been passed on as a reaction
     _mending: bool = False
     _hits: int = 0
     _polled: float = 0
@@ -80,6 +83,10 @@ class ActiveTrial:
     @property
     def plan(self) -> Plan:
         return self.recorder.observed.plan
+
+    @property
+    def sentinel(self) -> Sentinel:
+        return self.setup.sentinels[self.plan.dialect.name]
 
     @cached_property
     def cluster_wide(self) -> ClusterWide:
@@ -195,10 +202,13 @@ class ActiveTrial:
         more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
         return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user, [more])
 
-    def poll(self, reaction_since: float | None = None) -> Reaction | None:
-        """Takes what the scheduler and the proxy know onto the timeline, and asks the operator for a sign of life."""
+    def poll(self) -> None:
+        """Takes what the scheduler, the proxy and the sentinel jobs know onto the timeline."""
         self._polled, slot, proxy = time.monotonic(), self.slot, self.setup.operator.proxy
-        slot.under_way = slot.under_way or is_under_way(self.recorder)
+        slot.under_way = slot.under_way or is_under_way(self.recorder, self.sentinel.lag.least > self.timing.prompt)
+        if not self.timing.breakpoint:  # in a debugger, every sentinel job stops at the user's breakpoints
+            self.measure_lag()
+        self.record_lag()
         hits = proxy.hits(self.namespace) if proxy else []
         for hit in hits[self._hits :]:
             at = round(hit.at - self.observed.started, 3)
@@ -208,7 +218,27 @@ class ActiveTrial:
             self.recorder.add("crash", log=crash)
         if reason := slot.abort or crash:
             self.recorder.add("abort", reason=reason)
-        return None if reaction_since is None else self.setup.canaries[self.plan.dialect.name].since(reaction_since)
+
+    def measure_lag(self) -> None:
+        self.sentinel.keep_measuring(self.lost_kinds())
+
+    def record_lag(self) -> None:
+        lag = self.sentinel.lag.seconds(time.monotonic(), [deletion_of(each.kind) for each in self.lost_kinds()])
+        if round(lag, 2) > self.recorder.referee.clock.lag:
+            self.recorder.add("lag", seconds=round(lag, 2))
+
+    def lost_kinds(self) -> set[Kind]:
+        """Those of which an object has been deleted, but for the job and the kinds that lead to its pods."""
+        dialect = self.plan.dialect
+        with self.recorder.lock:
+            lost = {(each.raw["apiVersion"], each.kind) for each in self.observed.objects.values() if not each.present}
+        lost -= {(each.api_version, each.kind) for each in (dialect, *dialect.owners)}
+        watched = (each.kind for each in self.watches if each.namespace)
+        return {kind for kind in watched if (kind.api_version, kind.kind) in lost}
+
+    def catch_up(self) -> None:
+        for watch in self.watches:
+            watch.confirm(self.timing.catch_up)
 
     def pause(self, done: Callable[[], object], seconds: float, needs_pods: bool = False) -> bool:
         """Waits for `done`, for at most `seconds`, unless the trial is decided or a pod that it needs cannot run."""
@@ -216,7 +246,6 @@ class ActiveTrial:
         while True:
             remaining = deadline - time.monotonic()
             met = recorder.wait(lambda: done() or recorder.referee.decided, min(self.timing.poll, max(remaining, 0)))
-            self._witness()
             if time.monotonic() - self._polled >= self.timing.poll:
                 self.poll()
             if recorder.referee.decided:
@@ -249,14 +278,8 @@ class ActiveTrial:
 
     def node_delay(self) -> str | None:
         with self.recorder.lock:
-            return delay(self.observed, frozenset(each.pod for each in self.stuck), self.setup.nodes.lost)
-
-    def _witness(self) -> None:
-        with self.recorder.lock:
-            if self.submitted_at is None or not self.observed.pods(MAIN):
-                return
-        self.setup.canaries[self.plan.dialect.name].witness(Reaction(self.submitted_at, time.monotonic()))
-        self.submitted_at = None
+            stuck = frozenset(each.pod for each in self.stuck)
+            return delay(self.observed, self.recorder.now(), stuck, self.setup.nodes.lost)
 
     def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
         if not self.pause(done, seconds, needs_pods):

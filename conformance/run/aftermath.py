@@ -13,6 +13,7 @@ from conformance.judge.timeline import OBJECTS_NAME, Entry
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
 from conformance.run.active import ActiveTrial
+from conformance.run.answers import answers_since
 from conformance.run.onlooker import Onlooker, Sighting
 
 
@@ -30,19 +31,20 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
 
 
 def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
-    """Nothing has changed for a while, and the operator has answered a job that came after the last change."""
+    """Nothing has changed for a while, and the operator has answered sentinel jobs since the last change."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
     patience = timing.eventually
     while not (slot.abort or slot.crash or slot.will_ask or trial.operator_down):  # others would wait for this one
         changes = (each.at for each in onlooker.seen(trial.namespaces) if each.object["kind"] != "Event")
         changed = max(trial.recorder.monotonic(trial.recorder.changed_at), *changes, 0)
-        reaction, now = trial.poll(changed), time.monotonic()
-        is_answered = reaction is not None and now >= reaction.answered + timing.other_workers
+        trial.poll()
+        is_answered, now = not answers_since(trial, changed - trial.recorder.monotonic(0)), time.monotonic()
+        allowance = trial.recorder.referee.clock.allowance
         # Longer than the second for which the Job controller batches changes; and a case may hold a pod back for good.
         stillness = timing.catch_up if trial.node_delay() else timing.reordering
-        if is_answered and now - changed >= stillness:
+        if is_answered and now - changed >= max(stillness, allowance):
             return True
-        if trial.setup.canaries[trial.plan.dialect.name].is_behind():
+        if allowance > timing.prompt or trial.sentinel.lag.is_backlogged(now):
             patience = timing.overtime  # it is the machine that is slow, and not the job that is restless
         if now - began > patience:
             break

@@ -21,7 +21,10 @@ class Batch:
 def in_batches(requests: Iterable[TrialRequest], parallel: int, few_nodes: bool = False) -> list[Batch]:
     """Those that stop and start the operator in the same order, and then all the others; each longest first."""
     groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
-    for request in sorted(requests, key=lambda each: -each.seconds):
+    ordered = sorted(requests, key=lambda each: -each.seconds)
+    if len(ordered) > 2 * parallel:  # each dialect that has a trial running needs sentinel jobs of its own
+        ordered.sort(key=lambda each: each.plan.dialect.name)
+    for request in ordered:
         actions = request.plan.operator_actions
         # Trials that wait for each other cannot also take turns at the nodes.
         groups[(*actions, request.evidence) if actions and few_nodes and request.nodes else actions].append(request)

@@ -10,9 +10,9 @@ from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError, InfrastructureError
 from conformance.operator.handle import Operator
 from conformance.run.canary import Canary
+from conformance.run.lag import NEW
+from conformance.run.sentinel import Sentinel
 from conformance.spec.timing import Timing
-
-_MOST_UNANSWERED = 4
 
 
 class OperatorControl:
@@ -20,12 +20,12 @@ class OperatorControl:
         self,
         operator: Operator,
         cluster: Cluster,
-        canaries: Mapping[str, Canary],
+        sentinels: Mapping[str, Sentinel],
         timing: Timing,
         neighbours: Sequence[Operator] = (),
     ) -> None:
         self._neighbours = neighbours
-        self._operator, self._cluster, self._canaries, self._timing = operator, cluster, canaries, timing
+        self._operator, self._cluster, self._sentinels, self._timing = operator, cluster, sentinels, timing
         self._readiness = Readiness(cluster.connect(), timing)
         self._down = self._upgraded = False
         # How long a trial's outcome is held back, as a crash may yet turn out to be its doing.
@@ -39,7 +39,7 @@ class OperatorControl:
         return self._down or self._upgraded
 
     def is_behind(self) -> bool:
-        return any(canary.is_behind() for canary in self._canaries.values())
+        return any(each.lag.is_backlogged(time.monotonic()) for each in self._sentinels.values())
 
     def death(self) -> str | None:
         """The end of its log, if it has died unasked. Raises if the run cannot go on."""
@@ -53,13 +53,14 @@ class OperatorControl:
         if trouble := self._readiness.await_answer() if log else self._readiness.trouble:
             abandon(self._cluster)
             raise ConformanceError(trouble)
-        for dialect, canary in self._canaries.items():
-            if not (log or self._timing.breakpoint) and canary.unanswered >= _MOST_UNANSWERED:
+        for dialect, sentinel in self._sentinels.items():
+            if not log and sentinel.lag.ignored_for(NEW) > self._timing.ready:
                 raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
         return log
 
     def do(self, action: str) -> str | None:
         """Returns why, if the version that it moves to does not start."""
+        self._pause_sentinels()
         if action == "takeLease":
             self._down = True
             self._operator.take_lease()
@@ -96,15 +97,23 @@ class OperatorControl:
             self._upgraded = False
         self.restart()
 
+    def _pause_sentinels(self) -> None:
+        """The time for which the operator is down is no lag."""
+        for each in self._sentinels.values():
+            each.pause()
+
     def restart(self) -> None:
+        self._pause_sentinels()
         self._operator.start()
         self._down = False
         try:
-            with ThreadPoolExecutor(len(self._canaries)) as threads:
-                list(threads.map(self.prove_ready, self._canaries.values()))
+            with ThreadPoolExecutor(len(self._sentinels)) as threads:
+                list(threads.map(self.prove_ready, (each.canary for each in self._sentinels.values())))
         except ConformanceError:
             if not self._operator.death():  # a death is put down to a case when the scheduler next asks
                 raise
+        for each in self._sentinels.values():
+            each.resume()
 
     def prove_ready(self, canary: Canary) -> None:
         operator, began = self._operator, time.monotonic()

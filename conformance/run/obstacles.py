@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from conformance.cluster.api import Api
 from conformance.cluster.rest import resource_path
 from conformance.judge.observed import Observed, Pod
-from conformance.spec import paths
+from conformance.spec import paths, workload
 from conformance.spec.case import Case
 from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
@@ -38,11 +38,13 @@ class Obstacle:
     pod: str = ""  # its UID
 
 
-def delay(observed: Observed, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()) -> str | None:
+def delay(
+    observed: Observed, now: float, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()
+) -> str | None:
     """A pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
     pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
     pods = (pod for pod in pods if pod.node not in lost and not _is_held_back(pod, observed.plan.case))
-    return next(filter(None, (_delay(pod) for pod in pods if pod.uid not in excused or pod.terminating)), None)
+    return next(filter(None, (_delay(pod, now) for pod in pods if pod.uid not in excused or pod.terminating)), None)
 
 
 def _is_held_back(pod: Pod, case: Case) -> bool:
@@ -51,10 +53,17 @@ def _is_held_back(pod: Pod, case: Case) -> bool:
     return not pod.node and bool(case.nodes or (case.with_ and is_refused and "pod group" in _scheduler_says(pod)))
 
 
-def _delay(pod: Pod) -> str | None:
+def _uses_its_grace(pod: Pod, now: float) -> bool:
+    """A program that does not end on SIGTERM has its grace period by the job's own wish."""
+    ends_at_once = pod.env.get(workload.ON_TERM, "ignore") != "ignore"
+    grace = pod.raw["metadata"].get("deletionGracePeriodSeconds", 0)
+    return not ends_at_once and pod.phase == "Running" and now < (pod.removed_at or 0) + grace
+
+
+def _delay(pod: Pod, now: float) -> str | None:
     spec, states = pod.raw["spec"], [each.get("state", {}) for each in pod.statuses.values()]
     if pod.terminating and pod.phase not in TERMINAL:
-        return f"the node has not yet stopped {pod.label}"
+        return None if _uses_its_grace(pod, now) else f"the node has not yet stopped {pod.label}"
     if not pod.live:
         return None
     if "terminated" in pod.state() and not pod.held_by:

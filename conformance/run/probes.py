@@ -1,4 +1,4 @@
-"""What the canary is to the operator, a probe is to a neighbour: proof that it was awake when time ran out."""
+"""What a sentinel job is to the operator, a probe is to a neighbour: proof that it was awake when time ran out."""
 
 import time
 
@@ -17,7 +17,7 @@ def slow_neighbour(trial: ActiveTrial, seconds: float) -> str | None:
 
 
 def _is_answered(trial: ActiveTrial, probe: Probe, seconds: float) -> bool:
-    api, namespace = trial.api, trial.setup.canaries[trial.plan.dialect.name].namespace
+    api, namespace = trial.api, trial.sentinel.canary.namespace
     path = api.path_of(probe.create["apiVersion"], probe.create["kind"], namespace)
     path = path_to(api, api.call("POST", path, probe.create | {"metadata": {"generateName": "probe-"}}))
     deadline = time.monotonic() + seconds

@@ -1,11 +1,13 @@
 """A trial before it runs, and while it does, as the scheduler and the trial's own thread both see it."""
 
+import math
 import threading
 import time
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from conformance.judge.clock import LAG_MARGIN
 from conformance.judge.results import Trial, Verdict
 from conformance.spec.plan import Plan
 
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from conformance.run.stepwise import StepFeed
 
 Cell = tuple[str, str]  # a case and a dialect
+
+MOST_SLOWED = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,7 @@ class TrialRequest:
     feed: "StepFeed | None" = None  # where the further steps of a Python test come from
     likely_fails: bool = False
     outcome: Future[Trial] = field(default_factory=Future)
-    interrupted: list[Trial] = field(default_factory=list)  # the attempts that a crash cut short
+    interrupted: list[Trial] = field(default_factory=list)  # the attempts that a crash cut short, or that were too slow
 
     @property
     def cell(self) -> Cell:
@@ -37,6 +41,13 @@ class TrialRequest:
     @property
     def nodes(self) -> int:
         return self.plan.own_nodes.count if self.plan.own_nodes else 0
+
+    def slower(self, attempt: Trial) -> "TrialRequest | None":
+        """Another attempt, with times so long that this lag is short. A Python test's steps cannot be had twice."""
+        slowed = max(2 * self.plan.slowed, math.ceil(LAG_MARGIN * attempt.lag / self.plan.timing.prompt))
+        if self.feed or slowed > MOST_SLOWED or sum(each.too_slow for each in self.interrupted) >= 2:
+            return None
+        return replace(self, plan=self.plan.slower(slowed / self.plan.slowed), interrupted=[*self.interrupted, attempt])
 
     def unrun(self, verdict: Verdict, message: str, untestable: bool = False) -> Trial:
         """The outcome of a trial that left no timeline to judge."""

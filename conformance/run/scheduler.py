@@ -198,7 +198,10 @@ class Scheduler:
             for slot in list(self._slots):
                 if slot.outcome and time.monotonic() - slot.since >= self._operator.cooling:
                     self._slots.remove(slot)
-                    self._settle(slot.request, slot.outcome)
+                    if slot.outcome.too_slow and not self.cancelled and (again := slot.request.slower(slot.outcome)):
+                        self.add([again])
+                    else:
+                        self._settle(slot.request, slot.outcome)
                     self._due.set()
 
     def _settle(self, request: TrialRequest, outcome: Trial) -> None:

@@ -18,6 +18,7 @@ from conformance.operator import provide as operators
 from conformance.run.canary import Canary
 from conformance.run.control import OperatorControl
 from conformance.run.scheduler import Scheduler
+from conformance.run.sentinel import Sentinel
 from conformance.run.settings import Settings
 from conformance.run.setup import Setup
 from conformance.run.trial import run_trial
@@ -65,22 +66,26 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
                 raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
             kinds_in_use.add((kind.api_version, kind.kind))
         clusters.await_garbage_collection(api, cluster, sorted(kinds_in_use))
-        canaries = {}
+        # A real node takes seconds over each pod, for which the trials' own pods would have to wait.
+        sentinels, spacing = {}, timing.sentinel_spacing * (1 if cluster.scripted_node else 2)
         for position, dialect in enumerate(served):
             namespace = f"conformance-{run_id}-canary-{position}"
             create_namespace(api, run_id, namespace, restricted=False)
-            canaries[dialect.name] = Canary(api, dialect, namespace, image, user, timing)
-            stack.callback(canaries[dialect.name].close)
-        control = stack.enter_context(closing(OperatorControl(operator, cluster, canaries, timing, neighbours.running)))
-        for canary in canaries.values():  # on this thread, which Ctrl-C can interrupt
-            control.prove_ready(canary)
+            canary = Canary(api, dialect, namespace, image, user, timing)
+            sentinels[dialect.name] = stack.enter_context(closing(Sentinel(api, canary, timing, spacing)))
+        control = OperatorControl(operator, cluster, sentinels, timing, neighbours.running)
+        stack.callback(control.close)
+        for sentinel in sentinels.values():  # on this thread, which Ctrl-C can interrupt
+            control.prove_ready(sentinel.canary)
         for each in served if cluster.kind != "local" else ():  # there, the collector has just been restarted
-            if is_custom(each.api_version) and not canaries[each.name].is_collected(timing.start):
+            if is_custom(each.api_version) and not sentinels[each.name].canary.is_collected(timing.start):
                 raise InfrastructureError(f"the garbage collector does not watch {each.kind} after {timing.start:g} s")
         may_disrupt = cluster.owned or settings.operator.allow_disruption
         keeps = settings.pause_on_failure or cluster.kept
         out, nodes = settings.out.absolute(), NodePool(api, cluster)
-        setup = Setup(cluster, api, operator, canaries, out, timing, image, user, may_disrupt, neighbours, nodes, keeps)
+        setup = Setup(
+            cluster, api, operator, sentinels, out, timing, image, user, may_disrupt, neighbours, nodes, keeps
+        )
         prefix = f"conformance-{run_id}"
         scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")

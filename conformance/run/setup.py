@@ -9,7 +9,7 @@ from conformance.cluster.handle import Cluster
 from conformance.cluster.nodes import NodePool
 from conformance.operator.handle import Operator
 from conformance.operator.neighbours import Neighbours
-from conformance.run.canary import Canary
+from conformance.run.sentinel import Sentinel
 from conformance.spec import support
 from conformance.spec.plan import Plan
 from conformance.spec.timing import Timing
@@ -20,7 +20,7 @@ class Setup:
     cluster: Cluster
     api: Api
     operator: Operator
-    canaries: Mapping[str, Canary]  # for each dialect that is served
+    sentinels: Mapping[str, Sentinel]  # for each dialect that is served
     out: Path
     timing: Timing
     workload_image: str
@@ -34,7 +34,7 @@ class Setup:
     def lacks(self, plan: Plan) -> tuple[str, bool] | None:
         """Why the plan cannot run, and whether that is a limit of this set-up and not of the API."""
         dialect, operator = plan.dialect, self.operator
-        if dialect.name not in self.canaries:
+        if dialect.name not in self.sentinels:
             return f"the cluster does not serve {dialect.kind} in {dialect.api_version}", False
         if reason := support.unsupported(plan):
             return reason, False

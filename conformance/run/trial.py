@@ -13,6 +13,7 @@ from conformance.judge.timeline import FILE_NAME
 from conformance.redaction.redactor import SHARED
 from conformance.run import evidence
 from conformance.run.active import ActiveTrial, DecidedError
+from conformance.run.answers import await_lag
 from conformance.run.recorder import Recorder
 from conformance.run.requests import Slot
 from conformance.run.setup import Setup
@@ -65,6 +66,8 @@ def _run(trial: ActiveTrial) -> None:
     except (ConformanceError, ValueError) as error:
         trial.poll()  # a dead operator or control plane is the better explanation
         recorder.add("abort", reason=str(error))
+    if recorder.referee.depends_on_lag:
+        await_lag(trial)
     if trial.slot.alone:
         time.sleep(trial.timing.linger)
     evidence.collect(trial, logs)

@@ -45,6 +45,7 @@ class Effects(NamedTuple):
     leaves_objects: bool = False  # that do not go with the job
     steers: bool = False  # so the workload has to be the scripted one
     container: str | None = None  # that it steers, if not the main one
+    only_waits: bool = False
     operator: OperatorAction | None = None
     fault: Fault | None = None
     seconds: float = 1  # roughly, to start long cases first

@@ -120,6 +120,12 @@ J = TypeVar("J", bound=Job | JobChanges)
 
 
 def with_timers_stretched(owner: J, factor: float) -> J:
-    """A job's own timers stretch with the windows that test them."""
+    """A job's own timers stretch with the windows that test them, and so does a grace period that a pod uses up."""
     policy = stretch(owner.policy, factor, "ttl_seconds_after_finished", "active_deadline_seconds")
-    return cast(J, owner.model_copy(update={"policy": policy}))
+    slow = {name: stretch(role, factor, "grace_period") for name, role in lingering_roles(owner).items()}
+    return cast(J, owner.model_copy(update={"policy": policy} | ({"roles": owner.roles | slow} if slow else {})))
+
+
+def lingering_roles(owner: Job | JobChanges) -> dict[str, Role]:
+    """Those whose pods go on running for the whole of their grace period."""
+    return {name: role for name, role in owner.roles.items() if isinstance(role, Role) and role.on_term == "ignore"}

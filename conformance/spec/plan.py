@@ -11,7 +11,7 @@ from conformance.spec.dialect import Dialect, Kind
 from conformance.spec.documents import Documents
 from conformance.spec.extensions import CHECKS
 from conformance.spec.groups import Group, Groups
-from conformance.spec.job import ALL, LEADER, WORKER, Job, JobChanges, Role, with_timers_stretched
+from conformance.spec.job import ALL, LEADER, WORKER, Job, JobChanges, Role, lingering_roles, with_timers_stretched
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Model
 from conformance.spec.steps import Step
@@ -31,6 +31,7 @@ class Plan(Model):
     template: list[Json] = []  # the objects of the user's file, for a case that has no manifest of its own
     template_name: str = ""
     time_scale: float = 1  # by which the case's own times have been multiplied
+    slowed: float = 1  # and by which again, after an attempt for which the operator or the node was too slow
     stepwise: bool = False  # a Python test gave the steps one by one, so each starts at its `begin` entry
 
     @cached_property
@@ -181,6 +182,36 @@ class Plan(Model):
             or any("activeDeadlineSeconds" in role.pod for role in each.roles.values())
             for each in owners
         )
+
+    @property
+    def shortest_timer(self) -> float:
+        """A shorter TTL or deadline is only a quick way to get a job ended."""
+        return self.timing.shortest_timer * self.slowed
+
+    @cached_property
+    def shortest_wait(self) -> float | None:
+        """Of the times that the case sets, and that run whether or not the operator keeps up."""
+        owners = [*filter(None, self.case.jobs().values()), *self.case.changes()]
+        timers = [each.policy.ttl_seconds_after_finished for each in owners]
+        timers += [each.policy.active_deadline_seconds for each in owners]
+        times: list[float | None] = [each for each in timers if each and each >= self.shortest_timer]
+        times += [role.grace_period for each in owners for role in lingering_roles(each).values()]
+        times += [step.not_before for step in self.steps]
+        times += [each.fault.delay_watch for each in self.effects if each.fault]
+        return min(filter(None, times), default=None)
+
+    @property
+    def changes_with_time(self) -> bool:
+        """May a claim that holds within a window rightly stop holding after it?"""
+        sources = [text for _, each in self.case.conditions() for text in (each.cel, each.where) if text]
+        reads_now = any("now" in expressions.variables(each) for each in sources)
+        return bool(self.has_timer or self.shortest_wait or self.own_nodes or self.case.with_ or reads_now)
+
+    def slower(self, factor: float) -> "Plan":
+        """With the case's times multiplied once more."""
+        given = {name: getattr(self, name) for name in self.model_fields_set}
+        given |= {"case": scaled(self.case, factor), "slowed": self.slowed * factor}
+        return Plan.model_construct(**given)
 
     @property
     def waiting_seconds(self) -> float:

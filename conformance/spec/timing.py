@@ -31,8 +31,11 @@ class Timing:
     # Windows
     # Watches of two kinds are not ordered, a controller's cache trails its writes, and timestamps are whole seconds.
     reordering: float = 2
-    prompt: float = 2  # an operator that makes a new job's pod within this has no backlog
-    neighbour: float = 3  # likewise for a probe; a gang scheduler looks once a second
+    prompt: float = 2  # an operator that answers within this is quick enough for a case's own timers
+    neighbour: float = 3  # for the answer to a probe; a gang scheduler looks once a second
+    longest_lag: float = 30  # that stretches a window
+    deletion: float = 15  # an operator that lets a sentinel's loss pass for this long does not react to such a loss
+    shortest_timer: float = 5  # the writes that start a shorter TTL or deadline may also be what wakes the operator
     other_workers: float = 0.5  # after the operator's answer, for the rest of its workers to finish
     overtime: float = 45
     catch_up: float = 5  # for a watch to show what a fresh list has
@@ -64,9 +67,10 @@ class Timing:
     log_reread: float = _pace(1)
     event_reread: float = _pace(1.5)
     probe: float = _pace(2)
-    canary_spacing: float = _pace(1.5)  # each canary spends the operator's API rate limit
-    canary_patience: float = _pace(2.5)  # how long to hope for another trial's job, while they keep coming
-    canary_lead: float = _pace(2.5)  # asking this long before the end keeps a prompt operator's window at its length
+    sentinel_spacing: float = _pace(1.5)  # each probe spends the operator's API rate limit
+    deletion_spacing: float = _pace(20)
+    lag_memory: float = _pace(10)
+    sentinel_lead: float = _pace(2.5)  # asking this long before the end keeps a prompt operator's window at its length
 
     def scaled(self, factor: float) -> "Timing":
         limits = (each.name for each in fields(self) if not each.metadata)
@@ -75,7 +79,7 @@ class Timing:
     def for_debugger(self) -> "Timing":
         """No wait for the operator runs out. A case's own windows keep their lengths."""
         day = 24 * 3600
-        return replace(self, breakpoint=day, overtime=day, start=day, ready=day, given=day)
+        return replace(self, breakpoint=day, overtime=day, start=day, ready=day, given=day, canary=day, longest_lag=0)
 
 
 USUAL = Timing()

@@ -1,6 +1,5 @@
 """`submit`"""
 
-import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
@@ -80,7 +79,6 @@ class Submit(Action, Model):
     def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered, fields: Json) -> Json:
         trial.manifests[self.as_] = rendered.job
         fields = fields | {"manifests": [*rendered.supporting, rendered.job]}
-        sent = time.monotonic()
         try:
             stored = create_job(trial.api, namespace, rendered, trial.timing)
         except ApiError as error:
@@ -88,8 +86,6 @@ class Submit(Action, Model):
                 trial.recorder.add("submitted", **fields, rejected=error.detail)
             raise
         trial.recorder.add("submitted", **fields, uid=stored["metadata"]["uid"])
-        if self.as_ == MAIN:
-            trial.submitted_at = sent
         return stored
 
     def _wrapped(self, trial: "ActiveTrial", name: str, rendered: Rendered) -> wrapper.Wrapped:

@@ -19,7 +19,7 @@ class Wait(Value[Duration]):
 
     @property
     def effects(self) -> Effects:
-        return Effects(seconds=self.root)
+        return Effects(only_waits=True, seconds=self.root)
 
     def words(self) -> str:
         return "wait"

@@ -98,27 +98,34 @@ def run(out: Path, cases: Iterable[str], flags: Sequence[str]) -> Results:
     return {(each.case, each.dialect): each for each in outcome.results}
 
 
-def operator_flags(round_: Round, out: Path) -> list[str]:
-    if round_.alone:
-        return ["--operator=reference", f"--defect={round_.alone}"]
-    assignment, operator = out.with_name(f"{out.name}.json").resolve(), out.with_name(f"{out.name}.yaml")
-    write_file(assignment, json.dumps({"annotation": CASE_ANNOTATION, "defects": round_.defects}, indent=1))
-    spec = load_operator("reference").to_json()
-    spec["name"] = "reference-with-defects"
-    spec["processes"][0]["args"].append(f"--assign=${{here}}/{assignment.name}")
+def operator_flags(round_: Round, out: Path, lag: str | None) -> list[str]:
+    spec, operator = load_operator("reference").to_json(), out.with_name(f"{out.name}.yaml")
+    args = spec["processes"][0]["args"]
+    args += [f"--lag={lag}"] if lag else []
+    if round_.defects and not round_.alone:
+        assignment = out.with_name(f"{out.name}.json").resolve()
+        write_file(assignment, json.dumps({"annotation": CASE_ANNOTATION, "defects": round_.defects}, indent=1))
+        spec["name"] = "reference-with-defects"
+        args.append(f"--assign=${{here}}/{assignment.name}")
     write_file(operator, yaml.safe_dump(spec))
-    return [f"--operator={operator}"]
+    return [
+        f"--operator={operator}",
+        f"--dialect={round_.dialect}",
+        *([f"--defect={round_.alone}"] if round_.alone else []),
+    ]
 
 
-def add_runs(evidence: Evidence, mutants: dict[str, Mutant], out: Path, flags: Sequence[str]) -> None:
+def add_runs(
+    evidence: Evidence, mutants: dict[str, Mutant], out: Path, flags: Sequence[str], lag: str | None = None
+) -> None:
     rounds = in_rounds(mutants)
     for dialect in dict.fromkeys(each.dialect for each in rounds):
         cases = {case for each in rounds if each.dialect == dialect for case in each.defects}
-        results = run(out / f"green-{dialect}", sorted(cases), ["--operator=reference", f"--dialect={dialect}", *flags])
-        add_green(evidence, results)
+        folder = out / f"green-{dialect}"
+        add_green(evidence, run(folder, sorted(cases), [*operator_flags(Round(dialect, None), folder, lag), *flags]))
     for number, round_ in enumerate(rounds, 1):
         folder = out / f"red-{number}-{round_.alone or round_.dialect}"
-        results = run(folder, round_.defects, [*operator_flags(round_, folder), f"--dialect={round_.dialect}", *flags])
+        results = run(folder, round_.defects, [*operator_flags(round_, folder, lag), *flags])
         for name in dict.fromkeys(round_.defects.values()):
             add_red(evidence, name, mutants[name], results)
 
@@ -201,11 +208,12 @@ def main() -> ExitCode:
     parser = argparse.ArgumentParser(prog="make mutants", description=__doc__, allow_abbrev=False)
     parser.add_argument("--defect", action="append", default=[], metavar="NAME")
     parser.add_argument("--case", action="append", default=[], metavar="GLOB")
+    parser.add_argument("--lag", metavar="SHAPE=SECONDS", help="make the reference operator slow; see docs/mutants.md")
     parser.add_argument("--out", type=Path, default=Path("reports/mutants"))
     own, flags = parser.parse_known_args()
     cases, evidence = catalogue.load_cases(bundled.CASES), Evidence()
     mutants, targets = choose(load_mutants(), [*(file.id for file in cases), *INVARIANTS], own.defect, own.case)
-    add_runs(evidence, mutants, own.out, flags)
+    add_runs(evidence, mutants, own.out, flags, own.lag)
     add_timelines(evidence, cases, TIMELINES)
     return report(evidence, targets)
 

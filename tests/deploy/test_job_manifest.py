@@ -35,7 +35,7 @@ def rights(api_version, kind, verbs):
 def test_the_job_apis_are_exactly_those_of_the_shipped_dialects():
     needed = set()
     for dialect in catalogue.known_dialects():
-        needed |= rights(dialect.api_version, dialect.kind, "create list watch patch delete")
+        needed |= rights(dialect.api_version, dialect.kind, "create get list watch patch delete")
         for owner in dialect.owners:
             needed |= rights(owner.api_version, owner.kind, "list watch")
         for companion in dialect.companions.values():

@@ -72,6 +72,6 @@ def test_a_neighbour_that_does_not_answer_its_probe_is_behind(status, is_slow):
     api = SimpleNamespace(path_of=lambda *_: "/p", call=lambda *_: stored, get=lambda _: stored, delete=deleted.append)
     probe = Probe(create={"apiVersion": "v1", "kind": "K"}, answer={"status": {"phase": "Seen"}})
     neighbours = SimpleNamespace(needed_by=lambda _: [SimpleNamespace(name="n", spec=SimpleNamespace(probe=probe))])
-    setup = SimpleNamespace(neighbours=neighbours, canaries={LOSES.dialect.name: SimpleNamespace(namespace="c")})
+    setup = SimpleNamespace(neighbours=neighbours, sentinels={LOSES.dialect.name: SimpleNamespace(namespace="c")})
     complaint = probes.slow_neighbour(SimpleNamespace(api=api, setup=setup, plan=LOSES), 0)
     assert (bool(complaint), deleted) == (is_slow, ["/p"])

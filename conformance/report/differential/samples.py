@@ -58,7 +58,7 @@ def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Tria
         if not (evidence / FILE_NAME).is_file() or (whole and not (evidence / OBJECTS_NAME).is_file()):
             continue
         timeline = read_timeline(evidence / FILE_NAME)
-        if any(each["type"] == "gap" for each in timeline):
+        if trial.slowed != 1 or any(each["type"] == "gap" for each in timeline):  # a slowed job has other timers
             continue
         try:
             found = account(timeline, _read_objects(evidence / OBJECTS_NAME) if whole else None)

@@ -1,0 +1,74 @@
+"""A case's own timers do not wait for a slow operator or a slow node. This says when that spoils a verdict."""
+
+from conformance.judge.observed import Observed, Pod
+from conformance.judge.timeline import Entry
+from conformance.spec.actions import Effects
+from conformance.spec.conditions import TERMINAL, Condition
+from conformance.spec.describe import span
+from conformance.spec.job import Policy
+
+# An operator starts a timer in one pass, hears of its own write in a second, and acts in a third.
+_PASSES = 3
+
+
+class Timers:
+    def __init__(self, observed: Observed) -> None:
+        self._observed = observed
+        self._began: dict[tuple[str, str], tuple[object, float]] = {}  # by job and the state that its timer leads to
+        self._wakers: list[tuple[float, float | None, str]] = []  # when; when the pod began to terminate; what
+        self._job_changed_at = -1.0  # by the case
+
+    def note(self, entry: Entry) -> None:
+        observed = self._observed
+        effects = observed.plan.effects[entry["step"]] if entry["type"] == "landed" else Effects()
+        if effects.changes_job:
+            self._job_changed_at = entry["t"]
+        elif effects.operator:
+            self._wakers.append((entry["t"], None, "the operator was started"))
+        elif entry["type"] == "object" and isinstance(pod := observed.objects[entry["object"]["metadata"]["uid"]], Pod):
+            self._wakers.append((entry["t"], pod.removed_at, f"{pod.label} changed"))
+        if entry["type"] in ("object", "submitted"):
+            for alias in observed.uids:
+                self._note_job(alias)
+
+    def _note_job(self, alias: str) -> None:
+        observed, job = self._observed, self._observed.job(alias)
+        if job is None or job.deleted:
+            return
+        states = observed.states(alias)
+        run = observed.plan.dialect.time_of(job.raw, "startTime"), "Suspended" in states
+        for state, mark in (("Failed", run), ("Deleted", bool(states & TERMINAL))):
+            if self._began.get((alias, state), (None,))[0] != mark:
+                self._began[alias, state] = mark, observed.now
+
+    def woken(self, condition: Condition, lag: float) -> str | None:
+        """What may have woken the operator in place of the timer that this condition waits for."""
+        observed = self._observed
+        for alias, each in condition.walk():
+            job = observed.plan.case.jobs()[alias]
+            for state, seconds in _timers(job.policy if job else Policy()).items():
+                is_awaited = state in (each.job or ()) and state in observed.states(alias)
+                if not is_awaited or seconds < observed.plan.shortest_timer or (alias, state) not in self._began:
+                    continue
+                # Timestamps are cut to whole seconds, and the one that started the timer was seen late.
+                due = self._began[alias, state][1] + seconds - 1 - lag
+                if observed.now < due or self._job_changed_at + lag >= due:  # no timer yet, or woken on purpose
+                    continue
+                for at, removed_at, what in self._wakers:
+                    # Pods that begin to go once it is due are the timer's own work.
+                    if at + lag >= due and (removed_at is None or removed_at < due):
+                        return f"{what} as the {span(seconds)} timer ran out, which wakes an operator that has lost it"
+        return None
+
+    def outrun(self, lag: float, passed: bool) -> str | None:
+        """Why the operator was too far behind for the case's timers, if it was."""
+        plan, shortest = self._observed.plan, self._observed.plan.shortest_wait
+        reach = _PASSES * lag if passed else max(_PASSES * lag, self._observed.now)
+        if shortest and shortest < reach and lag > plan.timing.prompt * plan.slowed:
+            return f"the operator was {span(lag)} behind, and the case depends on a time of {span(shortest)}"
+        return None
+
+
+def _timers(policy: Policy) -> dict[str, int]:
+    """By the state to which each leads."""
+    return {"Failed": policy.active_deadline_seconds or 0, "Deleted": policy.ttl_seconds_after_finished or 0}

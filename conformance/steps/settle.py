@@ -1,0 +1,31 @@
+"""`settle`"""
+
+from typing import TYPE_CHECKING
+
+from conformance.run.answers import settle
+from conformance.spec.actions import Effects, Value, register
+from conformance.spec.describe import job_name
+from conformance.spec.shell import Shell, call
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
+
+_SECONDS_BY_HAND = 2  # a script has no sentinel job, and is run on a quiet cluster
+
+
+@register("settle")
+class Settle(Value[str]):
+    """Wait until the operator has dealt with all that has happened to this job. It is not woken."""
+
+    @property
+    def effects(self) -> Effects:
+        return Effects(job=self.root, only_waits=True, seconds=2)
+
+    def words(self) -> str:
+        return f"let {job_name(self.root)} settle"
+
+    def by_hand(self, shell: Shell) -> str:
+        return call("sleep", _SECONDS_BY_HAND)
+
+    def perform(self, trial: "ActiveTrial") -> None:
+        settle(trial)
