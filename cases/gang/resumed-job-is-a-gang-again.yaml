@@ -10,7 +10,7 @@ steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {pod: all, phase: Gone}
-  - wait: 2s  # until the operator too has seen them go; a quick resume has a case of its own
+  - settle: main  # a quick resume has a case of its own
   - resume: main
   - eventually: {pod: all, phase: Running}
     within: 20s

@@ -11,7 +11,7 @@ steps:
   - given: {of: first, pod: all, phase: Running}
   - submit: main
   - submit: {as: rival, job: {name: rival, roles: {worker: {replicas: 3}}}}
-  - wait: 2s  # for both to be waiting
+  - settle: rival  # for both to be waiting
   - delete: {job: first}
   - eventually: &one
       anyOf:

@@ -23,7 +23,7 @@ job: &job
 steps:
   - apply: {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: cache-old}, spec: *claim}
   - eventually: {job: Suspended}
-  - wait: 1s  # the webhook reads claims from a cache
+  - settle: main  # the webhook reads claims from a cache
   - submit:
       as: unmounted
       job: {<<: *job, name: unmounted, roles: {worker: {}}}

@@ -27,7 +27,7 @@ steps:
         securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
         containers:
           - {name: mine, image: never-pulled, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}
-  - wait: 1s  # the operator reads them from caches
+  - settle: main  # the operator reads them from caches
   - submit: main
   - submit: {as: service, job: {name: two, roles: *roles}}
   - submit: {as: secret, job: {name: three, roles: *roles}}

@@ -6,7 +6,7 @@ job:
     leader: {}
 steps:
   - given: {pod: all, phase: Running}
-  - wait: 2s  # so that the cut meets the news of the exit
+  - settle: main  # so that the cut meets the news of the exit
   - fault: {cutWatch: true, resource: child}
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded}

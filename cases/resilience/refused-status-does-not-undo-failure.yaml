@@ -8,7 +8,7 @@ job:
     leader: {restartPolicy: OnFailure, gracePeriod: 0}
 steps:
   - given: {pod: all, phase: Running}
-  - wait: 2s  # so that the fault meets the writes about the exit
+  - settle: main  # so that the fault meets the writes about the exit
   - fault: {reject: update, resource: job/status, status: 500, times: 3}
   - exit: {pod: leader, code: 1}
   - eventually: {job: Failed, pod: leader, created: 1}

@@ -6,7 +6,7 @@ job:
     leader: {}
 steps:
   - given: {pod: all, phase: Running}
-  - wait: 2s  # so that the fault meets the writes about the exit
+  - settle: main  # so that the fault meets the writes about the exit
   - fault: {reject: update, resource: job/status, status: 409, times: 3}
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded, pod: leader, created: 1}

@@ -8,7 +8,7 @@ steps:
   - given: {pod: all, phase: Running}
   - exit: {pod: worker-1, code: 0}
   - given: {job: Unfinished, pod: worker-1, phase: Succeeded}
-  - wait: 2s  # until the operator too has seen it succeed
+  - settle: main
   - scale: {role: worker, replicas: 1}
   - never: {job: Succeeded}
-    for: 6s  # it writes the status only after the pod and its Service are deleted
+    for: 3s

@@ -15,7 +15,7 @@ steps:
       not: {job: Running}
       cel: conditions.exists(c, c.type == 'Suspended' && c.status == 'True' && c.reason == job.kind + 'Suspended')
   - eventually: {pod: all, phase: Gone, allOf: [{object: Service, count: 0}]}
-  - wait: 2s  # until the operator too has seen them go; a quick resume has a case of its own
+  - settle: main  # a quick resume has a case of its own
   - resume: main
   - eventually:
       job: Running

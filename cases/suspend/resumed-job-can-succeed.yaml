@@ -8,10 +8,10 @@ steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {job: Suspended, pod: all, phase: Gone}
-  - wait: 2s  # until the operator too has seen them go; a quick resume has a case of its own
+  - settle: main  # a quick resume has a case of its own
   - resume: main
   - eventually: {job: Unfinished, pod: all, phase: Running}
     within: 16s
-  - wait: 2s  # until it has seen them run; else one pass may set Running and take it back
+  - settle: main
   - exit: {pod: leader, code: 0}
   - eventually: {job: Succeeded}

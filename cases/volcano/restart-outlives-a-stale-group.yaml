@@ -16,7 +16,7 @@ steps:
   - given: {job: Running, pod: all, phase: Running, allOf: [{object: PodGroup, where: "object.status.phase == 'Running'"}]}
   # The mark tells this PodGroup from a later one of the same name.
   - patch: {object: PodGroup, merge: {metadata: {labels: {admitted: first}}}}
-  - wait: 1s  # so that only what follows is held back
+  - settle: main  # so that only what follows is held back
   - fault: {delayWatch: 4s, resource: podgroups}
   - exit: {pod: worker-1, code: 1}
   - given: {was: Restarting}

@@ -38,7 +38,7 @@ class Referee:
         self._confirms = False  # that a condition on several kinds really held
         self._moment: Moment | None = None
         self._late_breach: float | None = None  # when a claim broke after the end of its window
-        self._woken: str | None = None
+        self._is_spoilt = False  # by a timer that did not wait
         self._node_seconds: dict[int, float] = {}  # by step
         self.position = 0
         self.step_start = 0.0
@@ -102,6 +102,8 @@ class Referee:
             self._decide("error" if kind == "abort" else "unsupported", entry["reason"])
         elif kind == "gap":
             self._decide("error", f"a gap in the watch: {entry['reason']}")
+        elif kind == "lag" and not self.plan.stepwise and (why := self._timers.outrun(self.clock.lag, passed=True)):
+            self._give_up_as_slow(why)
         elif kind == "begin" and current:
             self._begun, self.step_start = self.position, entry["t"]
         elif kind == "action" and current:
@@ -189,9 +191,12 @@ class Referee:
         if step.not_before and after < step.not_before:
             self._decide("fail", f"after only {span(after)}, {seen(self.observed, condition)}")
         elif step.eventually and self._confirms and (woken := self._timers.woken(condition, self.clock.lag)):
-            self._woken = woken
-            self._decide("error", woken)
+            self._give_up_as_slow(woken)
         return not self.decided
+
+    def _give_up_as_slow(self, why: str) -> None:
+        self._is_spoilt = True
+        self._decide("error", why)
 
     def _breach(self, observed: Observed) -> Breach | None:
         condition, evaluation = self.step.condition, Evaluation(observed, self.step_start, lasting=True)
@@ -223,7 +228,7 @@ class Referee:
             if is_beyond or self.plan.changes_with_time or self.step.given:
                 return detail
         shortest = self.plan.shortest_wait
-        if self._woken or (self._confirms and self._missed_given and shortest and shortest < self.observed.now):
+        if self._is_spoilt or (self._confirms and self._missed_given and shortest and shortest < self.observed.now):
             return detail
         is_judged = verdict != "error" or self._missed_given
         return self._timers.outrun(self.clock.lag, verdict == "pass") if is_judged else None

@@ -188,7 +188,7 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
             elif effects.before_submit:
                 if job in submitted:
                     yield where, f"this step shapes the pods of '{job}', so it goes before a step 'submit: {job}'"
-            elif job not in submitted:
+            elif job not in submitted and not effects.only_waits:
                 yield where, f"job '{job}' is not submitted yet; move its submit step up"
         if effects.operator:
             if effects.operator == "rollback" and not upgraded:

@@ -191,7 +191,7 @@ class Plan(Model):
     @cached_property
     def shortest_wait(self) -> float | None:
         """Of the times that the case sets, and that run whether or not the operator keeps up."""
-        owners = [*filter(None, self.case.jobs().values()), *self.case.changes()]
+        owners: list[Job | JobChanges] = [*filter(None, self.case.jobs().values()), *self.case.changes()]
         timers = [each.policy.ttl_seconds_after_finished for each in owners]
         timers += [each.policy.active_deadline_seconds for each in owners]
         times: list[float | None] = [each for each in timers if each and each >= self.shortest_timer]
