@@ -2,15 +2,18 @@
 
 import math
 import time
+from typing import TYPE_CHECKING
 
 from conformance.errors import InfrastructureError
-from conformance.run.active import ActiveTrial
 from conformance.run.lag import CHANGED, ENDED, NEW, STARTED, deletion_of
+
+if TYPE_CHECKING:
+    from conformance.run.active import ActiveTrial
 
 ADVICE = "try a larger --time-scale or a smaller -n"
 
 
-def answers_since(trial: ActiveTrial, since: float, acquits: bool = False, is_due: bool = True) -> str | None:
+def answers_since(trial: "ActiveTrial", since: float, acquits: bool = False, is_due: bool = True) -> str | None:
     """What the operator has yet to answer, of events that came after this time on the timeline.
 
     An operator that lets one sort of event pass altogether can be blamed for what it failed to do. It cannot be
@@ -41,7 +44,7 @@ def answers_since(trial: ActiveTrial, since: float, acquits: bool = False, is_du
     return missing
 
 
-def settle(trial: ActiveTrial) -> None:
+def settle(trial: "ActiveTrial") -> None:
     """Returns once the operator has dealt with all that has happened, and has nothing more to add."""
     recorder, start = trial.recorder, trial.recorder.now()
     while not trial.operator_down:
@@ -58,7 +61,7 @@ def settle(trial: ActiveTrial) -> None:
         trial.pause(lambda: False, trial.timing.tick)
 
 
-def await_lag(trial: ActiveTrial) -> None:
+def await_lag(trial: "ActiveTrial") -> None:
     """After a verdict that stands only if the operator was quick enough, which may not have been measured yet."""
     deadline, slot = time.monotonic() + trial.timing.overtime, trial.slot
     since = trial.recorder.now() - trial.timing.lag_memory

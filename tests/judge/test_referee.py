@@ -147,7 +147,7 @@ def test_a_pod_that_the_node_has_yet_to_stop_holds_a_window_open(phase, more, wa
     observed = Observed(script.plan)
     for entry in script.entries:
         observed.apply(entry)
-    assert (delay(observed) is not None) == waiting
+    assert (delay(observed, 0) is not None) == waiting
 
 
 _EVENTS = st.lists(st.sampled_from(["Running", "Failed", "Succeeded", "pod", "gap", "close", "tick"]), max_size=12)
