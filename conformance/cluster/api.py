@@ -1,17 +1,19 @@
-"""JSON in, JSON out, over the `kubernetes` client's configuration, credentials and connection pool."""
+"""JSON in, JSON out, with the configuration and credentials that the `kubernetes` client reads."""
 
 import json
-import threading
+import ssl
 import time
 from collections.abc import Mapping
-from contextlib import suppress
+from datetime import date
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import urllib3
-from kubernetes import client
 
-from conformance.cluster.kubeconfig import load_context, tls_context
+from conformance.cluster.kubeconfig import Access, Context
+from conformance.cluster.login import Login
 from conformance.cluster.rest import APPLY_PATCH, ApiError, resource_path, status_message
 from conformance.spec.model import Json
 from conformance.spec.timing import USUAL, Timing
@@ -21,7 +23,7 @@ FIELD_MANAGER = "training-conformance"
 CONNECT_SECONDS = 5
 READ_SECONDS = 30
 RETRY_SECONDS = 10
-REFRESH_SECONDS = 10  # the client renews a token five minutes before it expires
+_CONNECTIONS = 512  # every watch holds one
 
 Query = Mapping[str, object]
 
@@ -40,35 +42,11 @@ class Api:
         timing: Timing = USUAL,
     ) -> None:
         self.timing = timing  # for whoever waits on this cluster
-        self.configuration = load_context(kubeconfig, context, private)
-        self.configuration.retries = False
-        self.configuration.connection_pool_maxsize = 512  # every watch holds a connection
-        # The client would run this on every request: it sets the whole configuration anew, which is slow and not
-        # safe between threads.
-        self._refresh, self.configuration.refresh_api_key_hook = self.configuration.refresh_api_key_hook, None
-        self._refreshed, self._refreshing = time.monotonic(), threading.Lock()
-        self._client = client.ApiClient(self.configuration)
-        # One context for all connections, in place of files that would be read again for each.
-        options = self._client.rest_client.pool_manager.connection_pool_kw
-        options.update(ssl_context=tls_context(self.configuration), ca_certs=None, cert_file=None, key_file=None)
+        self.login = Login(Context(kubeconfig, context, private))
+        self.host: str = self.login.latest.configuration.host
+        # A connection keeps the certificate that it was made with, so a new certificate needs new connections.
+        self._connections = lru_cache(maxsize=1)(partial(_connections, self.login.latest.configuration))
         self._served: dict[str, list[Json]] = {}
-
-    @property
-    def token(self) -> str | None:
-        return next((each["value"] for each in self.configuration.auth_settings().values()), None)
-
-    def outlived(self, token: str | None) -> bool:
-        """After a 401: is there a newer token? A plugin may give the old one until the moment that it expires."""
-        self.renew_credentials(now=self.token == token)
-        return self.token != token
-
-    def renew_credentials(self, now: bool = False) -> None:
-        with self._refreshing:
-            if self._refresh and (now or time.monotonic() - self._refreshed > REFRESH_SECONDS):
-                with suppress(KeyError):  # it walks os.environ, which pytest changes; the next request tries again
-                    self._refresh(self.configuration)
-                    self._refreshed = time.monotonic()
-                self.configuration.refresh_api_key_hook = None
 
     def open(
         self,
@@ -80,33 +58,39 @@ class Api:
         read_seconds: float = READ_SECONDS,
     ) -> urllib3.BaseHTTPResponse:
         """One attempt, with the body left unread."""
-        self.renew_credentials()
-        token = self.token
+        access = self.login.access()
         try:
-            return self._send(method, path, body, query, content_type, read_seconds)
+            return self._send(access, method, path, body, query, content_type, read_seconds)
         except ApiError as error:
-            if error.status != 401 or not self.outlived(token):
+            if error.status != 401 or not self.login.outlived(access):
                 raise
-        return self._send(method, path, body, query, content_type, read_seconds)
+        return self._send(self.login.latest, method, path, body, query, content_type, read_seconds)
 
     def _send(
-        self, method: str, path: str, body: object, query: Query | None, content_type: str, read_seconds: float
+        self,
+        access: Access,
+        method: str,
+        path: str,
+        body: object,
+        query: Query | None,
+        content_type: str,
+        read_seconds: float,
     ) -> urllib3.BaseHTTPResponse:
-        request = self._client.param_serialize(
-            method,
-            path,
-            query_params=list((query or {}).items()),
-            header_params={"Accept": "application/json, */*", "Content-Type": content_type},
-            body=body,
-            auth_settings=["BearerToken"],
-        )
+        terms = {key: str(value).lower() if isinstance(value, bool) else value for key, value in (query or {}).items()}
         try:
-            reply = self._client.call_api(*request, _request_timeout=(CONNECT_SECONDS, read_seconds))
-            response: urllib3.BaseHTTPResponse = reply.response
+            response = self._connections(access.tls).urlopen(
+                method,
+                self.host + path + (f"?{urlencode(terms, quote_via=quote)}" if terms else ""),
+                body=None if body is None else json.dumps(body, default=_as_text),
+                headers={"Accept": "application/json, */*", "Content-Type": content_type, **access.headers},
+                timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=read_seconds),
+                preload_content=False,
+                redirect=False,
+            )
             if response.status < 300:
                 return response
-            detail = status_message(response.data)
-        except (urllib3.exceptions.HTTPError, client.ApiException) as error:
+            detail = access.concealed(status_message(response.data))
+        except urllib3.exceptions.HTTPError as error:
             raise ApiError(f"{method} {path}", 0, str(error)) from error
         wait = response.headers.get("Retry-After", "")
         raise ApiError(f"{method} {path}", response.status, detail, int(wait) if wait.isdigit() else 0)
@@ -187,3 +171,16 @@ class Api:
             manifest["apiVersion"], manifest["kind"], metadata.get("namespace", namespace), metadata["name"]
         )
         return self.call("PATCH", path, manifest, {"fieldManager": FIELD_MANAGER, "force": "true"}, APPLY_PATCH)
+
+
+def _connections(configuration: Any, tls: ssl.SSLContext) -> urllib3.PoolManager:
+    options: dict[str, Any] = {"maxsize": _CONNECTIONS, "retries": False}
+    options |= {"ssl_context": tls, "cert_reqs": tls.verify_mode, "server_hostname": configuration.tls_server_name}
+    if configuration.proxy:
+        return urllib3.ProxyManager(configuration.proxy, proxy_headers=configuration.proxy_headers, **options)
+    return urllib3.PoolManager(**options)
+
+
+def _as_text(value: date) -> str:
+    """YAML reads an unquoted date or time as one."""
+    return value.isoformat()

@@ -8,12 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import urllib3
-import yaml
-from kubernetes import config
 
 from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.heartbeat import heartbeat
+from conformance.cluster.kubeconfig import read_kubeconfig
 from conformance.cluster.rest import ApiError
 from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError, InputError
@@ -43,7 +42,7 @@ def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None
     except (ApiError, urllib3.exceptions.HTTPError, ValueError, KeyError, TypeError) as error:
         cause = error if isinstance(error, ApiError) else f"it does not answer as Kubernetes does ({error})"
         raise InfrastructureError(
-            f"cannot reach the cluster of context {options.context} at {api.configuration.host}: {cause}"
+            f"cannot reach the cluster of context {options.context} at {api.host}: {cause}"
         ) from error
     return api, Cluster(
         "existing", kubeconfig, context, version, scripted_node=False, owned=False, run_id=run_id, private=private
@@ -56,12 +55,7 @@ def _kubeconfig(options: ClusterOptions) -> str:
     if not (present := [str(file) for file in files if file.is_file() and file.stat().st_size]):
         raise InputError(f"there is no kubeconfig at {', '.join(map(str, files))}")
     kubeconfig = os.pathsep.join(present)
-    try:
-        # Not `list_kube_config_contexts`, which fails on a file with no current context.
-        merged = config.kube_config.KubeConfigMerger(kubeconfig).config
-        names = [entry["name"] for entry in merged.value.get("contexts") or []]
-    except (config.ConfigException, OSError, yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
-        raise InputError(f"{kubeconfig} is not a kubeconfig: {error}") from error
+    names = [str(entry.value["name"]) for entry in read_kubeconfig(kubeconfig).value["contexts"]]
     if options.context not in names:
         raise InputError(f"{kubeconfig} has no context {options.context!r}; it has {', '.join(names) or 'none'}")
     return kubeconfig

@@ -1,10 +1,15 @@
-"""Loading a context, where the `kubernetes` client would do something other than what kubectl does."""
+"""Reading a context, where the `kubernetes` client would do something other than what kubectl does."""
 
 import os
+import re
 import ssl
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 import urllib3
 import yaml
@@ -14,33 +19,108 @@ from conformance.errors import InputError
 from conformance.spec.model import Json
 
 _LOOPBACK = "localhost,127.0.0.1,::1"
+_UNUSABLE = (config.ConfigException, OSError, ValueError, AttributeError, KeyError, TypeError)
 
 
-def load_context(kubeconfig: Path | str | None, context: str | None, private: Path | None) -> Any:
-    """The client's configuration. With no kubeconfig, that of the pod's service account."""
-    _exempt_loopback()
-    configuration = client.Configuration()
+@dataclass(frozen=True)
+class Access:
+    """How to reach a cluster and be let in. Two are equal if they have the same credentials."""
+
+    authorization: str | None = field(repr=False)  # the header
+    certificate: bytes | None = field(repr=False)
+    configuration: Any = field(compare=False)  # the client's: the address, the proxy and the files of the keys
+    tls: ssl.SSLContext = field(compare=False)
+    expiry: datetime | None = field(compare=False)
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": self.authorization} if self.authorization else {}
+
+    def concealed(self, text: str) -> str:
+        """A gateway may quote the token that it refuses."""
+        token = self.authorization and self.authorization.partition(" ")[2]
+        return re.sub(rf"(?<!\w){re.escape(token)}(?!\w)", "<token>", text) if token else text
+
+
+def read_kubeconfig(kubeconfig: Path | str) -> Any:
+    """Its files merged. The client's errors can quote a file's secrets, so none is passed on as it is."""
     try:
-        if kubeconfig is None:
-            config.load_incluster_config(client_configuration=configuration)
-        else:
-            merged = config.kube_config.KubeConfigMerger(str(kubeconfig)).config
-            if merged is None:
-                raise config.ConfigException("there is no such file")
-            loader = config.kube_config.KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=private)
-            loader.load_and_set(configuration)
-            chosen = loader.current_context["context"]
-            _check_user(_entry(merged, "user", chosen), configuration)
-            if _entry(merged, "cluster", chosen).get("proxy-url"):
-                configuration.no_proxy = None  # a context's own proxy is used whatever NO_PROXY says
-        _settle_proxy(configuration)
-        tls_context(configuration)  # a damaged certificate or key shows here
-    except (config.ConfigException, OSError, yaml.YAMLError) as error:
-        raise InputError(f"cannot use {kubeconfig or 'the service account'}: {error}") from error
-    return configuration
+        merged = config.kube_config.KubeConfigMerger(str(kubeconfig)).config
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1} of {mark.name}" if mark else ""
+        raise InputError(f"{kubeconfig} is not a kubeconfig: invalid YAML{place}") from None
+    except (config.ConfigException, OSError) as error:
+        raise InputError(f"{kubeconfig} is not a kubeconfig: {error}") from None
+    except _UNUSABLE:
+        raise InputError(f"{kubeconfig} is not a kubeconfig: it needs lists of named entries") from None
+    if merged is None:
+        raise InputError(f"cannot use {kubeconfig}: there is no such file")
+    for kind in ("cluster", "context", "user"):
+        for entry in merged.value[f"{kind}s"]:
+            if not isinstance(entry.value, dict) or "name" not in entry:
+                raise InputError(f"{kubeconfig} is not a kubeconfig: one of its {kind}s has no name")
+            entry.name = f"the {kind} {entry.value['name']}"  # the client names an entry by all that it holds
+    return merged
 
 
-def tls_context(configuration: Any) -> ssl.SSLContext:
+class Context:
+    """With no kubeconfig, the pod's service account. The file is read once, so a run stays on its cluster."""
+
+    def __init__(self, kubeconfig: Path | str | None, name: str | None, private: Path | None) -> None:
+        self._kubeconfig, self._name, self._private = kubeconfig, name, private
+        self._merged = None if kubeconfig is None else read_kubeconfig(kubeconfig)
+        self.has_plugin = False
+        _exempt_loopback()
+
+    def load(self) -> Access:
+        """Runs the credential plugin, and reads the files of tokens and keys."""
+        configuration, own_proxy, expiry = client.Configuration(), None, None
+        try:
+            if self._merged is None:
+                config.load_incluster_config(client_configuration=configuration)
+            else:
+                own_proxy, expiry = self._load_into(configuration)
+            _set_proxy(configuration, own_proxy or _proxy_for(configuration.host))
+            certificate = Path(configuration.cert_file).read_bytes() if configuration.cert_file else None
+            return Access(_authorization(configuration), certificate, configuration, _tls(configuration), expiry)
+        except _UNUSABLE as error:
+            raise InputError(f"cannot use {self._kubeconfig or 'the service account'}: {error}") from None
+
+    def _load_into(self, configuration: Any) -> tuple[str | None, datetime | None]:
+        loader = config.kube_config.KubeConfigLoader(
+            self._merged, self._name, config_base_path=None, temp_file_path=self._private
+        )
+        user, cluster = (self._entry(kind, loader.current_context["context"]) for kind in ("user", "cluster"))
+        if user.keys() & {"as", "as-uid", "as-groups"}:
+            raise ValueError("its user impersonates another (`as`), which the client would silently leave out")
+        if user.get("tokenFile"):
+            user.pop("token", None)  # kubectl prefers the file, which can be rotated
+        loader.load_and_set(configuration)
+        self.has_plugin = "exec" in user
+        if not (configuration.api_key or configuration.cert_file):
+            if self.has_plugin:
+                raise ValueError(f"its credential plugin, {user['exec'].get('command')}, gave no credentials")
+            if user.get("tokenFile"):
+                raise ValueError(f"its token file, {user['tokenFile']}, is empty")
+        return cluster.get("proxy-url"), getattr(loader, "expiry", None)
+
+    def _entry(self, kind: str, context: Json) -> Json:
+        entries = (each.value for each in self._merged.value[f"{kind}s"]) if self._merged else ()
+        return next((each.get(kind) for each in entries if each["name"] == context.get(kind)), None) or {}
+
+
+def _authorization(configuration: Any) -> str | None:
+    """Checked here, since an HTTP library would quote a header that it cannot send."""
+    for header in configuration.api_key.values():  # there is one, whose key depends on the client's version
+        scheme, _, token = header.partition(" ")
+        if not re.fullmatch(r"[ -~]+", token.strip()):
+            raise ValueError("its token is not one line of ASCII text")
+        return f"{scheme} {token.strip()}"
+    return None
+
+
+def _tls(configuration: Any) -> ssl.SSLContext:
     context = ssl.create_default_context(cafile=configuration.ssl_ca_cert)
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # many clusters' authorities lack a key identifier
     if not configuration.verify_ssl:
@@ -50,32 +130,36 @@ def tls_context(configuration: Any) -> ssl.SSLContext:
     return context
 
 
+def _variable(name: str) -> str:
+    return os.environ.get(name) or os.environ.get(name.upper()) or ""
+
+
 def _exempt_loopback() -> None:
-    """Go never sends loopback traffic to HTTPS_PROXY. The HTTP and WebSocket libraries each read these variables."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY") or ""
+    """Go never sends loopback traffic to HTTPS_PROXY. The WebSocket library reads these variables itself."""
+    listed = _variable("no_proxy")
     if listed != "*" and not listed.endswith(_LOOPBACK):
         os.environ.update(dict.fromkeys(("no_proxy", "NO_PROXY"), f"{listed},{_LOOPBACK}".lstrip(",")))
 
 
-def _entry(merged: Any, kind: str, context: Json) -> Json:
-    found = (each[kind].value for each in merged[f"{kind}s"] if each["name"] == context.get(kind) and kind in each)
-    return next(found, {})
+def _proxy_for(server: str) -> str | None:
+    """The environment's, unless NO_PROXY has the server's name, domain, address or network."""
+    url = urlsplit(server)
+    for entry in _variable("no_proxy").lower().replace(",", " ").split():
+        domain = "." + entry.lstrip("*.")
+        if entry == "*" or any(f".{name}".endswith(domain) for name in (url.hostname, url.netloc.lower())):
+            return None
+        with suppress(ValueError):
+            if ip_address(url.hostname or "") in ip_network(entry, strict=False):
+                return None
+    return _variable(f"{url.scheme}_proxy") or None
 
 
-def _check_user(user: Json, configuration: Any) -> None:
-    if user.keys() & {"as", "as-uid", "as-groups"}:
-        raise config.ConfigException("its user impersonates another (`as`), which the client would silently leave out")
-    if "exec" in user and not (configuration.api_key or configuration.cert_file):
-        raise config.ConfigException(f"its credential plugin, {user['exec'].get('command')}, gave no credentials")
-
-
-def _settle_proxy(configuration: Any) -> None:
-    """Leaves `proxy` set only if it is to be used."""
-    if not configuration.proxy or client.rest.should_bypass_proxies(configuration.host, configuration.no_proxy or ""):
-        configuration.proxy = None
-        return
-    address = urllib3.util.parse_url(configuration.proxy)
-    if address.scheme not in ("http", "https"):
-        raise config.ConfigException(f"its proxy is {address.scheme or 'not a URL'}; only http and https are supported")
-    if address.auth:
-        configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=unquote(address.auth))
+def _set_proxy(configuration: Any, proxy: str | None) -> None:
+    configuration.proxy, configuration.no_proxy = proxy, None
+    if proxy:
+        address = urlsplit(proxy)
+        if address.scheme not in ("http", "https"):
+            kind = address.scheme if address.netloc else "not a URL"
+            raise ValueError(f"its proxy is {kind}; only http and https are supported")
+        if password := address.netloc.rpartition("@")[0]:
+            configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=unquote(password))

@@ -73,17 +73,15 @@ def _execute(api: "Api", target: str) -> None:
 def _converse(api: "Api", target: str) -> None:
     from kubernetes.stream import ws_client
 
-    configuration = api.configuration
+    access = api.login.access()
     # Version 4 passes through the API server as it is; version 5 would be translated to SPDY.
     headers = {"sec-websocket-protocol": "v4.channel.k8s.io"}
-    headers |= {"authorization": api.token} if api.token else {}
+    headers |= {"authorization": access.authorization} if access.authorization else {}
     try:
-        socket = ws_client.WSClient(
-            configuration, "ws" + configuration.host.removeprefix("http") + target, headers, True
-        )
+        socket = ws_client.WSClient(access.configuration, "ws" + api.host.removeprefix("http") + target, headers, True)
     except Exception as error:  # of the socket, TLS or WebSocket libraries
         body = getattr(error, "resp_body", None)
-        raise _RefusedError(status_message(body) if body else str(error)) from error
+        raise _RefusedError(access.concealed(status_message(body) if body else str(error))) from None
     problem = ""
     try:
         socket.run_forever(EXEC_SECONDS)

@@ -17,7 +17,6 @@ from aiohttp import web
 from yarl import URL
 
 from conformance.cluster.api import CONNECT_SECONDS, Api
-from conformance.cluster.kubeconfig import tls_context
 from conformance.cluster.process import LOOPBACK
 from conformance.operator.faults import FaultBook, Hit
 from conformance.operator.rights import denials_in
@@ -49,7 +48,7 @@ class FaultProxy(FaultBook):
         self.watches: Counter[str] = Counter()  # opened so far, by client
         self.acting_as: dict[str, str] = {}  # the user whose rights a client has in place of ours
         self.denied: frozenset[str] = frozenset()  # what RBAC refused those
-        self._api, self._upstream = api, api.configuration
+        self._login, self._upstream = api.login, api.login.latest.configuration
         self._authority = trustme.CA()
         self._clients: dict[str, tuple[str, bool]] = {}
         self._incomplete: set[str] = set()  # paths of watches that the client left while events were held
@@ -88,7 +87,7 @@ class FaultProxy(FaultBook):
 
     async def _open(self) -> None:
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=tls_context(self._upstream), limit=0),
+            connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS * 6),
             cookie_jar=aiohttp.DummyCookieJar(),
             skip_auto_headers=("Accept-Encoding", "Content-Type"),
@@ -186,18 +185,19 @@ class FaultProxy(FaultBook):
     async def _send(
         self, method: str, target: str, headers: list[tuple[str, str]], body: bytes | None
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        self._api.renew_credentials()
-        for is_last in (False, True):  # our token's expiry must not reach the operator as a fault
-            token = self._api.token
+        login = self._login  # renewed off the loop, or every watch would stand still while a plugin runs
+        for is_last in (False, True):  # the end of our credentials must not reach the operator as a fault
+            access = await asyncio.to_thread(login.access) if login.is_due else login.latest
             async with self._session.request(
                 method,
                 URL(self._upstream.host.rstrip("/") + target, encoded=True),
-                headers=[*headers, ("Authorization", token)] if token else headers,
+                headers=[*headers, *access.headers.items()],
+                ssl=access.tls,
                 data=body,
                 allow_redirects=False,
                 server_hostname=self._upstream.tls_server_name,
             ) as reply:
-                if reply.status != 401 or is_last or not self._api.outlived(token):
+                if reply.status != 401 or is_last or not await asyncio.to_thread(login.outlived, access):
                     yield reply
                     return
 

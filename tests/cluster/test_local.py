@@ -120,7 +120,7 @@ def test_the_node_carries_on_after_the_api_server_restarts(stage):
 
 def test_a_second_cluster_is_separate_reports_a_death_and_leaves_nothing(plane, tmp_path):
     with provide(ClusterOptions(), "second", tmp_path, print) as second:
-        token = second.connect().configuration.api_key["BearerToken"].split()[-1]
+        token = second.connect().login.latest.authorization.split()[-1]
         assert token not in Path(plane.kubeconfig).read_text()
         assert health(second) is None
         children = processes(second)

@@ -168,9 +168,13 @@ def test_after_a_cut_the_client_resumes_with_nothing_lost(api, proxy, connect, n
 
 
 def test_protobuf_passes_except_in_watches(connect, new_namespace):
-    configuration, namespace = connect().configuration, new_namespace()
+    configuration, namespace = connect().login.latest.configuration, new_namespace()
     protobuf = "application/vnd.kubernetes.protobuf"
-    headers = {"Authorization": configuration.api_key["BearerToken"], "Accept": protobuf, "Content-Type": protobuf}
+    headers = {
+        "Authorization": next(iter(configuration.api_key.values())),
+        "Accept": protobuf,
+        "Content-Type": protobuf,
+    }
     with urllib3.PoolManager(ca_certs=configuration.ssl_ca_cert, headers=headers) as pool:
         url = configuration.host + resource_path("v1", "serviceaccounts", namespace)
         body = pool.request("GET", f"{url}/default").data
