@@ -1,6 +1,5 @@
 """Whether a condition holds of what has been observed: yes, no, or not known."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -47,7 +46,17 @@ class Evaluation:
     unknowable: list[str] = field(default_factory=list)  # those of the doubts that a later look cannot clear up
 
     def is_met(self, condition: Condition, denied: bool = False) -> Truth:
-        """Does the condition hold, or if it is `denied`, not hold? What belongs to no job never helps a claim."""
+        """Does the condition hold, or if it is `denied`, not hold? Nothing is known of what the harness took out."""
+        truth, observed = self._is_met_whoever_owns(condition, denied), self.observed
+        objects = [each.raw for each in observed.objects.values()] if observed.removed else []
+        for alias, each in condition.walk():
+            if alias in observed.removed and (lost := observed.removed[alias].read_by(each, objects, bool(truth))):
+                reason = f"the claim reads what the harness removed or replaced in your job: {', '.join(lost)}"
+                return self._doubt(reason, unknowable=True)
+        return truth
+
+    def _is_met_whoever_owns(self, condition: Condition, denied: bool) -> Truth:
+        """What belongs to no job never helps a claim."""
         observed, sign = self.observed, negated if denied else lambda truth: truth
         truth: Truth = sign(self.holds(condition, denied=denied))
         aliases = dict.fromkeys(alias for alias, _ in condition.walk())
@@ -85,9 +94,12 @@ class Evaluation:
         if condition.fault:
             yield bool(observed.faults) and all(observed.faults.values())
         if condition.patch:
-            yield observed.patch_rejected
+            yield observed.patch_refusal is not None
         if condition.refused_by:
-            yield bool(re.search(r'admission webhook ".*" denied the request', observed.rejections.get(alias, "")))
+            yield alias in observed.rejections and observed.rejections[alias].sort == condition.refused_by
+        if condition.refusal:
+            refusal = observed.refusal(alias, condition)
+            yield refusal is not None and condition.refusal in refusal.text
         yield from (self.holds(inner, alias, denied) for inner in condition.all_of)
         if condition.any_of:
             yield negated(all_of(negated(self.holds(inner, alias, denied)) for inner in condition.any_of))

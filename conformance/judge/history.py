@@ -46,6 +46,7 @@ class History:
     missing_events: str  # why there is none from the operator, if so
     namespace: str
     end: float
+    panics: list[Json] = field(default_factory=list)
 
 
 _MARK_TEXT = {"action": "text", "fault": "text", "gap": "reason", "crash": "log"}
@@ -87,6 +88,7 @@ def history(entries: list[Entry]) -> History:
         _why_no_events(observed, entries),
         entries[0]["namespace"],
         end,
+        [item for each in entries if each["type"] == "panics" for item in each["items"]],
     )
 
 

@@ -3,6 +3,8 @@
 import copy
 from typing import Any, Self
 
+from conformance.judge.refusals import Refusal
+from conformance.judge.removed import Removed
 from conformance.judge.timeline import Entry
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
@@ -23,8 +25,9 @@ class Observed:
         self.objects: dict[str, Tracked] = {}
         self.uids: dict[str, str] = {}  # by the job's name in the case
         self.wrappers: dict[str, Json] = {}  # likewise, for a job that another controller made: `uid` and `ownPods`
-        self.rejections: dict[str, str] = {}
-        self.patch_rejected = False
+        self.rejections: dict[str, Refusal] = {}
+        self.patch_refusal: Refusal | None = None  # of the last update
+        self.removed: dict[str, Removed] = {}  # by the job's name in the case, if it came from a user's file
         self.logs: dict[str, Entry] = {}  # the last read of each pod
         self.faults: dict[int, bool] = {}  # by step: has it landed?
         self.groups = {alias: plan.groups(alias) for alias in plan.case.jobs()}  # at their current sizes
@@ -36,12 +39,14 @@ class Observed:
         """A copy to which entries can be applied without changing this one."""
         other = copy.copy(self)
         other.objects = {uid: copy.copy(each) for uid, each in self.objects.items()}
-        for name in ("uids", "wrappers", "rejections", "logs", "faults", "groups", "renamed"):
+        for name in ("uids", "wrappers", "rejections", "removed", "logs", "faults", "groups", "renamed"):
             setattr(other, name, dict(getattr(self, name)))
         return other
 
     def apply(self, entry: Entry) -> None:
         self.now = entry["t"]
+        if entry["type"] == "submitted" and (self.plan.template or self.plan.case.jobs().get(entry["job"]) is None):
+            self.removed[entry["job"]] = Removed(self.plan, self.as_written(entry["manifests"]))
         match entry["type"]:
             case "object":
                 self._track(entry["object"], entry["event"] == "DELETED")
@@ -50,8 +55,8 @@ class Observed:
             case "submitted" if "uid" in entry:
                 self.uids[entry["job"]] = entry["uid"]
                 self.wrappers |= {entry["job"]: entry["wrapper"]} if "wrapper" in entry else {}
-            case "submitted":
-                self.rejections[entry["job"]] = entry["rejected"]
+            case "submitted" if refusal := Refusal.on(entry):
+                self.rejections[entry["job"]] = refusal
             case "fault":
                 self.faults[entry["step"]] = True
             case "renamed":
@@ -59,15 +64,15 @@ class Observed:
             case "obstacle":
                 self.obstacle = entry["reason"]
             case "landed":
-                self._landed(entry["step"], "rejected" in entry)
+                self._landed(entry["step"], Refusal.on(entry))
 
-    def _landed(self, position: int, rejected: bool) -> None:
+    def _landed(self, position: int, refusal: Refusal | None) -> None:
         effects = self.plan.effects[position]
         if effects.is_update:
-            self.patch_rejected = rejected
+            self.patch_refusal = refusal
         if effects.fault:
             self.faults.setdefault(position, False)
-        if effects.job and effects.resizes and not rejected:
+        if effects.job and effects.resizes and not refusal:
             self.groups[effects.job] = groups.resized(self.groups[effects.job], *effects.resizes)
 
     def _track(self, raw: Json, deleted: bool) -> None:
@@ -103,6 +108,10 @@ class Observed:
             return frozenset({"Deleted"})
         reported = self.plan.dialect.states_of(job.raw)
         return reported | {"Finished" if reported & TERMINAL else "Unfinished"}
+
+    def refusal(self, alias: str, condition: Condition) -> Refusal | None:
+        """The one that a condition speaks of: the last update's, or else the job's."""
+        return self.patch_refusal if condition.patch else self.rejections.get(alias)
 
     def owned(self, alias: str) -> list[Tracked]:
         """All whose owner chain reaches the job, deleted or not, oldest first."""

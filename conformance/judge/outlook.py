@@ -1,7 +1,9 @@
 """What can still come of a condition that does not hold yet, and who is to blame if nothing can."""
 
 from conformance.judge.observed import Observed
+from conformance.judge.refusals import Refusal
 from conformance.spec.conditions import MAIN, TERMINAL, Condition
+from conformance.spec.plan import Plan
 from conformance.spec.steps import Step
 
 _STARTED = {"Running", "Succeeded"}
@@ -12,6 +14,8 @@ def ruled_out(condition: Condition, observed: Observed, alias: str = MAIN) -> bo
     alias = condition.of or alias
     states = observed.states(alias)
     if "Rejected" in states and condition.pod and not condition.count:
+        return True
+    if condition.refusal and (refusal := observed.refusal(alias, condition)) and condition.refusal not in refusal.text:
         return True
     if condition.job and states & {*TERMINAL, "Deleted", "Rejected"}:
         reachable = states | {"Deleted"} if states & TERMINAL else states
@@ -49,3 +53,18 @@ def is_a_finding(condition: Condition, observed: Observed, earlier: list[Step]) 
         if each.job and observed.states(alias) & TERMINAL and pods and undisturbed and untouched:
             return not observed.obstacle  # the job ended, with nothing to end it
     return False
+
+
+def is_the_operators_fault(refusal: Refusal, step: Step, plan: Plan) -> bool:
+    """Of a refusal that is not proper, or that the case does not foresee. If so it is a failure, and no error."""
+    if refusal.by_operator is False:
+        return False
+    if refusal.flaw:
+        return refusal.sort == "panic"
+    if "Unsupported value" in refusal.text:  # it may be one that only a later version knows
+        return False
+    if step.effects.submits:
+        # A case vouches for its own job, but not for a user's file; and a cluster has webhooks of its own.
+        return bool(refusal.by_operator) and not plan.users_objects
+    # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
+    return step.effects.changes_job

@@ -1,7 +1,6 @@
 """The verdict on one trial: a fold over its timeline, the same live and afterwards."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,10 +9,11 @@ from pydantic import ValidationError
 from conformance.errors import InputError
 from conformance.judge.clock import Clock
 from conformance.judge.evaluate import Evaluation
-from conformance.judge.invariants import Invariants
+from conformance.judge.invariants import Findings, Invariants
 from conformance.judge.moment import Moment, reads_several_kinds
 from conformance.judge.observed import Observed
-from conformance.judge.outlook import is_a_finding, ruled_out
+from conformance.judge.outlook import is_a_finding, is_the_operators_fault, ruled_out
+from conformance.judge.refusals import Refusal
 from conformance.judge.results import StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
@@ -24,8 +24,6 @@ from conformance.spec.describe import span, step_identity, step_text
 from conformance.spec.model import RECORDED
 from conformance.spec.plan import Plan
 from conformance.spec.steps import Step
-
-_MALFORMED = re.compile("must be of type|cannot unmarshal|Unsupported value|unknown field")
 
 
 class Referee:
@@ -109,7 +107,7 @@ class Referee:
         elif kind == "action" and current:
             self._action_start = self.step_start = entry["t"]
         elif kind == "landed" and current:
-            self._landed(entry.get("rejected"))
+            self._landed(Refusal.on(entry))
         while not self.decided and self.position <= self._begun and (condition := self.step.condition):
             if not self._check(condition, entry, closing):
                 return
@@ -144,14 +142,13 @@ class Referee:
                 if entry["at"] <= end if "at" in entry else not self._past_expectations:
                     self._timely_faults.add(entry["step"])
 
-    def _landed(self, rejection: str | None) -> None:
+    def _landed(self, refusal: Refusal | None) -> None:
         step = self.step
-        if step.expect and not rejection:
+        if step.expect and not refusal:
             self._decide("fail", "the API server accepted it")
-        elif rejection and not (step.expect or self.plan.foresees_refusal(step)):
-            # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
-            by_operator = step.effects.changes_job and not _MALFORMED.search(rejection)
-            self._decide("fail" if by_operator else "error", f"the API server rejected it: {rejection}")
+        elif refusal and (refusal.flaw or not (step.expect or self.plan.foresees_refusal(step))):
+            what = f"{refusal.flaw or 'the API server rejected it'}: {refusal.text}"
+            self._decide("fail" if is_the_operators_fault(refusal, step, self.plan) else "error", what)
         else:
             self._advance()
 
@@ -301,8 +298,12 @@ class Referee:
         if notes and verdict != "unsupported":
             trial.message += f" ({'; '.join(notes)})"
             trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
-        trial.broken, trial.exercised = self._invariants.conclude()
+        findings = self.findings()
+        trial.broken, trial.exercised = findings.broken, sorted(findings.exercised)
         return trial
+
+    def findings(self) -> Findings:
+        return self._invariants.conclude()
 
     def _overruns(self) -> Iterator[str]:
         """Both times of each `eventually` that was met only after its window's own length."""

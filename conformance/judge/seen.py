@@ -43,7 +43,7 @@ def role_names(observed: Observed) -> Iterator[str]:
 def _job_facts(observed: Observed, alias: str) -> Iterator[str]:
     name = job_name(alias)
     if alias in observed.rejections:
-        yield f"{name} was rejected: {observed.rejections[alias]}"
+        yield f"{name} was rejected: {observed.rejections[alias].text}"
         return
     states = sorted(observed.states(alias) - {"Finished", "Unfinished"})
     yield f"{name} is {' and '.join(states) or 'unfinished'}"
@@ -64,6 +64,8 @@ def _asked_facts(observed: Observed, alias: str, condition: Condition) -> Iterat
     dialect, job = observed.plan.dialect, observed.job(alias)
     if job is None:
         return
+    if condition.patch and observed.patch_refusal:
+        yield f"the patch was rejected: {observed.patch_refusal.text}"
     if condition.was:
         yield f"it has been {', '.join(sorted(job.past_states)) or 'in no state'}"
     if condition.has:

@@ -7,8 +7,9 @@ object     event (ADDED, MODIFIED or DELETED), object (with apiVersion and kind)
 log        uid, pod, and either text (with truncated) or error
 begin      step: a Python test has asked for it
 action     step, text: the harness starts an action
-landed     step, and rejected (the API server's message) if it was refused: the action has taken effect
-submitted  job (its alias in the case), manifests, changes (to a user's file), and either uid or rejected;
+landed     step: the action has taken effect; or it was refused, with rejected (the API server's message) and
+           refusal (sort, status, byOperator: see refusals.Refusal), which older timelines lack
+submitted  job (its alias in the case), manifests, changes (to a user's file), and either uid or a refusal;
            wrapper (uid, ownPods) if another controller made the job
 close      step: an expectation's window has been watched to its end
 synced     until: every watch has caught up to this time
@@ -22,6 +23,7 @@ crash      log: the operator died while this trial ran alone
 unsupported  reason: the API lacks something that the case needs; or, with untestable, the set-up does
 fault      step, text, at: the API fault that this step set hit a request
 events     items: the namespace's Kubernetes events (reason, type, message, count, object, at)
+panics     items: those that the operator's log ties to the namespace (text, site, stack); absent if it was not read
 calls      counts: the operator's API requests in this namespace, by `VERB resource`
 end        the trial is over, and nothing is missing from the file; with trial (results.Trial) if the verdict
            turned on a credential, which the file holds as [redacted], or on a user's check

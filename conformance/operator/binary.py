@@ -15,6 +15,7 @@ from conformance.operator.component import Component
 from conformance.operator.created import Created, has_fields
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
 from conformance.operator.lease import take_leases
+from conformance.operator.panics import PanicLog
 from conformance.operator.placeholder import placeholder
 from conformance.operator.proxy import FaultProxy
 from conformance.operator.rights import Account, shipped_rbac
@@ -68,6 +69,10 @@ class BinaryOperator(Operator):
             for position, process in enumerate(self.spec.processes)
         ]
         self._main = self._components[0]
+        if not options.debugger:
+            self.panics = PanicLog(
+                lambda: {each.spec.name: each.new_lines() for each in self._components}, created.run_id
+            )
         defects = self._main.spec.defects
         self._defect_args = [part for name in options.defects if defects for part in (defects.flag, name)]
 
@@ -82,6 +87,13 @@ class BinaryOperator(Operator):
 
     def denials(self) -> list[str]:
         return sorted(self.proxy.denied)
+
+    def owns_webhook(self, name: str) -> bool | None:
+        configurations = (each for group in self._webhooks.values() for each in group)
+        # With none of ours, it may have registered some itself.
+        return (
+            name in names if (names := {hook["name"] for each in configurations for hook in each["webhooks"]}) else None
+        )
 
     def death(self) -> str | None:
         return next(filter(None, (component.death() for component in self._components)), None)
@@ -108,8 +120,9 @@ class BinaryOperator(Operator):
         due = [each for each in self._components if not each.running or each.command != commands[each.spec.name]]
         for component in due:
             component.stop(kill=True)
-        for component in sorted(due, key=lambda each: each is self._main):
-            self._start(component, commands[component.spec.name])
+        with self.panics.probing():
+            for component in sorted(due, key=lambda each: each is self._main):
+                self._start(component, commands[component.spec.name])
         for component in self._components:  # last, since one process may wait on another
             for wanted in component.spec.creates:
                 self._await_object(component, wanted)

@@ -6,6 +6,7 @@ import shlex
 import signal
 import socket
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -39,6 +40,7 @@ class Component:
         self.command: Sequence[str] = ()  # of the latest start
         self._log = log
         self._log_start = 0
+        self._log_read = log.stat().st_size if log.exists() else 0
         self._child: Child | None = None
         self._help: dict[tuple[str, ...], str] = {}
         certificates = folder / "k8s-webhook-server" / "serving-certs"  # controller-runtime's place under TMPDIR
@@ -96,6 +98,15 @@ class Component:
         with self._log.open("rb") as log:
             log.seek(max(self._log_start, log.seek(0, os.SEEK_END) - _LOG_BYTES))
             return last_words(log.read().decode(errors="replace"))
+
+    def new_lines(self) -> str:
+        """What it has logged since this was last asked."""
+        with suppress(FileNotFoundError), self._log.open("rb") as log:
+            log.seek(self._log_read)
+            lines = b"".join(log.read().rpartition(b"\n")[:2])
+            self._log_read += len(lines)
+            return lines.decode(errors="replace")
+        return ""
 
     def _fill(self, text: str) -> str:
         return Template(text).substitute(self._variables)

@@ -14,9 +14,11 @@ from conformance.errors import InfrastructureError
 from conformance.operator.handle import Operator
 from conformance.operator.images import digest_of
 from conformance.operator.lease import take_leases
+from conformance.operator.logtail import LogTail
+from conformance.operator.panics import PanicLog
 from conformance.operator.pods import belongs_to, container_of, leases_of, pods_of, pods_query, status_of
 from conformance.operator.program import last_words
-from conformance.operator.readiness import await_rollout, await_webhooks
+from conformance.operator.readiness import await_rollout, await_webhooks, webhook_namespaces
 from conformance.operator.rights import denials_in
 from conformance.operator.selection import Selection
 from conformance.redaction.redactor import SHARED
@@ -51,6 +53,8 @@ class DeploymentOperator(Operator):
         self._stopped = False
         self._death: str | None = None
         self._death_is_known = False
+        self.tail = LogTail(api, deployment, self._container)
+        self.panics = PanicLog(self.tail.new_lines, run_id)
 
     def observe(self) -> None:
         """From now on a restart is a death."""
@@ -71,6 +75,14 @@ class DeploymentOperator(Operator):
     def denials(self) -> list[str]:
         self._save_logs()
         return sorted(denials_in("\n".join(self._logs.values())))
+
+    def warnings(self) -> list[str]:
+        unread = f"Panics of {self.name} go unseen, as its log cannot be read: {self.tail.trouble}"
+        return super().warnings() + ([unread] if self.tail.trouble else [])
+
+    def owns_webhook(self, name: str) -> bool | None:
+        answers = {where == self._namespace for hook, where in webhook_namespaces(self._api) if hook["name"] == name}
+        return answers.pop() if len(answers) == 1 else None
 
     def stop(self, kill: bool) -> None:
         if self.cannot_stop:
@@ -111,7 +123,8 @@ class DeploymentOperator(Operator):
         self.look_away()
         self.restore()
         await_rollout(self._api, self._path)
-        await_webhooks(self._api, self._run_id, self._namespace)
+        with self.panics.probing():
+            await_webhooks(self._api, self._run_id, self._namespace)
         self.observe()
 
     def restore(self) -> None:
@@ -130,6 +143,7 @@ class DeploymentOperator(Operator):
         with self._lock:
             if self._death_is_known:
                 self._death, self._death_is_known = None, False
+        self.panics.read()
         self._save_logs()
 
     def _save_logs(self) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from conformance.cluster.handle import Cluster
 from conformance.errors import InfrastructureError
+from conformance.operator.panics import PanicLog
 from conformance.spec.operator import OperatorSpec
 from conformance.spec.workload import DEFAULT_IMAGE
 
@@ -58,6 +59,7 @@ class Operator:
         self.cannot_upgrade = cannot_stop or (None if has_next else "no next version was given with --upgrade-to")
         self.next_version = ""
         self.proxy: FaultProxy | None = None
+        self.panics = PanicLog(lambda: None, "")
         self.image = self.digest = ""  # of what runs in the cluster
         self.rights = ""  # whose rights a binary has
         self.cautions: list[str] = []  # ways in which what runs may not be what the user meant to test
@@ -69,6 +71,10 @@ class Operator:
     def warnings(self) -> list[str]:
         denied = ", ".join(self.denials())
         return self.cautions + ([f"The roles of {self.name} did not let it {denied}"] if denied else [])
+
+    def owns_webhook(self, name: str) -> bool | None:
+        """None if there is no telling."""
+        return False if self.spec.built_in else None
 
     def death(self) -> str | None:
         """How it died unasked, with the telling part of its log. Cheap enough to poll."""

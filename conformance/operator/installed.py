@@ -26,6 +26,7 @@ def already_installed(
         deployment = find_deployment(api, selection.spec)
         operator = DeploymentOperator(selection, api, run_id, deployment, logs, cannot_stop)
         operator.observe()
+        operator.tail.new_lines()  # what it logged before the run is not the run's doing
     except (UnknownDeploymentError, ApiError) as error:
         if isinstance(error, ApiError) and error.status != 403:
             raise

@@ -69,6 +69,11 @@ class Neighbours:
         terms = (self.operator.spec.with_.get(each.name) for each in self.needed_by(plan))
         return {path: value for each in terms if each for path, value in each.fields.get(plan.dialect.name, {}).items()}
 
+    def is_the_operators(self, webhook: str) -> bool | None:
+        """A neighbour may well give its own webhook for a kind the same name."""
+        owns = self.operator.owns_webhook(webhook)
+        return None if owns and any(each.owns_webhook(webhook) for each in self.running) else owns
+
     def needed_by(self, plan: Plan) -> list[Operator]:
         return [each for name in plan.case.with_ for each in self._providers(name)]
 

@@ -58,22 +58,30 @@ def await_webhooks(api: Api, run_id: str, namespace: str) -> None:
         _await_webhook(api, home, *resource)
 
 
-def _guarded_resources(api: Api, namespace: str) -> set[tuple[str, str]]:
-    """(apiVersion, plural) of the custom resources whose creation a Service in the namespace admits."""
+def webhook_namespaces(api: Api) -> list[tuple[Json, str | None]]:
+    """Every admission webhook, with the namespace of its Service; none if we may not list them."""
     try:
         lists = [
             api.get(resource_path("admissionregistration.k8s.io/v1", f"{kind.lower()}s")) for kind in WEBHOOK_KINDS
         ]
     except ApiError as error:
         if error.status == 403:
-            return set()
+            return []
         raise
-    return {
-        (f"{group}/{version}", plural)
+    return [
+        (webhook, webhook["clientConfig"].get("service", {}).get("namespace"))
         for listing in lists
         for configuration in listing["items"]
         for webhook in configuration.get("webhooks", [])
-        if webhook["clientConfig"].get("service", {}).get("namespace") == namespace
+    ]
+
+
+def _guarded_resources(api: Api, namespace: str) -> set[tuple[str, str]]:
+    """(apiVersion, plural) of the custom resources whose creation a Service in the namespace admits."""
+    return {
+        (f"{group}/{version}", plural)
+        for webhook, served_in in webhook_namespaces(api)
+        if served_in == namespace
         for rule in webhook.get("rules", [])
         for group in rule["apiGroups"]
         for version in rule["apiVersions"]

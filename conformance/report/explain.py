@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from conformance.judge.history import History
 from conformance.judge.results import Trial
 from conformance.report import wording
 from conformance.report.choice import Choice
@@ -44,6 +45,7 @@ def _print_trial(console: Console, choice: Choice, trial: Trial) -> None:
         say(console, "  ", _STEP_MARKS[step.status], " ", one_line(step.text))
     if past := evidence.history:
         _print_section(console, "Timeline", wording.chronicle(past))
+        _print_panics(console, past)
         _print_section(
             console, "Operator log, for this job", without_repeats(evidence.operator_log) or evidence.no_operator_log
         )
@@ -55,6 +57,18 @@ def _print_trial(console: Console, choice: Choice, trial: Trial) -> None:
     if trial.evidence:
         say(console)
         say(console, ("Evidence: ", "bold"), str(sheet.folder / trial.evidence))
+
+
+def _print_panics(console: Console, past: History) -> None:
+    """Whole, unlike the other sections."""
+    crashes = [mark.text for mark in past.marks if mark.kind == "crash"][:1]
+    panics = ["\n  ".join([each["text"], *each["stack"]]) for each in past.panics]
+    for title, texts in (("Panic", panics), ("Crash", crashes)):
+        for text in texts:
+            say(console)
+            say(console, (title, "bold"))
+            for line in text.splitlines():
+                say(console, "  ", line)
 
 
 def _print_section(console: Console, title: str, text: str) -> None:

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from conformance.report.text import one_line
+from conformance.operator.panics import panic_text
+from conformance.report.text import one_line, printable
 
 # klog, zap's console and JSON forms, logrus, and Python's logging.
 _ERROR = re.compile(r"""^[EF]\d{4} |\b(ERROR|PANIC|FATAL)\b|level"?[=:] ?"?(error|fatal)|\bpanic: """)
@@ -16,7 +17,9 @@ _OWN_WORDS = re.compile(r"""\b(?:error|err|msg)"?[=:] ?"((?:[^"\\]|\\.)+)\"""")
 
 
 def telling_line(log: str) -> str:
-    """The error, or else the warning, that it logged most often; empty if there is none."""
+    """A panic, whole; or else the error, or the warning, that it logged most often; empty if there is none."""
+    if panic := next(filter(None, (panic_text(line) for line in log.splitlines() if "panic" in line)), None):
+        return "panic: " + printable(panic)
     lines = [line for line in log.splitlines() if not _ROUTINE.search(line)]
     for level in (_ERROR, _WARNING):
         if found := Counter(_words(line) for line in lines if level.search(line)):

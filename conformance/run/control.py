@@ -58,6 +58,9 @@ class OperatorControl:
                 raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
         return log
 
+    def untied_panics(self) -> list[str]:
+        return self._operator.panics.untied()
+
     def do(self, action: str) -> str | None:
         """Returns why, if the version that it moves to does not start."""
         self._pause_sentinels()

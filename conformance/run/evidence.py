@@ -1,4 +1,4 @@
-"""Reading pod logs and events onto the timeline, and saving what a reader of a failure wants beside it."""
+"""Reading logs and events onto the timeline, and saving what a reader of a failure wants beside it."""
 
 import time
 from contextlib import suppress
@@ -77,6 +77,8 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
             logs.read(pod)
     if isinstance(request := trial.slot.request, WatchedRequest) and request.onlooker:
         aftermath.record(trial, request.onlooker, trial.setup.out / request.evidence)
+    if (panics := trial.setup.operator.panics.take(trial.namespace, trial.timing.linger)) is not None:
+        trial.recorder.add("panics", items=panics)
 
 
 def _brief(event: Json) -> Json:

@@ -109,7 +109,7 @@ class Scheduler:
     @property
     def problems(self) -> list[str]:
         crashes = [f"the operator died, and no case made it die again alone: {log}" for log in self._unexplained]
-        return [*filter(None, [self._failure]), *crashes]
+        return [*filter(None, [self._failure]), *crashes, *self._operator.untied_panics()]
 
     @property
     def _running(self) -> list[Slot]:

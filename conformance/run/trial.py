@@ -19,9 +19,10 @@ from conformance.run.requests import Slot
 from conformance.run.setup import Setup
 from conformance.run.stepwise import StepFeed
 from conformance.run.windows import watch_window
-from conformance.run.writes import UnknownFieldError, is_refusal, path_to
+from conformance.run.writes import UnknownFieldError, path_to, refusal_in
 from conformance.spec.actions import Action
 from conformance.spec.describe import step_text
+from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 
 
@@ -105,7 +106,7 @@ def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReade
         recorder.add("abort", reason=given)
 
 
-def _perform(trial: ActiveTrial, action: Action) -> dict[str, str]:
+def _perform(trial: ActiveTrial, action: Action) -> Json:
     """With the API server's words, if it refused."""
     deadline = time.monotonic() + trial.timing.breakpoint
     while True:
@@ -116,8 +117,8 @@ def _perform(trial: ActiveTrial, action: Action) -> dict[str, str]:
         except UnknownFieldError as error:
             trial.give_up(str(error))
         except ApiError as error:
-            if is_refusal(error):
-                return {"rejected": error.detail}
+            if refusal := refusal_in(error, trial.setup.neighbours):
+                return refusal.fields()
             if "failed calling webhook" not in error.detail or time.monotonic() >= deadline:
                 raise
         trial.pause(lambda: False, trial.timing.poll)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from conformance.cluster.rest import ApiError
+from conformance.errors import InfrastructureError
+from conformance.judge.refusals import Refusal, sort_of, webhook_in
 from conformance.spec import render
 from conformance.spec.dialect import Settings
 from conformance.spec.model import Json
@@ -14,20 +16,25 @@ from conformance.spec.timing import Timing
 
 if TYPE_CHECKING:
     from conformance.cluster.api import Api
+    from conformance.operator.neighbours import Neighbours
 
 _UNKNOWN_FIELD = re.compile(r'unknown field \\?"([\w.\[\]-]+)\\?"')
+_UNDECLARED_FIELD = re.compile(r"\s\.(\S+): field not declared in schema")  # as server-side apply puts it
 
 
-class UnknownFieldError(Exception):
+class UnknownFieldError(InfrastructureError):
     """This version of the API would drop a field that was asked for."""
 
     def __init__(self, kind: str, field: str) -> None:
         super().__init__(f"this version's schema for {kind} has no {field}")
 
 
-def is_refusal(error: ApiError) -> bool:
-    """The API judged the object, as against missing rights, a quota or a webhook that is down."""
-    return error.status in (400, 422) or bool(re.search("denied (the )?request|disruption budget", error.detail))
+def refusal_in(error: ApiError, running: "Neighbours") -> Refusal | None:
+    """None if the request failed in another way, as when a webhook is down."""
+    if not (sort := sort_of(error.detail, error.status)):
+        return None
+    webhook = webhook_in(error.detail)
+    return Refusal(error.detail, sort, error.status, running.is_the_operators(webhook) if webhook else None)
 
 
 def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Json:
@@ -45,20 +52,30 @@ def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Js
 
 def apply_within(api: "Api", namespace: str, manifest: Json) -> Json:
     metadata = {key: value for key, value in manifest["metadata"].items() if key != "namespace"}
-    return api.apply({**manifest, "metadata": metadata}, namespace)
+    try:
+        return api.apply({**manifest, "metadata": metadata}, namespace)
+    except ApiError as error:
+        if fields := _UNDECLARED_FIELD.findall(error.detail):
+            raise UnknownFieldError(manifest["kind"], " or ".join(fields).replace('"', "")) from error
+        raise
 
 
-def create_job(api: "Api", namespace: str, rendered: Rendered, timing: Timing, just_prepared: bool = False) -> Json:
-    """A webhook may need a moment to see the supporting objects, or what else was `just_prepared`."""
+def create_job(
+    api: "Api", namespace: str, rendered: Rendered, timing: Timing, just_prepared: bool = False, is_valid: bool = False
+) -> Json:
+    """A webhook may need a moment to see the supporting objects, or what else was `just_prepared`.
+
+    It gets longer for a job that `is_valid`, since refusing that is a failure, and lagging is not.
+    """
     for manifest in rendered.supporting:
         apply_within(api, namespace, manifest)
     path = api.path_of(rendered.job["apiVersion"], rendered.job["kind"], namespace)
-    deadline = time.monotonic() + timing.webhook_cache
+    deadline = time.monotonic() + (timing.watch if is_valid else timing.webhook_cache)
     while True:
         try:
             return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
         except ApiError as error:
-            by_webhook = "admission webhook" in error.detail
+            by_webhook = sort_of(error.detail, error.status) == "webhook"
             if not ((rendered.supporting or just_prepared) and by_webhook) or time.monotonic() > deadline:
                 raise
         time.sleep(0.3)

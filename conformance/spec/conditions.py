@@ -105,6 +105,8 @@ class Condition(Model):
     """The API server refused the last patch, scale or reapply, which is then no error."""
     refused_by: Literal["webhook"] | None = None
     """The job was refused, and it was an admission webhook that refused it."""
+    refusal: Annotated[str, Field(min_length=1)] | None = None
+    """The text of the job's refusal has this; beside `patch: rejected`, that of the update's."""
     any_of: list["Condition"] = []
     all_of: list["Condition"] = []
     not_: "Condition | None" = Field(None, alias="not")
@@ -120,6 +122,8 @@ class Condition(Model):
             expressions.checked(self.where, POD_VARIABLES if self.pod else (*JOB_VARIABLES, "object"))
         if not self.pod and (stray := named & {*POD_FILTERS, "created", "attempts"} - {self.object and "where"}):
             raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'pod' beside it, as in pod: leader")
+        if self.refusal and not (self.patch or self.refused_by or "Rejected" in (self.job or [])):
+            raise ValueError("'refusal' needs job: Rejected, patch: rejected or 'refusedBy' beside it")
         if self.pod and self.object:
             raise ValueError("'pod' and 'object' cannot share a condition; put them under allOf")
         if self.count and not (self.pod or self.object):

@@ -77,6 +77,8 @@ def condition_text(condition: Condition, alias: str = MAIN, denied: bool | None 
         parts.append("the patch was rejected")
     if condition.refused_by:
         parts.append(f"an admission webhook refused {job}")
+    if condition.refusal:
+        parts.append(f"the refusal says '{condition.refusal}'")
     if condition.any_of:
         parts.append("either " + ", or ".join(condition_text(inner, alias, denied) for inner in condition.any_of))
     parts += [condition_text(inner, alias, denied) for inner in condition.all_of]

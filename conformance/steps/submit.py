@@ -9,7 +9,7 @@ from conformance.cluster.rest import ApiError
 from conformance.errors import NeedsHarnessError
 from conformance.run.jobs import await_stored
 from conformance.run.wrapped import await_job, create_wrapper
-from conformance.run.writes import create_job, is_refusal
+from conformance.run.writes import create_job, refusal_in
 from conformance.spec import groups, manifest, wrapper
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
@@ -79,11 +79,13 @@ class Submit(Action, Model):
     def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered, fields: Json) -> Json:
         trial.manifests[self.as_] = rendered.job
         fields = fields | {"manifests": [*rendered.supporting, rendered.job]}
+        plan, step = trial.plan, trial.recorder.referee.step
+        is_valid = not (step.expect or plan.foresees_refusal(step) or plan.users_objects)
         try:
-            stored = create_job(trial.api, namespace, rendered, trial.timing)
+            stored = create_job(trial.api, namespace, rendered, trial.timing, is_valid=is_valid)
         except ApiError as error:
-            if is_refusal(error):
-                trial.recorder.add("submitted", **fields, rejected=error.detail)
+            if refusal := refusal_in(error, trial.setup.neighbours):
+                trial.recorder.add("submitted", **fields, **refusal.fields())
             raise
         trial.recorder.add("submitted", **fields, uid=stored["metadata"]["uid"])
         return stored

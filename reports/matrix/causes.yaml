@@ -398,7 +398,7 @@
   source: pkg/webhooks/webhooks.go:37
 - operator: training-operator
   dialects: tfjob
-  cases: validation/negative-replicas
+  cases: [validation/negative-replicas, invariant/no-panic]
   why: A negative count is admitted, and building TF_CONFIG panics. Before v1.9 that ends the process.
   source: pkg/controller.v1/tensorflow/tensorflow.go, genClusterSpec
 - operator: training-operator
@@ -857,7 +857,7 @@
   why: A negative count is admitted, and raised to the group's minimum.
   source: ray-operator/controllers/ray/utils/util.go, GetWorkerGroupDesiredReplicas
 - operator: kuberay
-  cases: validation/no-containers
+  cases: [validation/no-containers, invariant/no-panic]
   why: The submitter's template is not validated. With no container in it every pass panics, and the job stays Initializing.
   source: ray-operator/controllers/ray/rayjob_controller.go:587
 - operator: kuberay

@@ -199,3 +199,24 @@ def test_the_built_in_controller_has_the_clusters_version(plane, tmp_path):
     with provide(OperatorOptions("kubernetes-job"), plane, plane.run_id, tmp_path, print) as operator:
         assert (operator.version, operator.proxy) == (plane.kubernetes_version, None)
         assert "control plane" in operator.cannot_stop
+
+
+def test_panics_since_the_run_began_are_read_and_its_webhooks_are_known(product):
+    line = "Reconciler error for trial-1: panic: boom [recovered]"
+    pod = product.manifests[-1]["spec"]["template"]["spec"]
+    pod["containers"] = [workload.container("manager", "widgets:v1", ["wait"], text=line)]
+    product.install()
+    hook = {"sideEffects": "None", "admissionReviewVersions": ["v1"]}  # with no rules, it is never called
+    hooks = [
+        hook | {"name": f"{name}.{product.name}.example", "clientConfig": {"service": {"name": "s", "namespace": at}}}
+        for name, at in (("own", product.name), ("other", "default"))
+    ]
+    kind = {"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration"}
+    product.api.apply(kind | {"metadata": {"name": product.name}, "webhooks": hooks})
+    with product.run() as operator:
+        assert [operator.owns_webhook(each["name"]) for each in hooks] == [True, False]
+        assert operator.panics.take("trial-1", 0) == []
+        product.api.delete(pod_path(product.pods()[0]), gracePeriodSeconds=0)
+        assert until(operator.panics.untied, 30)
+        assert [each["text"] for each in operator.panics.take("trial-1", 0)] == ["boom"]
+    product.api.delete(product.api.path_of(*kind.values(), name=product.name))

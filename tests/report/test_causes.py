@@ -62,6 +62,7 @@ def test_the_terminal_leads_with_causes_and_what_is_new_comes_first():
         ("E0101 10:00:00.1  7 a.go:5] Failed to sync", "Failed to sync"),
         ('time="t" level=warning msg="odd"\ntime="t" level=warning msg="odd"', "odd (2 times)"),
         ('level=warning msg="odd"\nlevel=error msg="bad"', "bad"),
+        (f'level=error msg="bad"\nerror="panic: {"x" * 500} not found [recovered]"', f"panic: {'x' * 500} not found"),
         ('level=error msg="the object has been modified"\nlevel=info msg="no error"', ""),
     ],
 )

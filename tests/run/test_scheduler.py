@@ -37,6 +37,9 @@ class Operator:
     def is_behind(self):
         return self.behind
 
+    def untied_panics(self):
+        return []
+
     def do(self, action):
         self.history.append(action)
         self.disturbed = action != "start"

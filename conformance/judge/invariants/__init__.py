@@ -4,19 +4,20 @@ from conformance.judge.invariants.children import OWNED, Children
 from conformance.judge.invariants.churn import NO_LOOP, ONE_POD, Churn
 from conformance.judge.invariants.ending import FINAL, NO_LATE_POD, ONE_END, TIMED, Ending
 from conformance.judge.invariants.events import NO_FALSE_WARNING, Events
+from conformance.judge.invariants.panics import NO_PANIC, Panics
 from conformance.judge.invariants.rule import Findings, Invariant
 from conformance.judge.invariants.settled import COUNTED, NO_SURPLUS, Settled
 from conformance.judge.invariants.status import ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, Status
 from conformance.judge.observed import Observed
 from conformance.judge.timeline import Entry
 
-__all__ = ["FINAL", "INVARIANTS", "Invariant", "Invariants"]
+__all__ = ["FINAL", "INVARIANTS", "Findings", "Invariant", "Invariants"]
 
 INVARIANTS = {
     each.id: each
     for each in (
         *(FINAL, ONE_END, TIMED, NO_LATE_POD, ONE_POD, NO_LOOP),
-        *(ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, COUNTED, NO_SURPLUS, OWNED, NO_FALSE_WARNING),
+        *(ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, COUNTED, NO_SURPLUS, OWNED, NO_FALSE_WARNING, NO_PANIC),
     )
 }
 
@@ -24,23 +25,23 @@ INVARIANTS = {
 class Invariants:
     def __init__(self, observed: Observed) -> None:
         self._observed, self._findings = observed, Findings()
-        self._checkers = [each(observed, self._findings) for each in (Ending, Churn, Status, Settled, Children, Events)]
+        kinds = (Ending, Churn, Status, Settled, Children, Events, Panics)
+        self._checkers = [each(observed, self._findings) for each in kinds]
 
     def observe(self, entry: Entry) -> None:
-        if entry["type"] == "gap":  # nothing can be said of what follows
-            self._checkers = []
         tracked = self._observed.objects[entry["object"]["metadata"]["uid"]] if entry["type"] == "object" else None
         for checker in self._checkers:
             checker.note(entry)
             if tracked:
                 (checker.job_changed if self._observed.is_job(tracked.raw) else checker.child_changed)(tracked)
+        if entry["type"] == "gap":  # nothing can be said of what follows
+            self._checkers = [each for each in self._checkers if not each.reads_watches]
 
     def window_closed(self, opened_at: float) -> None:
         for checker in self._checkers:
             checker.window_closed(opened_at)
 
-    def conclude(self) -> tuple[dict[str, str], list[str]]:
-        """The invariants that were broken, with how; and all that could have been."""
+    def conclude(self) -> Findings:
         for checker in self._checkers:
             checker.conclude()
-        return self._findings.broken, sorted(self._findings.exercised)
+        return self._findings

@@ -32,4 +32,4 @@ class Children(Checker):
             for child in (*observed.owned(alias), *strays):
                 if child.kind != "Event" and child.uid not in given:
                     what = f"{child.kind} {child.name} had no owner that is its controller"
-                    self.check(OWNED, child.uid not in self._controlled, what)
+                    self.check(OWNED, child.uid not in self._controlled, what, f"a {child.kind} with no controller")

@@ -34,7 +34,8 @@ class Churn(Checker):
     def job_changed(self, job: Tracked) -> None:
         self._idle_writes[job.uid] += 1
         looping = self._idle_writes[job.uid] > IDLE_WRITES
-        self.check(NO_LOOP, looping, f"the job had been written {IDLE_WRITES} times while nothing else changed")
+        what = f"the job had been written {IDLE_WRITES} times while nothing else changed"
+        self.check(NO_LOOP, looping, what, "writes to the job")
 
     def child_changed(self, child: Tracked) -> None:
         self._idle_writes.clear()
@@ -49,8 +50,12 @@ class Churn(Checker):
                 replicas[pod.label].append(pod)
         for label, pods in replicas.items():
             live = [pod.name for pod in pods if pod.live]
-            self.check(ONE_POD, len(live) > 1, f"{label} had the live pods {' and '.join(live)}")
+            self.check(
+                ONE_POD, len(live) > 1, f"{label} had the live pods {' and '.join(live)}", f"two {pods[0].role} pods"
+            )
             # Replacing a pod whose script ended it, or once for each action, is no loop.
             needless = sum(not pod.present and pod.env.get(workload.SCRIPT) == "wait" for pod in pods)
             looping = needless >= NEEDLESS_PODS + self._actions
-            self.check(NO_LOOP, looping, f"{label} had been created and deleted {needless} times")
+            self.check(
+                NO_LOOP, looping, f"{label} had been created and deleted {needless} times", f"{pods[0].role} pods"
+            )

@@ -1,9 +1,12 @@
 """A job ends once, says when, and starts nothing afterwards."""
 
+import math
 from datetime import datetime
+from typing import NamedTuple
 
 from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
 from conformance.judge.observed import Observed, Pod, Tracked
+from conformance.judge.timeline import Entry
 from conformance.spec.conditions import TERMINAL
 
 FINAL = Invariant("terminal-state-is-final", "A job that has ended stays in that state", "core", JOB_DOCS)
@@ -12,34 +15,69 @@ TIMED = Invariant("finished-job-has-completion-time", "A finished job says when 
 NO_LATE_POD = Invariant("no-new-pod-after-the-end", "No pod is created after the job has ended", "core", JOB_DOCS)
 
 
+class _End(NamedTuple):
+    at: float
+    states: frozenset[str]
+    words: str  # such as `Failed (BackoffLimitExceeded)`
+
+
 class Ending(Checker):
     def __init__(self, observed: Observed, findings: Findings) -> None:
         super().__init__(observed, findings)
-        self._ends: dict[str, tuple[float, frozenset[str]]] = {}  # by job UID: when it first ended, and how
+        self._ends: dict[str, _End] = {}  # by job UID: the first
+        self._undone: dict[str, float] = {}  # likewise: when that stopped being so
+        self._lost: dict[
+            str, tuple[float, str]
+        ] = {}  # likewise: when it first lost a child that makes pods, and its kind
+
+    def note(self, entry: Entry) -> None:
+        if entry["type"] == "gap":
+            self._check_finality()
 
     def job_changed(self, job: Tracked) -> None:
         ended = self.dialect.states_of(job.raw) & TERMINAL
         if ended:
-            self._ends.setdefault(job.uid, (self.observed.now, ended))
-            self.check(ONE_END, ended == TERMINAL, "the job was both Succeeded and Failed")
-        if job.uid in self._ends:
-            first = self._ends[job.uid][1]
-            self.check(FINAL, not first <= ended, f"the job was no longer {' and '.join(sorted(first))}")
+            end = self._ends.setdefault(job.uid, _End(self.observed.now, ended, self._with_reasons(job, ended)))
+            self.check(ONE_END, ended == TERMINAL, "the job was both Succeeded and Failed", f"first {end.words}")
+        if job.uid in self._ends and not self._ends[job.uid].states <= ended:
+            self._undone.setdefault(job.uid, self.observed.now)
+
+    def child_changed(self, child: Tracked) -> None:
+        if not child.present and any(each.is_kind_of(child.raw) for each in self.dialect.owners):
+            for owner in child.owners:
+                self._lost.setdefault(owner, (self.observed.now, child.kind))
+
+    def _with_reasons(self, job: Tracked, states: frozenset[str]) -> str:
+        reasons = {state: self.condition_for(job, state).get("reason") for state in sorted(states)}
+        return " and ".join(f"{state} ({reason})" if reason else state for state, reason in reasons.items())
+
+    def _circumstance(self, uid: str, at: float) -> str:
+        """An operator that reads the end off a child forgets it with that child. Its watch may be the slower one."""
+        lost_at, kind = self._lost.get(uid, (math.inf, ""))
+        return f", once its {kind} had gone" if lost_at <= at + self.observed.plan.timing.reordering else ""
+
+    def _check_finality(self) -> None:
+        for uid, end in self._ends.items():
+            at, what = self._undone.get(uid), f"the job was no longer {' and '.join(sorted(end.states))}"
+            self.check(FINAL, at is not None, what, f"{end.words} undone{self._circumstance(uid, at or 0)}", at)
 
     def conclude(self) -> None:
+        self._check_finality()
         observed, settling = self.observed, self.observed.plan.timing.reordering
         for alias, uid in observed.uids.items():
             if uid not in self._ends:
                 continue
-            job, (ended_at, how) = observed.objects[uid], self._ends[uid]
+            job, end = observed.objects[uid], self._ends[uid]
             completed = self.dialect.time_of(job.raw, "completionTime")
-            settled = observed.now - ended_at >= settling
+            settled = observed.now - end.at >= settling
             is_due = settled and not job.deleted and self.dialect.states_of(job.raw) & TERMINAL
             if "completionTime" in self.dialect.times and (completed or is_due):
-                self.check(TIMED, not completed, f"the job was {min(how)} and had no completion time")
+                self.check(TIMED, not completed, f"the job was {min(end.states)} and had no completion time", end.words)
             if settled:
-                late = [pod.label for pod in observed.pods(alias) if _is_late(pod, ended_at, completed, settling)]
-                self.check(NO_LATE_POD, late, f"{', '.join(late)} had been created after the job was {min(how)}")
+                late = [pod for pod in observed.pods(alias) if _is_late(pod, end.at, completed, settling)]
+                what = f"{', '.join(pod.label for pod in late)} had been created after the job was {min(end.states)}"
+                first = min((pod.first_seen for pod in late), default=0)
+                self.check(NO_LATE_POD, late, what, f"a pod after {end.words}{self._circumstance(uid, first)}")
 
 
 def _is_late(pod: Pod, ended_at: float, completed: str | None, settling: float) -> bool:

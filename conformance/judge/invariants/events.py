@@ -43,7 +43,9 @@ class Events(Checker):
             if event["object"] == f"{job.kind}/{job.name}":
                 text = f"{event['reason']}: {event['message']}"
                 is_false = event["type"] == "Warning" and not _PASSING_TROUBLE.search(text)
-                self.check(NO_FALSE_WARNING, is_false, f"the job had the warning {text}")
+                self.check(
+                    NO_FALSE_WARNING, is_false, f"the job had the warning {text}", f"the warning {event['reason']}"
+                )
 
 
 def _is_in_trouble(pod: Pod) -> bool:

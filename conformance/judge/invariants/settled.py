@@ -75,13 +75,15 @@ class Settled(Checker):
             if not pods or any(pod.terminating and not pod.deleted for pod in pods):
                 continue
             live, wanted = sum(pod.live for pod in pods), _most_replicas(job, group)
-            self.check(NO_SURPLUS, live > wanted, f"{group.key} had {live} live pod(s) for {wanted} replica(s)")
+            what = f"{group.key} had {live} live pod(s) for {wanted} replica(s)"
+            self.check(NO_SURPLUS, live > wanted, what, f"too many {group.key} pods")
             for name, least, most in _bounds(pods, group):
                 if name in group.layout.counters and job.uid in self._written:
                     said = observed.counter(alias, group.key, name)
                     found = least if said < least else most
                     what = f"the job counted {said} {name} {group.key} pod(s), and had {found}"
-                    self.check(COUNTED, not least <= said <= most, what)
+                    signature = f"too {'few' if said < least else 'many'} {name} {group.key} pods counted"
+                    self.check(COUNTED, not least <= said <= most, what, signature)
 
 
 def _most_replicas(job: Tracked, group: Group) -> int:

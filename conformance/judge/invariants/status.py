@@ -43,23 +43,35 @@ class Status(Checker):
         states = self.dialect.states_of(job.raw)
         if "Running" in job.past_states:
             others = " and ".join(sorted(states - {"Running"}))
-            self.check(ONLY_RUNNING, "Running" in states and others, f"the job was Running and {others}")
+            what = f"the job was Running and {others}"
+            self.check(ONLY_RUNNING, "Running" in states and others, what, self._states_in_order(job))
         self._check_conditions(job)
         self._check_times(job, ended=bool(states & TERMINAL))
+
+    def _states_in_order(self, job: Tracked) -> str:
+        """As its conditions list them, which tells a state that was set again from one that was never cleared."""
+        listed = paths.read(job.raw, self.dialect.conditions) or []
+        states = {state: self.condition_for(job, state) for state in sorted(self.dialect.states_of(job.raw))}
+        in_order = sorted(states, key=lambda state: listed.index(states[state]) if states[state] in listed else -1)
+        return ", then ".join(in_order) or "in no state"
 
     def _check_conditions(self, job: Tracked) -> None:
         typed = [each for each in paths.read(job.raw, self.dialect.conditions) or [] if paths.read(each, "type")]
         before = self._conditions.get(job.uid, {})
         self._conditions[job.uid] = {each["type"]: each for each in typed}
         for name, times in Counter(each["type"] for each in typed).items():
-            self.check(SOUND_CONDITIONS, times > 1, f"the job had {times} conditions of type {name}")
+            self.check(
+                SOUND_CONDITIONS, times > 1, f"the job had {times} conditions of type {name}", f"{name} repeated"
+            )
         for new in typed:
             name, old = new["type"], before.get(new["type"], {})
-            self.check(SOUND_CONDITIONS, not new.get("lastTransitionTime"), f"{name} had no lastTransitionTime")
+            what = f"{name} had no lastTransitionTime"
+            self.check(SOUND_CONDITIONS, not new.get("lastTransitionTime"), what, f"{name} with no time")
             # A pod's failure can turn a condition off and on again between two writes.
             if old.get("status") == new.get("status") and not self._may_have_flickered(job):
                 moved = old.get("lastTransitionTime") != new.get("lastTransitionTime")
-                self.check(SOUND_CONDITIONS, moved, f"the lastTransitionTime of {name} moved, and its status did not")
+                what = f"the lastTransitionTime of {name} moved, and its status did not"
+                self.check(SOUND_CONDITIONS, moved, what, f"time of {name} moved: {self._states_in_order(job)}")
 
     def _may_have_flickered(self, job: Tracked) -> bool:
         roles = (each.role for groups in self.observed.groups.values() for each in groups.values())
@@ -69,9 +81,16 @@ class Status(Checker):
     def _check_times(self, job: Tracked, ended: bool) -> None:
         started, completed = (self.dialect.time_of(job.raw, name) for name in ("startTime", "completionTime"))
         if (first := job.first_times.get("startTime")) and "Suspended" not in job.past_states:
-            self.check(STEADY_TIMES, started != first, f"the start time went from {first} to {started or 'none'}")
+            what = f"the start time went from {first} to {started or 'none'}"
+            self.check(STEADY_TIMES, started != first, what, f"start time {'moved' if started else 'removed'}")
         if completed:
-            self.check(STEADY_TIMES, not ended, "the job had a completion time, and had not ended")
+            self.check(
+                STEADY_TIMES,
+                not ended,
+                "the job had a completion time, and had not ended",
+                "completion time with no end",
+            )
         if started and completed and "Suspended" not in job.past_states:
             early = datetime.fromisoformat(completed) < datetime.fromisoformat(started)
-            self.check(STEADY_TIMES, early, f"the completion time {completed} was before the start time {started}")
+            what = f"the completion time {completed} was before the start time {started}"
+            self.check(STEADY_TIMES, early, what, "completion time before the start")
