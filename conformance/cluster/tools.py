@@ -17,6 +17,7 @@ from conformance.spec.workload import DOMAIN
 
 CHANNEL = "conda-forge"
 DEFAULT_KUBERNETES = "1.34"
+ETCD_VERSION = "3.4.16"  # the one that the tests and the shipped baselines run on
 CONTROL_PLANE = ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler")
 _PACKAGES = {"kind": "kubernetes-kind", "kubectl": f"kubernetes-client {DEFAULT_KUBERNETES}.*"}
 _CONTROL_PLANE_MACHINE = "Linux x86_64"
@@ -59,7 +60,9 @@ def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
             f"or give --control-plane a folder with your own {', '.join(CONTROL_PLANE)}"
         )
     try:
-        return _installed(f"kubernetes-{version}", [f"kubernetes-server {version}.*", "etcd"], say)
+        # The folder is named for both, since what is in the cache is never looked at again.
+        specs = [f"kubernetes-server {version}.*", f"etcd =={ETCD_VERSION}"]
+        return _installed(f"kubernetes-{version}-etcd-{ETCD_VERSION}", specs, say)
     except NoSuchPackageError as error:
         raise InputError(
             f"{CHANNEL} has no Kubernetes {version} for this machine; "

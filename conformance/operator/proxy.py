@@ -20,7 +20,7 @@ from conformance.cluster.api import CONNECT_SECONDS, Api
 from conformance.cluster.process import LOOPBACK
 from conformance.operator.faults import FaultBook, Hit
 from conformance.operator.rights import denials_in
-from conformance.operator.watchfilter import WatchFilter
+from conformance.operator.watchfilter import WatchFilter, is_streaming_list
 from conformance.spec.faults import Write
 from conformance.spec.model import Json
 
@@ -121,7 +121,7 @@ class FaultProxy(FaultBook):
             self.count(namespace, "WATCH" if watch else request.method, resource)
         if under_test and request.method == "GET" and request.path in self._incomplete:
             self._incomplete.remove(request.path)
-            if watch and "sendInitialEvents" not in request.query:
+            if watch and not is_streaming_list(request.query):
                 return _refusal(410, "too old resource version: events were held when the last watch ended")
         user = self.acting_as.get(client)
         try:

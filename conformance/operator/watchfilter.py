@@ -6,6 +6,13 @@ from collections.abc import Mapping
 from conformance.operator.faults import FaultBook
 from conformance.spec.model import Json
 
+_LIST_END = "k8s.io/initial-events-end"
+
+
+def is_streaming_list(query: Mapping[str, str]) -> bool:
+    """Such a watch starts with every object that exists, in place of a list."""
+    return query.get("sendInitialEvents", "").lower() in ("true", "1")
+
 
 class WatchFilter:
     """Takes the API server's bytes, and returns those that the client may have now."""
@@ -16,14 +23,15 @@ class WatchFilter:
         self._book = book
         self._resource = resource
         self._bookmarks = query.get("allowWatchBookmarks", "").lower() == "true"
-        self._start = "" if "sendInitialEvents" in query else query.get("resourceVersion", "")
+        self._listing = self._bookmarks and is_streaming_list(query)  # only a bookmark tells where it ends
+        self._start = query.get("resourceVersion", "")
         self._partial = b""
         self._newest = b""  # ends with the latest event, passed or held
 
     def feed(self, chunk: bytes) -> bytes:
         """An empty chunk only releases what is due."""
         whole, newline, self._partial = (self._partial + chunk).rpartition(b"\n")
-        if not self.held and not self._book.concerns_watch(self._resource):
+        if not self._listing and not self.held and not self._book.concerns_watch(self._resource):
             self._newest = whole or self._newest
             return whole + newline
         passed = [self._release([name for name in self.held if not self._book.holding(name, self._resource)])]
@@ -39,10 +47,12 @@ class WatchFilter:
     def _event(self, line: bytes) -> bytes:
         event = json.loads(line)
         metadata = event["object"].get("metadata", {})
-        if event["type"] == "ERROR" or (event["type"] == "BOOKMARK" and metadata.get("annotations")):
-            released = self.flush()  # it is the end of the stream, or of its initial list
-            self._newest = line.rstrip() if event["type"] == "BOOKMARK" else self._newest
-            return released + line
+        if event["type"] == "ERROR":  # the end of the stream
+            return self.flush() + line
+        if self._listing:  # no fault touches a plain list either, so a case means the same with both
+            self._listing = not (event["type"] == "BOOKMARK" and _LIST_END in metadata.get("annotations", {}))
+            self._newest = line.rstrip()
+            return line
         namespace = metadata.get("namespace", "")
         if self._book.cuts(namespace, self._resource):
             self.cut = True

@@ -18,15 +18,15 @@ from conformance.errors import InfrastructureError, InputError
 PROGRAM = random.Random(1).randbytes(200_000)
 
 
-def package(index):
-    paths = {"paths_version": 1, "paths": [{"_path": "bin/kind", "path_type": "hardlink"}]}
+def package(index, program="bin/kind", content=PROGRAM):
+    paths = {"paths_version": 1, "paths": [{"_path": program, "path_type": "hardlink"}]}
     files = {"info/index.json": json.dumps(index).encode(), "info/paths.json": json.dumps(paths).encode()}
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w:bz2") as tar:
-        for name, content in (files | {"bin/kind": PROGRAM}).items():
+        for name, data in (files | {program: content}).items():
             entry = tarfile.TarInfo(name)
-            entry.size, entry.mode = len(content), 0o755
-            tar.addfile(entry, io.BytesIO(content))
+            entry.size, entry.mode = len(data), 0o755
+            tar.addfile(entry, io.BytesIO(data))
     return archive.getvalue()
 
 
@@ -45,11 +45,17 @@ class Channel(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def channel(tmp_path, monkeypatch):
-    index = {"name": "kubernetes-kind", "version": "1", "build": "0", "build_number": 0, "subdir": "noarch"}
-    archive, filename = package(index), "kubernetes-kind-1-0.tar.bz2"
-    listing = {"packages": {filename: index | {"sha256": hashlib.sha256(archive).hexdigest()}}}
+    files, listing = {}, {}
+    for name, version, *program in [
+        ("kubernetes-kind", "1"),
+        ("kubernetes-server", "1.34.3", "bin/kube-apiserver", b""),
+        *(("etcd", each, "bin/etcd", each.encode()) for each in (tools.ETCD_VERSION, "99.0")),
+    ]:
+        index = {"name": name, "version": version, "build": "0", "build_number": 0, "subdir": "noarch"}
+        files[f"/own/noarch/{name}-{version}-0.tar.bz2"] = archive = package(index, *program)
+        listing[f"{name}-{version}-0.tar.bz2"] = index | {"sha256": hashlib.sha256(archive).hexdigest()}
     with ThreadingHTTPServer((LOOPBACK, 0), Channel) as server:
-        server.files = {"/own/noarch/repodata.json": json.dumps(listing).encode(), f"/own/noarch/{filename}": archive}
+        server.files = files | {"/own/noarch/repodata.json": json.dumps({"packages": listing}).encode()}
         server.requests, server.cut = [], False
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         monkeypatch.setattr(tools, "CHANNEL", f"http://{LOOPBACK}:{server.server_port}/own")
@@ -74,6 +80,12 @@ def test_runs_at_once_download_once_and_a_warm_cache_needs_no_network(channel):
     assert sum(request.endswith(".tar.bz2") for request in channel.requests) == 1
     channel.requests.clear()
     assert (tools.tool("kind"), channel.requests) == (path, [])
+
+
+def test_etcd_is_the_tested_one_whatever_the_channel_and_an_older_cache_have(channel):
+    (unpinned := tools.cache_folder() / "programs/kubernetes-1.34/bin").mkdir(parents=True)
+    (unpinned / "etcd").write_text("99.0")
+    assert (tools.control_plane("1.34", None, print) / "etcd").read_text() == tools.ETCD_VERSION
 
 
 def test_a_program_on_the_path_wins(channel, tmp_path):

@@ -167,6 +167,31 @@ def test_after_a_cut_the_client_resumes_with_nothing_lost(api, proxy, connect, n
     assert Watch(client, watch.version).take(2) == ["cut", "after"]
 
 
+def test_a_streaming_list_is_whole_and_its_watch_then_meets_faults(api, proxy, connect, new_namespace):
+    """Of Events, which the API server streams with any etcd, since it keeps no cache of them."""
+    client, namespace = connect(), new_namespace()
+    path = resource_path("v1", "events", namespace)
+
+    def add(name):
+        api.call("POST", path, {"metadata": {"name": name}, "involvedObject": {"namespace": namespace}})
+
+    def watch(**query):
+        stream = client.open("GET", path, query={"watch": True, "allowWatchBookmarks": True, **query})
+        return (json.loads(line)["object"]["metadata"] for line in stream)
+
+    add("listed")
+    arm(proxy, namespace, "events", cutWatch=True)
+    stream = watch(sendInitialEvents=True, resourceVersionMatch="NotOlderThan")
+    listed, end = next(stream), next(stream)
+    assert (listed["name"], end["annotations"]) == ("listed", {"k8s.io/initial-events-end": "true"})
+    assert proxy.hits(namespace) == []
+    add("watched")
+    assert next(stream) == {"resourceVersion": end["resourceVersion"]}
+    with pytest.raises(urllib3.exceptions.ProtocolError):
+        next(stream)
+    assert next(watch(resourceVersion=end["resourceVersion"]))["name"] == "watched"
+
+
 def test_protobuf_passes_except_in_watches(connect, new_namespace):
     configuration, namespace = connect().login.latest.configuration, new_namespace()
     protobuf = "application/vnd.kubernetes.protobuf"

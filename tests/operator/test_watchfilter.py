@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -74,9 +75,12 @@ def test_a_cut_watch_is_never_empty():
     assert (parsed(stream.feed(line(9, "a"))), stream.cut) == ([(7, None)], True)
 
 
-def test_the_end_of_an_initial_list_comes_after_what_was_held():
+@pytest.mark.parametrize(("fault", "then"), [(DELAY, []), (CUT, [(9, None)])])
+def test_a_fault_waits_for_the_end_of_a_streaming_list(fault, then):
     book = FaultBook()
-    book.arm("a", DELAY, "pods")
-    stream = WatchFilter(book, "pods", {"sendInitialEvents": "true"})
-    assert stream.feed(line(3, "a")) == b""
-    assert parsed(stream.feed(line(9, annotations={"k8s.io/initial-events-end": "true"}))) == [(3, "a"), (9, None)]
+    stream = WatchFilter(book, "pods", {"sendInitialEvents": "true", "allowWatchBookmarks": "true"})
+    assert stream.feed(first := line(5, "b")) == first
+    book.arm("a", fault, "pods")
+    rest = line(3, "a") + line(8) + line(4, "a") + line(9, annotations={"k8s.io/initial-events-end": "true"})
+    assert (stream.feed(rest), book.hits("a")) == (rest, [])
+    assert (parsed(stream.feed(line(10, "a"))), len(book.hits("a"))) == (then, 1)
