@@ -1,28 +1,13 @@
-"""Plain pytest: `pytest cases/ttl -n 2 --conformance='--operator reference'`. Idle unless asked."""
+"""A run that plain pytest starts, through `pytest_training_conformance`."""
 
 import shlex
 from collections.abc import Generator
-from typing import TYPE_CHECKING, Any, cast
 
 import pytest
 
-from conformance import bundled
 
-if TYPE_CHECKING:
-    from conformance.plugin.fixture import Scenario
-
-
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--conformance", metavar="FLAGS", help="run conformance cases, with `conformance run`'s flags")
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
-    paths = [(config.invocation_params.dir / each.partition("::")[0]).resolve() for each in config.args]
-    flags = config.getoption("conformance")
-    asked = flags is not None or any(path.is_relative_to(bundled.CASES) for path in paths)
-    if not asked or config.getoption("help"):
-        return (yield)
+def around_pytest(config: pytest.Config, flags: str) -> Generator[None, int, int]:
+    """Yields while pytest runs, and turns its exit code into the run's."""
     config.pluginmanager.import_plugin("conformance.plugin.items")
     if hasattr(config, "workerinput"):
         return (yield)
@@ -36,7 +21,7 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     from conformance.runner.suite import prepare
 
     try:
-        settings = parse_flags(shlex.split(flags or ""))
+        settings = parse_flags(shlex.split(flags))
     except (ConformanceError, ValueError) as error:
         raise pytest.UsageError(f"--conformance: {error}") from error
     try:
@@ -48,22 +33,3 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
         Console(stderr=True).print(f"error: {error}", markup=False, highlight=False)
         return error.exit_code
     return status if runner.gate is None or hooks.others_failed else runner.gate.exit_code
-
-
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "conformance(level, basis, stops_operator): about a conformance_scenario")
-
-
-@pytest.fixture
-def conformance_dialect() -> str:
-    """The job API of this test, which runs once for each of the run's."""
-    pytest.fail("this test needs a cluster: add --conformance=FLAGS, with the flags of `conformance run`", False)
-
-
-@pytest.fixture
-def conformance_scenario(request: pytest.FixtureRequest, conformance_dialect: str) -> "Scenario":
-    """Submits a job, acts and expects, with the timeline and the report of a YAML case."""
-    from conformance.plugin.fixture import Scenario
-    from conformance.plugin.items import NAME
-
-    return Scenario(request.node, conformance_dialect, cast(Any, request.config.pluginmanager.get_plugin(NAME)))

@@ -33,7 +33,7 @@ class Scenario:
             "test": test.nodeid,
             "file": os.path.relpath(test.path),
             "line": test.function.__code__.co_firstlineno,
-            "rerun": shlex.join(["pytest", test.nodeid, f"--conformance={test.config.getoption('conformance')}"]),
+            "rerun": shlex.join(["pytest", test.nodeid, f"--conformance={test.config.getoption('--conformance', '')}"]),
             "stopsOperator": bool(options.get("stops_operator")),
             "case": {"title": title, "level": options.get("level", "core"), "basis": options.get("basis", "")},
         }
