@@ -48,7 +48,7 @@ runs:
   steps:
     - name: Set up Python
       id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.12"
         update-environment: false # or it would be the caller's Python from here on
@@ -58,6 +58,8 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # That Python finds its own library only in the folder where GitHub's hosted runners keep it.
+        export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         "$PYTHON" -m venv "$RUNNER_TEMP/conformance-venv"
         "$RUNNER_TEMP/conformance-venv/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
 
@@ -65,6 +67,7 @@ runs:
       id: run
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         INPUT_OPERATOR: ${{ inputs.operator }}
         INPUT_IMAGE: ${{ inputs.image }}
         INPUT_BINARY: ${{ inputs.binary }}
@@ -80,6 +83,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_OUT: ${{ inputs.out }}
       run: |
+        export LD_LIBRARY_PATH=${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
         args=()
         add() {
           while read -r line; do
@@ -125,7 +129,7 @@ runs:
 
     - name: Upload the report
       if: ${{ !cancelled() && inputs.artifact != '' && steps.run.outputs.reported == 'true' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
         name: ${{ inputs.artifact }}${{ steps.run.outputs.suffix }}
         path: ${{ inputs.out }}

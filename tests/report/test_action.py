@@ -11,19 +11,42 @@ import yaml
 ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
 STEPS = {step["name"]: step for step in ACTION["runs"]["steps"]}
 
+PYTHON = {"${{ steps.python.outputs.python-path }}": "tools/3.12/x64/bin/python"}
+# As setup-python's build does, outside /opt/hostedtoolcache.
+PYTHON_PROGRAM = '#!/bin/sh\n[ "$LD_LIBRARY_PATH" = tools/3.12/x64/lib:callers ] || exit 127\n'
+
+
+def run_script(step, folder, values, **env):
+    env |= {name: (values | PYTHON)[expression] for name, expression in step["env"].items()}
+    env |= {"RUNNER_TEMP": str(folder), "LD_LIBRARY_PATH": "callers"}
+    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=os.environ | env, check=True)
+
 
 def run_step(folder, code=0, writes_report=True, **inputs):
     harness = folder / "conformance-venv/bin/conformance"
     harness.parent.mkdir(parents=True)
     report = "sleep 0.05; mkdir conformance-report; echo verdict > conformance-report/summary.md"
-    harness.write_text(f"#!/bin/sh\nprintf '%s\\n' \"$@\" > args\n{report if writes_report else ''}\nexit {code}\n")
+    harness.write_text(
+        f"{PYTHON_PROGRAM}printf '%s\\n' \"$@\" > args\n{report if writes_report else ''}\nexit {code}\n"
+    )
     harness.chmod(0o755)
     values = {f"${{{{ inputs.{k} }}}}": inputs.get(k, spec.get("default", "")) for k, spec in ACTION["inputs"].items()}
-    step = STEPS["Run the cases"]
-    env = {name: values[expression] for name, expression in step["env"].items()}
-    env |= {"RUNNER_TEMP": str(folder), "GITHUB_OUTPUT": "outputs", "GITHUB_STEP_SUMMARY": "summary"}
-    subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=folder, env=os.environ | env, check=True)
+    run_script(STEPS["Run the cases"], folder, values, GITHUB_OUTPUT="outputs", GITHUB_STEP_SUMMARY="summary")
     return [(folder / name).read_text().splitlines() for name in ("args", "outputs", "summary")]
+
+
+def test_every_action_is_pinned_to_a_commit():
+    used = [step["uses"] for step in STEPS.values() if "uses" in step]
+    assert [bool(re.fullmatch(r"[\w/-]+@[0-9a-f]{40}", each)) for each in used] == [True, True]
+
+
+def test_it_installs_where_python_is_not_in_the_hosted_runners_folder(tmp_path):
+    for program in (tmp_path / "tools/3.12/x64/bin/python", tmp_path / "conformance-venv/bin/pip"):
+        program.parent.mkdir(parents=True)
+        program.write_text(f'{PYTHON_PROGRAM}echo "$1" >> calls')
+        program.chmod(0o755)
+    run_script(STEPS["Install the harness"], tmp_path, {})
+    assert (tmp_path / "calls").read_text().split() == ["-m", "install"]
 
 
 def test_no_expression_is_pasted_into_a_script():
