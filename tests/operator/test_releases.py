@@ -101,3 +101,14 @@ def test_what_cannot_be_fetched_says_why(trainer, tmp_path, monkeypatch):
 )
 def test_the_forms_of_a_kustomize_url(target, parts):
     assert split_folder_url(target) == parts
+
+
+def test_the_sidecar_of_an_old_jobset_comes_from_where_it_has_moved(tmp_path):
+    manifest = deployment("jobset-controller-manager", "registry.k8s.io/jobset/jobset:v0.7.3")
+    sidecar = {"name": "kube-rbac-proxy", "image": "gcr.io/kubebuilder/kube-rbac-proxy:v0.13.1"}
+    manifest["spec"]["template"]["spec"]["containers"].append(sidecar)
+    write(tmp_path, {JOBSET_FILE.replace("v0.11.0", "v0.7.3"): manifest})
+    assert images("jobset@v0.7.3", tmp_path) == [
+        "registry.k8s.io/jobset/jobset:v0.7.3",
+        "registry.k8s.io/kubebuilder/kube-rbac-proxy:v0.13.1",
+    ]
