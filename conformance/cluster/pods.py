@@ -2,12 +2,12 @@
 
 from conformance.cluster.api import Api
 from conformance.cluster.namespaces import await_service_account
+from conformance.cluster.pulls import Pulls
 from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
 from conformance.spec.model import Json
 
-_NEVER_STARTS = ("ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
 _LOG_LINES = 100_000
 
 
@@ -23,16 +23,10 @@ def read_log(api: Api, pod: Json, container: str, previous: bool = False) -> str
         return None
 
 
-def unusable_image(pod: Json) -> str | None:
-    for status in (*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", [])):
-        if (waiting := status["state"].get("waiting", {})).get("reason") in _NEVER_STARTS:
-            return f"cannot get the image {status['image']}: {waiting.get('message', waiting['reason'])}"
-    return None
-
-
 def hindrance(pod: Json) -> str:
     """Why it is not ready."""
-    states = [each["state"].get("waiting", {}) for each in pod["status"].get("containerStatuses", [])]
+    statuses = (*pod["status"].get("initContainerStatuses", []), *pod["status"].get("containerStatuses", []))
+    states = [each["state"].get("waiting", {}) for each in statuses]
     unmet = [each for each in pod["status"].get("conditions", []) if each["status"] != "True"]
     reasons = [each.get("message") or each.get("reason") for each in (*states, *unmet)]
     return f"pod {pod['metadata']['name']}: {next(filter(None, reasons), pod['status'].get('phase'))}"
@@ -43,10 +37,11 @@ def run_to_end(api: Api, namespace: str, manifest: Json, seconds: float) -> str:
     await_service_account(api, namespace)
     container = manifest["spec"]["containers"][0]
     path = pod_path(api.call("POST", resource_path("v1", "pods", namespace), manifest))
+    pulls = Pulls()
 
     def ended() -> bool:
         pod = api.get(path)
-        if problem := unusable_image(pod):
+        if problem := pulls.given_up(pod):
             raise InfrastructureError(f"the cluster {problem}")
         return pod["status"].get("phase") in ("Succeeded", "Failed")
 

@@ -4,7 +4,8 @@ import re
 
 from conformance.cluster.api import Api
 from conformance.cluster.namespaces import ensure_home
-from conformance.cluster.pods import hindrance, read_log, unusable_image
+from conformance.cluster.pods import hindrance, read_log
+from conformance.cluster.pulls import Pulls
 from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
@@ -18,7 +19,8 @@ _CRASHES = 3  # some operators exit once or twice while their certificates are b
 
 
 def await_rollout(api: Api, path: str) -> None:
-    if not until(lambda: _rolled_out(api, api.get(path)), api.timing.rollout):
+    pulls = Pulls()
+    if not until(lambda: _rolled_out(api, api.get(path), pulls), api.timing.rollout):
         deployment = api.get(path)
         reasons = [hindrance(pod) for pod in pods_of(api, deployment)] or [
             each["message"] for each in deployment["status"].get("conditions", [])
@@ -29,7 +31,7 @@ def await_rollout(api: Api, path: str) -> None:
         )
 
 
-def _rolled_out(api: Api, deployment: Json) -> bool:
+def _rolled_out(api: Api, deployment: Json, pulls: Pulls) -> bool:
     for condition in deployment["status"].get("conditions", []):
         if condition["type"] == "ReplicaFailure" and _REFUSED.search(condition.get("message", "")):
             raise InfrastructureError(
@@ -39,7 +41,7 @@ def _rolled_out(api: Api, deployment: Json) -> bool:
     for pod in pods_of(api, deployment):
         if "deletionTimestamp" in pod["metadata"]:
             continue
-        if problem := unusable_image(pod):
+        if problem := pulls.given_up(pod):
             raise InfrastructureError(f"Deployment {deployment['metadata']['name']} {problem}")
         statuses = pod["status"].get("containerStatuses", [])
         for status in statuses:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from conformance.cluster.api import Api
+from conformance.cluster.pulls import NO_IMAGE, Pulls
 from conformance.cluster.rest import resource_path
 from conformance.judge.observed import Observed, Pod
 from conformance.spec import paths, workload
@@ -15,7 +16,6 @@ from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
 
 _NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}
-_NO_IMAGE = {"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
 # The scheduler's words for nodes that would not do even if every other pod left them.
 _FITS_NO_NODE = re.compile(r"Preemption is not helpful|Insufficient \S+/|didn't match Pod's node affinity")
 _MAY_PASS = re.compile(r"No preemption victims|node\.kubernetes\.io/")
@@ -103,6 +103,7 @@ class Obstacles:
         ]
         self._asked = json.dumps([each for each in overlays if each]).strip("[]")
         self._since: dict[tuple[str, str], float] = {}
+        self._pulls = Pulls()
         self._events: list[Json] = []
         self._events_read = time.monotonic()
 
@@ -132,6 +133,7 @@ class Obstacles:
     def lasting(self) -> list[Obstacle]:
         pods = [each for each in self._observed.objects.values() if isinstance(each, Pod)]
         found = [each for pod in pods if pod.live and (each := self._of(pod))]
+        retried = {pod.uid for pod in pods if pod.live and self._awaits_another_pull(pod)}
         if not pods:
             refusals = [each["message"] for each in self._events if _NO_POD.search(each.get("message", ""))]
             found += [Obstacle(f"its pods are refused: {each}", "admission") for each in refusals[-1:]]
@@ -142,16 +144,23 @@ class Obstacles:
         return [
             each
             for each in found
-            if each.sort == "image"
-            or ((users or self.is_asked_for(each)) and now - self._since[each.pod, each.sort] >= self._patience)
+            if (
+                self.is_asked_for(each) or each.pod not in retried
+                if each.sort == "image"
+                else (users or self.is_asked_for(each)) and now - self._since[each.pod, each.sort] >= self._patience
+            )
         ]
+
+    def _awaits_another_pull(self, pod: Pod) -> bool:
+        """Only while the clock stands still for it, or the operator would be blamed for the registry's trouble."""
+        return not self._pulls.given_up(pod.raw) and bool(_delay(pod, self._observed.now))
 
     def _of(self, pod: Pod) -> Obstacle | None:
         for waiting in (
             each["state"]["waiting"] for each in pod.statuses.values() if "waiting" in each.get("state", {})
         ):
             words = waiting.get("message", waiting.get("reason"))
-            if waiting.get("reason") in _NO_IMAGE:
+            if waiting.get("reason") in NO_IMAGE:
                 return Obstacle(f"the image of {pod.label} cannot be pulled: {words}", "image", pod.uid)
             if waiting.get("reason") == "CreateContainerConfigError":
                 return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
