@@ -48,7 +48,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
     if options.keep:  # it must outlive the run's folder
         kubeconfig = cache_folder() / "kept" / f"{name}.kubeconfig"
         kubeconfig.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if not mirrors.mirror_for(options.workload_image, options.mirrors):
+    if can_load(options.workload_image) and not mirrors.mirror_for(options.workload_image, options.mirrors):
         docker.ensure_image(options.workload_image)
     space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
     try:
@@ -159,11 +159,16 @@ def _await_ready(api: Api, name: str) -> None:
     await_service_account(api, "default")
 
 
+def can_load(image: str) -> bool:
+    """A loaded image loses its registry's digest, so a node would not know it by that name."""
+    return "@" not in image
+
+
 def load_image(cluster: Cluster, image: str) -> bool:
-    """Copies an image from Docker, which first pulls one that it lacks; False if that is left to the nodes' mirror."""
+    """Copies an image from Docker, which first pulls one that it lacks; False if the nodes have to pull it."""
     if cluster.kind_name is None:
         raise InputError(f"images can be loaded only into kind, and this cluster is {cluster.kind}")
-    if mirrors.mirror_for(image, cluster.mirrors) and not docker.has_image(image):
+    if not can_load(image) or (mirrors.mirror_for(image, cluster.mirrors) and not docker.has_image(image)):
         return False
     docker.ensure_image(image)
     load_into(cluster.kind_name, image)

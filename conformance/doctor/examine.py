@@ -117,8 +117,9 @@ class _Examination:
         check, options, builds = self._checkup.check, self._options, (self._selection.build, self._selection.next_build)
         if not self._cluster_is_there:
             check("Node image", self._node_image, "give --node-image one that Docker has or can pull")
-        loaded = [options.workload_image, *(build.image for build in builds if build and build.image)]
-        for image in dict.fromkeys([*loaded, *(each["image"] for each in containers_in(self._manifests))]):
+        named = [options.workload_image, *(build.image for build in builds if build and build.image)]
+        loaded = set(filter(kind.can_load, named))
+        for image in dict.fromkeys([*named, *(each["image"] for each in containers_in(self._manifests))]):
             remedy = "check its name, or give a --registry-mirror that has it"
             remedy += ", or build or load it in Docker" if image in loaded else ""
             check("Image", partial(find_image, image, options.mirrors, from_docker=image in loaded), remedy)

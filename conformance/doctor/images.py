@@ -1,5 +1,6 @@
 """Whether an image can be had, without pulling it."""
 
+import subprocess
 import urllib.error
 import urllib.request
 from http.client import HTTPException
@@ -7,6 +8,7 @@ from http.client import HTTPException
 from conformance.cluster import docker
 from conformance.cluster.mirrors import api_root, mirror_for, registry_and_path
 from conformance.doctor.checkup import CannotTellError
+from conformance.errors import InfrastructureError
 from conformance.operator.images import image_tag, repository
 
 _ANSWER_SECONDS = 10
@@ -25,7 +27,12 @@ def find_image(image: str, mirrors: dict[str, str], from_docker: bool) -> str:
     if (mirror := mirror_for(image, mirrors)) and _mirror_has(mirror, image):
         return f"{image} is on {mirror}"
     purpose = f"find {image} " + (f"on {mirror} or " if mirror else "") + "in its registry"
-    docker.command(["docker", "manifest", "inspect", "--", image], purpose, _ANSWER_SECONDS)
+    try:
+        docker.command(["docker", "manifest", "inspect", "--", image], purpose, _ANSWER_SECONDS)
+    except InfrastructureError as error:
+        if isinstance(error.__cause__, subprocess.TimeoutExpired):  # Docker asks about each platform in turn
+            raise CannotTellError(f"the registry of {image} did not answer in {_ANSWER_SECONDS:g} s") from error
+        raise
     return f"{image} is in its registry"
 
 

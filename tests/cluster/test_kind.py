@@ -9,8 +9,8 @@ from dataclasses import replace
 import pytest
 
 from conformance.cluster import docker
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.kind import load_into
+from conformance.cluster.handle import Cluster, ClusterOptions
+from conformance.cluster.kind import load_image, load_into
 from conformance.cluster.leftovers import cleanup
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import Child
@@ -86,6 +86,16 @@ def test_a_run_ended_during_creation_leaves_no_cluster(named, tmp_path, ending):
     assert run.wait(120) is not None
     assert (f"kind cluster {named.name}" in cleanup(ClusterOptions(), print)) == (ending == signal.SIGKILL)
     assert docker.node_ids(named.name) == []
+
+
+@pytest.mark.parametrize(("image", "is_loaded"), [("op:1", True), ("op@sha256:00", False), ("op:1@sha256:00", False)])
+def test_an_image_named_by_digest_is_left_to_the_nodes(tmp_path, monkeypatch, image, is_loaded):
+    for name in ("kind", "docker"):
+        (tmp_path / name).write_text(f'#!/bin/sh\necho "$*" | tee -a {tmp_path}/calls')
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    cluster = Cluster("kind", None, None, "v1.34.3", scripted_node=False, owned=True, kind_name="mine")
+    assert (load_image(cluster, image), (tmp_path / "calls").exists()) == (is_loaded, is_loaded)
 
 
 def test_an_image_that_lacks_its_other_platforms_is_loaded_from_an_archive(tmp_path, monkeypatch):

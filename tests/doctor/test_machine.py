@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from conformance.cli.app import app
 from conformance.cluster.kind import NODE_IMAGE
 from conformance.cluster.mirrors import EVERY_REGISTRY
+from conformance.doctor import images
 from conformance.doctor.checkup import CannotTellError
 from conformance.doctor.images import find_image
 from conformance.errors import InfrastructureError
@@ -72,6 +73,20 @@ def test_an_image_of_the_manifests_that_cannot_be_had(program, tmp_path):
     assert code == 3
     assert "warning Manifests: With no --image, the checkout's code is not under test" in text
     assert "PROBLEM Image: cannot find example.org/op:master in its registry: no such manifest" in text
+
+
+def test_a_slow_registry_is_no_reason_to_condemn_a_run(program, monkeypatch):
+    monkeypatch.setattr(images, "_ANSWER_SECONDS", 0.05)
+    program("docker", f'[ "$1" != manifest ] || exec sleep 600\n{DOCKER}')
+    code, text = doctor()
+    assert (code, "warning Image: the registry of busybox" in text) == (0, True)
+
+
+def test_dockers_copy_of_an_image_named_by_digest_does_not_count(program):
+    program("docker", f'[ "$1" != image ] || exec echo found\n{DOCKER}')
+    assert doctor("--workload-image=own:1")[0] == 0
+    code, text = doctor(f"--workload-image=own@sha256:{'0' * 64}")
+    assert (code, "no such manifest" in text) == (3, True)
 
 
 def test_a_mirror_is_asked_before_the_registry(program):
