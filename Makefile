@@ -19,7 +19,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/conformance lint cases fixtures/dialects fixtures/operators fixtures/baselines
+	$(BIN)/conformance lint cases fixtures/as-written fixtures/dialects fixtures/operators fixtures/baselines
 
 demo mutants regressions parity bench generate: $(VENV)/.runtime
 	$(BIN)/python -m conformance.tools.$@ $(strip $(FLAGS) $(ARGS))

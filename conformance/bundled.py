@@ -7,6 +7,7 @@ _ROOT = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 CASES = _ROOT / "cases"
 FIXTURES = _ROOT / "fixtures"
+AS_WRITTEN = FIXTURES / "as-written"  # the cases that only `--template` adds
 DIALECTS = FIXTURES / "dialects"
 OPERATORS = FIXTURES / "operators"
 NEIGHBOURS = FIXTURES / "neighbours"

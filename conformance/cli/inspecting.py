@@ -31,7 +31,9 @@ def list_(
         {"dialect": each.name, "apiVersion": each.api_version, "kind": each.kind, "verifiedOn": each.verified_on}
         for each in catalogue.known_dialects()
     ]
-    files = [] if dialects else catalogue.select(catalogue.load_cases(*catalogue.roots(cases or ())), case or ())
+    roots = catalogue.roots(cases or ())
+    roots = catalogue.for_template(roots) if case else roots  # for `--case your-job`
+    files = [] if dialects else catalogue.select(catalogue.load_cases(*roots), case or ())
     behaviours = [
         {"case": file.id, **file.case.model_dump(include={"level", "title", "basis", "reproduces"})} for file in files
     ]
@@ -56,7 +58,7 @@ def lint(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, or folders of them.")],
     dialect: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A dialect that the cases name.")] = None,
 ) -> None:
-    """Check cases, dialects, operator files and baselines, with no cluster."""
+    """Check cases, job files, dialects, operator files and baselines, with no cluster."""
     from conformance.cli.linting import lint_files
 
     checked, errors = lint_files(paths, dialect or [])

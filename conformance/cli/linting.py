@@ -9,7 +9,7 @@ from conformance.cli.cores import map_on_cores
 from conformance.errors import InputError
 from conformance.spec import catalogue, checks
 from conformance.spec.dialect import Dialect, load_dialect
-from conformance.spec.manifest import read_manifest
+from conformance.spec.manifest import Template, read_manifest
 
 
 def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int, list[str]]:
@@ -29,7 +29,7 @@ def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> tuple[str 
     path, root = file
     try:
         if (kind := catalogue.file_type(documents := catalogue.read_any(path))) != "case":
-            return None, _check_other(path, kind, named=path == root)
+            return None, _check_other(path, kind, known, named=path == root)
         case = catalogue.read_case(path, root, documents)
         checks.check_case(case, known, portable=path.resolve().is_relative_to(bundled.CASES))
     except InputError as error:
@@ -37,7 +37,7 @@ def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> tuple[str 
     return None, []
 
 
-def _check_other(path: Path, kind: str, named: bool) -> list[Dialect]:
+def _check_other(path: Path, kind: str, known: Sequence[Dialect], named: bool) -> list[Dialect]:
     if kind == "dialect":
         return [load_dialect(str(path))]
     if kind == "operator":
@@ -49,7 +49,7 @@ def _check_other(path: Path, kind: str, named: bool) -> list[Dialect]:
 
         load_baseline(str(path))
     elif named:
-        raise InputError(f"{path}:1: a Kubernetes object, not a case; a case can name it with 'manifest: {path.name}'")
-    else:
+        checks.check_template(Template(str(path), read_manifest(path)), known)
+    else:  # in a folder of cases, it may be any object that one of them names
         read_manifest(path)
     return []

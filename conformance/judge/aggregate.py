@@ -47,6 +47,7 @@ def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
             "step": " | ".join(sorted(steps)),
             "expected": deciding.expected,
             "seen": deciding.seen,
+            "overrides": list({each.path: each for trial in reversed(ordered) for each in trial.overrides}.values()),
             "trials": [deciding, *(trial for trial in ordered if trial is not deciding)],
         }
     )

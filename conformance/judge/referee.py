@@ -18,6 +18,7 @@ from conformance.judge.results import StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
 from conformance.judge.timers import Timers
+from conformance.judge.users_job import Witness
 from conformance.judge.window import Breach, Window
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
@@ -42,6 +43,7 @@ class Referee:
         self.step_start = 0.0
         self._action_start = 0.0
         self._invariants = Invariants(self.observed)
+        self._witness = Witness(self.observed)
         self._passed: list[tuple[float, float]] = []
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
@@ -81,6 +83,7 @@ class Referee:
         self.observed.apply(entry)
         self._invariants.observe(entry)
         self.clock.note(entry)
+        self._witness.observe(entry)
         self._note(entry)
         if self.decided:
             return
@@ -240,6 +243,7 @@ class Referee:
     def _decide(self, verdict: Verdict, detail: str, at: float | None = None) -> None:
         self._decision = verdict, detail, self.observed.now if at is None else at
         self._window = self._moment = None
+        self._witness.decided(verdict, self.step, self.step_start)
 
     def trial(self) -> Trial:
         observed = self.observed
@@ -300,7 +304,7 @@ class Referee:
             trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
         findings = self.findings()
         trial.broken, trial.exercised = findings.broken, sorted(findings.exercised)
-        return trial
+        return self._witness.told(trial)
 
     def findings(self) -> Findings:
         return self._invariants.conclude()

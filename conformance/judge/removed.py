@@ -109,7 +109,8 @@ class Removed:
         owners = [each for each in (*case.jobs().values(), *case.changes()) if each]
         fields = (path for each in owners for path in each.fields.get(self._plan.dialect.name, {}))
         keys = {part for path in fields for part in paths.parse(paths.split_document(path)[1])[-1:]}
-        return {*_words([each.to_json() for each in owners]), *map(str, keys)}
+        printed = case.as_written and case.as_written.print
+        return {*_words([*(each.to_json() for each in owners), printed or None]), *map(str, keys)}
 
     @cached_property
     def _production(self) -> set[str]:

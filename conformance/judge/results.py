@@ -1,6 +1,6 @@
 """What a run concluded: the models of `results.json`."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
@@ -9,6 +9,11 @@ Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
 
 LEVELS: tuple[Level, ...] = ("core", "extended", "advisory")
 INVARIANT_PREFIX = "invariant/"
+
+
+def is_about_your_job(case: str) -> bool:
+    """As it is written, with its own policies."""
+    return case.startswith("your-job/")
 
 
 class _Record(BaseModel):
@@ -26,7 +31,7 @@ _SET_UP_LIMITS = (
 )
 
 
-class _Outcome(_Record):
+class _Judged(_Record):
     verdict: Verdict
     message: str
     untestable: bool = False
@@ -54,7 +59,40 @@ class StepResult(_Record):
     """For how long its clock stood still while the node was being waited for."""
 
 
-class Trial(_Outcome):
+class FileField(_Record):
+    """A field of the user's job file."""
+
+    path: str
+    value: Any = None
+    """None if the file does not set it."""
+
+
+class Outcome(_Record):
+    """What became of the user's job as written."""
+
+    text: str
+    role: str = ""
+    """The one that the case acted on, if the job has several."""
+    decided_by: list[FileField] = []
+
+
+class Override(_Record):
+    """A policy of the user's job file that was not as written. None stands for not set."""
+
+    path: str
+    written: Any = None
+    ran: Any = None
+
+
+class Shrunk(_Record):
+    """A role of a job as written that ran with fewer pods."""
+
+    role: str
+    written: int
+    ran: int
+
+
+class Trial(_Judged):
     """One execution of a case: one set of parameter values, one repeat."""
 
     variant: str = ""
@@ -82,6 +120,9 @@ class Trial(_Outcome):
     """The invariants that this timeline could have broken."""
     changes: list[str] = []
     """Every change that the harness made to the user's own job file."""
+    overrides: list[Override] = []
+    shrunk: list[Shrunk] = []
+    outcome: Outcome | None = None
 
 
 class _Subject(_Record):
@@ -90,7 +131,7 @@ class _Subject(_Record):
     level: Level
 
 
-class Result(_Outcome, _Subject):  # in this order, a result's JSON starts with its case
+class Result(_Judged, _Subject):  # in this order, a result's JSON starts with its case
     seconds: float = 0
     title: str = ""
     basis: str = ""
@@ -102,6 +143,8 @@ class Result(_Outcome, _Subject):  # in this order, a result's JSON starts with 
     expected: str = ""
     seen: str = ""
     rerun: str = ""
+    overrides: list[Override] = []
+    """Those of its trials. A catalogue result that has any says nothing of the job file as written."""
     trials: list[Trial] = []
     """The deciding trial comes first. An invariant lists the trials that broke it."""
     exposed_by: list[str] = []

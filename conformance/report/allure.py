@@ -12,6 +12,7 @@ from allure_commons.logger import AllureFileLogger
 from allure_commons.model2 import Attachment, Label, Link, StatusDetails, TestResult, TestStepResult
 
 from conformance.judge.results import Result, Trial
+from conformance.report import your_job
 from conformance.report.causes import cause_of
 from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.junit import one_sentence, outcome, run_findings
@@ -81,7 +82,7 @@ class _Writer:
             details.message, details.trace = one_sentence(gate, result), printable(explanation(gate, result))
         test = self.test(result.case, result.dialect, tag, details)
         test.stop = self._at(result.seconds)
-        test.name = printable(result.title or result.case)
+        test.name = printable(your_job.with_caveat(result.title or result.case, result))
         if result.rerun:
             test.descriptionHtml = f"<p>Rerun: <code>{html.escape(printable(result.rerun))}</code></p>"
         test.labels.append(Label("severity", _SEVERITIES[result.level]))

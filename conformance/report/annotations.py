@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.report import your_job
 from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, label
 from conformance.report.secrets import redact
@@ -15,7 +16,7 @@ _MOST_DIFFERENCES = 10  # GitHub shows no more for a step
 
 def annotations(gate: Gate) -> Iterator[str]:
     for result in gate.to_explain:
-        title = f"{heading(gate, result).capitalize()}: {label(result)}"
+        title = f"{heading(gate, result).capitalize()}: {your_job.with_caveat(label(result), result)}"
         yield _command(title, explanation(gate, result), result.file, result.line)
     for stale in gate.stale:
         assert gate.baseline

@@ -71,8 +71,8 @@ def _update_known(judged: Gate, known: CommentedSeq) -> Changes:
             del known[index]
         elif result and _amend(judged, entry, result):
             changes.updated.insert(0, label(result))
-    for result in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN):
-        if not judged.entry(result):
+    for result in judged.having(Standing.NEW_FAILURE, Standing.UNSEEN, Standing.UNGATED):
+        if result.verdict in FAILING and not judged.entry(result):
             known.append(_entry(judged, result))
             changes.added.append(label(result))
     return changes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from conformance import bundled
-from conformance.judge.results import INVARIANT_PREFIX, Environment, Result
+from conformance.judge.results import INVARIANT_PREFIX, Environment, Result, is_about_your_job
 from conformance.report.text import count
 from conformance.spec.model import Json
 
@@ -88,7 +88,8 @@ def _is_same_step(result: Result, step: str) -> bool:
 def by_cause(environment: Environment, results: Iterable[Result]) -> list[Group]:
     """Of the failures among them. What was not seen before comes first, a group for each case and step."""
     groups: dict[object, Group] = {}
-    for result in (each for each in results if each.verdict in ("fail", "flaky")):
+    # What becomes of a job as written is told apart, with the field behind it.
+    for result in (each for each in results if each.verdict in ("fail", "flaky") and not is_about_your_job(each.case)):
         cause = cause_of(environment, result)
         groups.setdefault(cause or (result.case, result.step), Group(cause, [])).results.append(result)
     return sorted(groups.values(), key=lambda group: (group.cause is not None, -len(group.results)))

@@ -8,6 +8,7 @@ from rich.console import Console
 
 from conformance.errors import ExitCode
 from conformance.judge.results import Difference, Result, Run
+from conformance.report import your_job
 from conformance.report.gate import Standing, gate, label, shown_verdict
 from conformance.report.markdown import differences_section, escape, table
 from conformance.report.terminal import print_differences, say
@@ -107,7 +108,7 @@ class Comparison:
             say(console)
             say(console, (f"{change.capitalize()} ({len(pairs)})", _STYLES.get(change, "bold")))
             for pair in pairs:
-                say(console, f"  {label(pair.latest)}: {' → '.join(pair.verdicts)}")
+                say(console, your_job.with_caveat(f"  {label(pair.latest)}: {' → '.join(pair.verdicts)}", pair.latest))
                 if pair.detail:
                     say(console, (f"    {one_line(pair.detail)}", "dim"))
         print_differences(console, _DOINGS, self._doings)
@@ -121,7 +122,10 @@ class Comparison:
         parts.append("\n".join(f"- **{side}:** {escape(description)}" for side, description in self._descriptions()))
         parts += [f"**Problem:** {escape(obstacle)}" for obstacle in self.obstacles]
         for change, pairs in self._differences():
-            rows = [(p.latest.case, p.latest.dialect, p.latest.level, *p.verdicts, p.detail) for p in pairs]
+            rows = [
+                (your_job.with_caveat(p.latest.case, p.latest), p.latest.dialect, p.latest.level, *p.verdicts, p.detail)
+                for p in pairs
+            ]
             parts.append(f"### {change.capitalize()} ({len(pairs)})")
             parts.append(table(("Behaviour", "Dialect", "Level", "Base", "Head", "Detail"), rows))
         return "\n\n".join(parts + differences_section(_DOINGS, self._doings)) + "\n"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from conformance import bundled
 from conformance.errors import ExitCode
-from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Difference, Level, Result, Run, Trial
+from conformance.judge.results import INVARIANT_PREFIX, LEVELS, Difference, Level, Result, Run, Trial, is_about_your_job
 from conformance.report.baseline import Baseline, Entry, Exclusion, KnownFailure
 from conformance.report.text import count
 
@@ -29,6 +29,8 @@ class Standing(StrEnum):
     KNOWN = "known"
     BELOW_LEVEL = "below level"
     """It would be one of the first six, but the gate does not cover its level."""
+    UNGATED = "newer than the baseline"
+    """Likewise, but it comes from a job file as written, and the baseline has no result of that sort."""
     EXCLUDED = "excluded"
     UNTESTABLE = "not checked"
     """The API may have the behaviour, but this set-up cannot test it."""
@@ -80,6 +82,8 @@ class Gate:
 
     def standing(self, result: Result) -> Standing:
         standing = self.standing_at_any_level(result)
+        if standing.unexpected and all(map(self._is_ungated, result.exposed_by or [result.case])):
+            return Standing.UNGATED
         covered = LEVELS.index(result.level) <= LEVELS.index(self.level)
         return Standing.BELOW_LEVEL if standing.unexpected and not covered else standing
 
@@ -108,7 +112,7 @@ class Gate:
         """The cases that break a known-broken invariant and are not pinned, unless they held it when run again."""
         if not (entry := self.entry(result)) or entry.exposed_by is None:
             return []
-        unpinned = [case for case in result.exposed_by if case not in entry.exposed_by]
+        unpinned = [case for case in result.exposed_by if case not in entry.exposed_by and not self._is_ungated(case)]
         return [case for case in unpinned if not self.is_a_race(result, case)]
 
     def is_a_race(self, invariant: Result, case: str) -> bool:
@@ -238,6 +242,8 @@ class Gate:
         if entry and (cases := self.newly_exposing(result)):
             known = ", ".join(entry.exposed_by or []) or "no case"
             notes.append(f"Known to be broken by {known}, but now by {', '.join(cases)}.")
+        if self.standing(result) is Standing.UNGATED:
+            return "The baseline has no your-job/ result, so this does not count."
         match self.standing_at_any_level(result):
             case Standing.CHANGED_STEP if entry:
                 notes.append(f"Known to fail at “{entry.step}”, but now fails at “{result.step}”.")
@@ -267,6 +273,14 @@ class Gate:
         if self.standing(result) is Standing.BELOW_LEVEL:
             notes.append(f"The gate's level is {self.level}, so this {result.level} result does not count.")
         return " ".join(notes)
+
+    def _is_ungated(self, case: str) -> bool:
+        return is_about_your_job(case) and self._predates_your_job
+
+    @cached_property
+    def _predates_your_job(self) -> bool:
+        recorded = [*((self.baseline and self.baseline.passing) or {}), *(case for case, _ in self._entries)]
+        return bool(self.baseline) and not any(map(is_about_your_job, recorded))
 
     def _is_unseen(self, result: Result) -> bool:
         """Only a baseline that lists its passes can tell. It lists none of invariants, so their cases stand in."""

@@ -13,8 +13,8 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from conformance.judge.results import INVARIANT_PREFIX, Result
-from conformance.report import causes, wording
+from conformance.judge.results import INVARIANT_PREFIX, Result, is_about_your_job
+from conformance.report import causes, wording, your_job
 from conformance.report.differential import words
 from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.gate import Standing, shown_verdict, verdict_counts, worst
@@ -85,7 +85,7 @@ def page(sheets: Sequence[Sheet], out: Path) -> str:
             anchor = "@".join(quote(part, errors="backslashreplace") for part in parts)
             rows.setdefault(result.case, {})[sheet, result.dialect] = Cell(sheet, result, anchor)
     areas: dict[str, list[str]] = {}
-    for case in sorted(rows, key=lambda case: (case.startswith(INVARIANT_PREFIX), case)):
+    for case in sorted(rows, key=lambda case: (case.startswith(INVARIANT_PREFIX), not is_about_your_job(case), case)):
         areas.setdefault(case.rpartition("/")[0], []).append(case)
     cells = sorted((cell for row in rows.values() for cell in row.values()), key=lambda c: (c.urgency, c.anchor))
 
@@ -157,7 +157,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {"wording": wording, "picture": picture, "telling_trials": telling_trials}
     templates.globals |= {"causes": causes, "verdict_counts": verdict_counts, "telling_line": telling_line}
-    templates.globals |= {"words": words}
+    templates.globals |= {"words": words, "your_job": your_job}
     templates.filters["tail"] = tail
     templates.tests["web_link"] = is_web_link
     return templates

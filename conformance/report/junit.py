@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from conformance.judge.results import Result
+from conformance.report import your_job
 from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, Standing
 from conformance.report.text import one_line, printable
@@ -38,8 +39,9 @@ def outcome(gate: Gate, result: Result) -> str:
 
 
 def one_sentence(gate: Gate, result: Result) -> str:
-    detail = gate.note(result) if result.verdict == "pass" or gate.exclusion(result) else result.message
-    return one_line(f"{heading(gate, result)}: {detail}")
+    own = your_job.facts(result)["outcome"] or result.message
+    detail = gate.note(result) if result.verdict == "pass" or gate.exclusion(result) else own
+    return one_line(f"{your_job.with_caveat(heading(gate, result), result)}: {detail}")
 
 
 def _suite(name: str, gate: Gate, prefix: str) -> Element:
@@ -54,6 +56,8 @@ def _suite(name: str, gate: Gate, prefix: str) -> Element:
         case.attrib |= {"time": f"{result.seconds:.3f}"} | ({"file": result.file} if result.file else {})
         if (tag := outcome(gate, result)) != "passed":
             SubElement(case, tag, message=one_sentence(gate, result)).text = explanation(gate, result)
+        elif any(your_job.facts(result).values()):
+            SubElement(case, "system-out").text = explanation(gate, result)
     for title, tag, text in run_findings(gate):
         case = SubElement(suite, "testcase", classname=prefix + "gate", name=title, time="0")
         SubElement(case, tag, message=one_line(text)).text = text

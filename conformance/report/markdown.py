@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from conformance.judge.results import Difference, Result
+from conformance.judge.results import Difference, Result, is_about_your_job
+from conformance.report import your_job
 from conformance.report.causes import by_cause, tally
 from conformance.report.differential.words import sentence, where
 from conformance.report.gate import Gate, Standing, label
@@ -59,6 +60,8 @@ def summary(gate: Gate) -> str:
         f"## {gate.verdict}: {gate.because}",
         f"**{escape(operator_name(environment))}** on {escape(setting(environment))}: {gate.totals}.",
         *(f"**{name}:** {escape(text)}" for name, text in particulars(environment).items()),
+        *_your_job(gate),
+        *([your_job.CATALOGUE] if any(r.overrides and not is_about_your_job(r.case) for r in gate.run.results) else []),
         *(f"**Warning:** {escape(warning)}" for warning in environment.warnings[:MAX_ROWS]),
         *(f"**Problem:** {escape(obstacle)}" for obstacle in gate.obstacles[:MAX_ROWS]),
         *(f"**Stale baseline:** {escape(stale.advice)}" for stale in gate.stale[:MAX_ROWS]),
@@ -66,7 +69,7 @@ def summary(gate: Gate) -> str:
         *differences_section("Differences from the snapshot", gate.differences, mark_unconfirmed=True),
         *(f"**Snapshot:** {escape(note)}" for note in snapshot_notes(gate)),
     ]
-    unexpected = gate.to_explain
+    unexpected = [each for each in gate.to_explain if not is_about_your_job(each.case)]
     if groups := by_cause(environment, unexpected):
         rows = [(each.headline, each.pointer, str(len(each.results)), some_cases(each.results)) for each in groups]
         parts += [f"### {tally(groups)}", table(("Cause", "History", "Results", "Behaviours"), rows)]
@@ -78,17 +81,31 @@ def summary(gate: Gate) -> str:
         (f"Below the gate's level, {gate.level}", gate.having(Standing.BELOW_LEVEL)),
     ):
         if results:
-            cells = [(each.case, each.dialect, each.verdict, each.message, gate.note(each)) for each in results]
+            cells = [
+                (your_job.with_caveat(each.case, each), each.dialect, each.verdict, each.message, gate.note(each))
+                for each in results
+            ]
             listed = table(("Behaviour", "Dialect", "Verdict", "Message", "Note"), cells)
             parts.append(f"<details><summary>{title} ({len(results)})</summary>\n\n{listed}\n\n</details>")
     return "\n\n".join(parts) + "\n"
+
+
+def _your_job(gate: Gate) -> list[str]:
+    if not (own := your_job.section(gate)):
+        return []
+    rows = [
+        (f"{result.title} ({result.case})", heading(gate, result), line.text, line.fields)
+        for result in own.results
+        for line in your_job.lines(result)
+    ]
+    return [f"### {escape(own.title)}", *map(escape, own.notes), table(("Claim", "Verdict", "Outcome", "Fields"), rows)]
 
 
 def _explained(gate: Gate, result: Result) -> str:
     found = facts(gate, result)
     rerun = printable(found.pop("rerun", "")).replace("\n", r"\n")
     parts = (
-        f"### {heading(gate, result).capitalize()}: {escape(label(result))}",
+        f"### {heading(gate, result).capitalize()}: {escape(your_job.with_caveat(label(result), result))}",
         result.title and f"Behaviour: {escape(result.title)}",
         "\n".join(f"- **{name.capitalize()}:** {escape(text)}" for name, text in found.items()),
         rerun and fenced(rerun, "sh"),

@@ -8,15 +8,16 @@ from rich.console import Console
 from rich.text import Text
 
 from conformance.errors import ExitCode
-from conformance.judge.results import Difference, Result, Run
+from conformance.judge.results import Difference, Result, Run, is_about_your_job
+from conformance.report import your_job
 from conformance.report.annotations import annotations
 from conformance.report.causes import by_cause, tally
 from conformance.report.differential.words import sentence, where
 from conformance.report.evidence import Sheet
-from conformance.report.gate import FAILING, Gate, Standing, label
+from conformance.report.gate import FAILING, Gate, Standing, label, shown_verdict
 from conformance.report.operator_log import telling_line
 from conformance.report.secrets import redact
-from conformance.report.text import count, printable
+from conformance.report.text import count, one_line, printable
 from conformance.report.wording import (
     common_changes,
     doubtful_fixes,
@@ -33,6 +34,7 @@ from conformance.report.wording import (
 
 MAX_FACT_LINES = 12
 MAX_DIFFERENCES = 40
+MAX_OUTCOME = 600
 
 # A word, a symbol for tables too wide for words, a style, and the legend's text.
 _CELLS = {
@@ -49,7 +51,13 @@ _CELLS = {
     Standing.FIXED: ("FIXED", "+", "bold cyan", "passes, but is in the baseline"),
     Standing.LOST_SUPPORT: ("LOST", "L", "bold red", "no longer supported"),
     Standing.BELOW_LEVEL: ("fail*", "f", "yellow", "below the gate's level"),
+    Standing.UNGATED: ("fail?", "n", "yellow", "from your job as written, which the baseline lacks"),
     "uncounted error": ("err*", "e", "magenta", "an error below the gate's level"),
+}
+_UNCOUNTED = {
+    Standing.KNOWN: ", known",
+    Standing.EXCLUDED: ", excluded",
+    Standing.BELOW_LEVEL: ", below the gate's level",
 }
 VERDICT_STYLES = {ExitCode.OK: "bold green", ExitCode.FAILED: "bold red", ExitCode.UNJUDGED: "bold magenta"}
 
@@ -69,6 +77,8 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
     say(console, (operator_name(run.environment), "bold"), f" on {setting(run.environment)}")
     for name, text in particulars(gate.run.environment).items():
         say(console, (f"{name}: ", "dim"), text)
+    if own := your_job.section(gate):
+        _print_your_job(console, gate, own)
     if changes := common_changes(gate.run):
         say(console, ("Changed in the job file, for every case:", "dim"))
         for change in changes:
@@ -93,6 +103,8 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         say(console, ("Baseline: ", "bold cyan"), doubt)
     for note in snapshot_notes(gate):
         say(console, ("Snapshot: ", "bold cyan"), note)
+    if own:
+        say(console, ("Your job as written, at the top: ", "bold"), own.totals)
     for obstacle in gate.obstacles:
         print_fact(console, ("Problem: ", "bold magenta"), obstacle)
     say(console, (f"{gate.verdict}: {gate.because}", VERDICT_STYLES[gate.exit_code]), f" ({gate.totals})")
@@ -115,18 +127,41 @@ def print_differences(
         say(console, f"  … and {len(found) - MAX_DIFFERENCES} more")
 
 
+def _print_your_job(console: Console, gate: Gate, own: your_job.Section) -> None:
+    say(console)
+    say(console, (own.title, "bold"))
+    for note in own.notes:
+        say(console, (note, "dim"))
+    say(console)
+    for result in own.results:
+        word, _, style, _ = _CELLS[shown_verdict(result)]
+        counts = "" if result.verdict not in (*FAILING, "error") else _UNCOUNTED.get(gate.standing(result), "")
+        say(console, (word.ljust(6), style), (result.title, "bold"), (f"  {result.case}{counts}", "dim"))
+        for line in your_job.lines(result):
+            say(console, " " * 6, one_line(line.text, MAX_OUTCOME))
+            if line.fields:
+                say(console, " " * 8, (line.fields, "yellow" if result.verdict in FAILING else "dim"))
+        if gate.standing(result) in (Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.UNSEEN):
+            say(console, " " * 6, (gate.note(result), "red"))
+    say(console)
+
+
 def _print_table(console: Console, gate: Gate) -> None:
     """Cells come before the behaviour, and headers form a staircase, so that no name is ever cut or folded."""
-    cells = {(result.case, result.dialect): _cell(gate, result) for result in gate.run.results}
+    results = [each for each in gate.run.results if not is_about_your_job(each.case)]
+    cells = {(result.case, result.dialect): _cell(gate, result) for result in results}
+    caveats = {each.case: f"  {your_job.caveat(each)}" for each in results if each.overrides}
     cases, dialects = (sorted({key[axis] for key in cells}) for axis in (0, 1))
     words = len(dialects) <= 6 or 6 * len(dialects) + max(map(len, cases)) <= console.width
     width, form = (6, 0) if words else (2, 1)
     say(console)
+    if caveats:
+        say(console, your_job.CATALOGUE)
     for column, dialect in enumerate(dialects):
         say(console, ("│".ljust(width) * column + "┌ ", "dim"), (dialect, "bold"))
     for case in cases:
         row = [cells.get((case, dialect), (" ", " ", "", "")) for dialect in dialects]
-        say(console, *((cell[form].ljust(width), cell[2]) for cell in row), case)
+        say(console, *((cell[form].ljust(width), cell[2]) for cell in row), case, (caveats.get(case, ""), "dim"))
     shown = [cell for cell in _CELLS.values() if cell in cells.values() and (cell[3] or not words)]
     legend = [f"{cell[form]} {cell[3] or cell[0].lower()}" for cell in shown]
     for start in range(0, len(legend), 2):
@@ -153,7 +188,7 @@ def _print_unexpected(console: Console, gate: Gate) -> None:
         first, *others = group.results
         _print_result(console, sheet, first)
         for result in others:
-            say(console, (heading(gate, result).upper(), "red"), " ", label(result))
+            say(console, (heading(gate, result).upper(), "red"), " ", your_job.with_caveat(label(result), result))
             if note := gate.note(result):
                 print_fact(console, ("  gate:     ", "dim"), note)
     for result in gate.to_explain:
@@ -165,7 +200,7 @@ def _print_unexpected(console: Console, gate: Gate) -> None:
 def _print_result(console: Console, sheet: Sheet, result: Result) -> None:
     gate = sheet.gate
     style = "bold magenta" if result.verdict == "error" else "bold red"
-    say(console, (heading(gate, result).upper(), style), " ", (label(result), "bold"))
+    say(console, (heading(gate, result).upper(), style), " ", (your_job.with_caveat(label(result), result), "bold"))
     if result.title:
         say(console, "  ", result.title)
     found = {name: text for name, text in facts(gate, result).items() if name not in ("why", "history")}

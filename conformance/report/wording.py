@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from conformance.judge.history import History, Span
-from conformance.judge.results import Environment, Result, Run, Trial
+from conformance.judge.results import Environment, Result, Run, Trial, is_about_your_job
+from conformance.report import your_job
 from conformance.report.causes import NOT_SEEN, cause_of
 from conformance.report.gate import FAILING, Gate, Standing
 from conformance.report.text import count
@@ -49,7 +50,7 @@ def left_out(gate: Gate) -> list[tuple[Standing, str]]:
         verdicts = sorted({each.verdict for each in excluded if gate.exclusion(each) is exclusion})
         found.append((Standing.EXCLUDED, f"{exclusion.label} ({', '.join(verdicts) or 'not run'}): {exclusion.reason}"))
     by_reason: dict[str, list[Result]] = {}
-    for result in gate.having(Standing.UNTESTABLE):
+    for result in (each for each in gate.having(Standing.UNTESTABLE) if not is_about_your_job(each.case)):
         by_reason.setdefault(result.message, []).append(result)
     for reason, results in by_reason.items():
         recorded = sum(gate.is_recorded(each.case, each.dialect) for each in results)
@@ -84,7 +85,7 @@ def doubtful_fixes(gate: Gate) -> str:
 
 
 def some_cases(results: Sequence[Result]) -> str:
-    cases = list(dict.fromkeys(result.case for result in results))
+    cases = list(dict.fromkeys(your_job.with_caveat(result.case, result) for result in results))
     more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""
     return ", ".join(cases[:MAX_NAMED]) + more
 
@@ -102,6 +103,8 @@ def heading(gate: Gate, result: Result) -> str:
             return "failure"
         case Standing.KNOWN:
             return "known failure"
+        case Standing.UNGATED:
+            return f"uncounted {result.verdict}"
         case Standing.BELOW_LEVEL:
             return f"{result.level} {result.verdict}"
         case Standing.EXCLUDED:
@@ -116,12 +119,13 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
     compared = result.verdict in FAILING and result.expected and result.seen
     restates = compared and result.verdict == "fail" and result.seen in result.message
     cause = cause_of(gate.run.environment, result)
-    found = {
+    is_new = result.verdict in FAILING and not is_about_your_job(result.case)
+    found = your_job.facts(result) | {
         "cause" if result.verdict in ("error", "unsupported") else "message": "" if restates else result.message,
         "expected": result.expected if compared else "",
         "seen": result.seen if compared else "",
         "why": cause.why if cause else "",
-        "history": cause.pointer if cause else NOT_SEEN if result.verdict in FAILING else "",
+        "history": cause.pointer if cause else NOT_SEEN if is_new else "",
         "exposed by": ", ".join(result.exposed_by),
         "gate": gate.note(result),
         "at": location(result),

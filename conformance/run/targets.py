@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from conformance.errors import InfrastructureError
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.describe import job_name
+from conformance.spec.groups import select
 from conformance.spec.job import LEADER
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ def find_pods(
         return bool(found) and observed.covers(alias, selector, found + ended)
 
     trial.require(all_ready, trial.timing.given, f"the pods of '{selector}' were not all there to act on", True)
-    return found
+    # Where pods have no index, each of them passes for replica 0.
+    return found if select(observed.groups[alias], selector)[1] is None else found[:1]
 
 
 def own_node(trial: "ActiveTrial", pod: Pod) -> str:

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
 from conformance.judge.results import Result
+from conformance.report import your_job
 from conformance.report.terminal import say
 
 _STYLES = {"pass": "green", "fail": "red", "flaky": "red", "error": "yellow"}
@@ -38,7 +39,8 @@ class Live:
         if not (self._console.is_terminal and result.verdict == "pass") and not result.message.startswith("not run:"):
             count = f"[{self._done:>{len(str(self._total))}}/{self._total}] "
             verdict = (f"{result.verdict:<5}", _STYLES.get(result.verdict, "dim"))
-            say(self._console, (count, "dim"), verdict, f" {result.case} [{result.dialect}] {result.seconds:.1f}s")
+            line = your_job.with_caveat(f" {result.case} [{result.dialect}] {result.seconds:.1f}s", result)
+            say(self._console, (count, "dim"), verdict, line)
 
     def stop(self) -> None:
         if self._console.is_terminal:

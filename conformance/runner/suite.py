@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from conformance import bundled
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.invariants import INVARIANTS
@@ -82,7 +81,10 @@ class Suite:
     def selection(self, filters: Iterable[str] = ()) -> Selection:
         named = [each.name for each in self.candidates] if self.settings.dialects or self.template else []
         return Selection(
-            catalogue=[*(file.id for file in self.everything()), *INVARIANTS],
+            # A baseline's entries about a job file are not stale just because this run has no such file.
+            catalogue=list(
+                dict.fromkeys([*(f.id for f in self.everything()), *catalogue.ids_as_written(), *INVARIANTS])
+            ),
             cases=[*self.settings.patterns, *filters, *(["what failed before"] if self.settings.cells else [])],
             dialects=named,
             shard=self.settings.shard,
@@ -115,13 +117,15 @@ def _dialect_of(template: Template, candidates: list[Dialect], known: list[Diale
 
 
 def prepare(settings: Settings) -> Suite:
-    roots = catalogue.roots(settings.cases)
+    given = catalogue.roots(settings.cases)
+    roots = catalogue.for_template(given) if settings.template else given
     everything = cache(partial(catalogue.load_cases, *roots))
     # A user's folder is checked whole before a cluster starts. The rest of our own can be read while trials wait.
-    loaded = (None if settings.cases else catalogue.load_matching(bundled.CASES, settings.patterns)) or everything()
+    loaded = [] if settings.cases else catalogue.load_matching(roots[0], settings.patterns, *roots[1:])
+    loaded = loaded or everything()
     absolute = [Path(os.path.abspath(root)) for root in roots]  # without `..`, as pytest has it
     for root, whole in zip(roots, absolute, strict=True):
-        if not any(file.path.is_relative_to(root) for file in loaded):
+        if settings.cases and not any(file.path.is_relative_to(root) for file in loaded):
             raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
         if "[" in str(whole) or "::" in str(whole):
             raise InputError(f"{whole}: pytest cannot take a path with '[' or '::' in it; rename the folder")

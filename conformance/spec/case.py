@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from conformance.spec.actions import STOPPING
+from conformance.spec.as_written import AsWritten
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.job import MAX_REPLICAS, Job, JobChanges
 from conformance.spec.manifest import read_manifest
@@ -66,14 +67,16 @@ class Case(Model):
     """The case holds only for a job with just these roles, in this order, so `--template` leaves it out."""
     manifest: str | None = None
     """A job file of your own, relative to the case, in place of `job`."""
+    as_written: AsWritten | None = None
+    """In place of `job`: the file given with `--template`, with its own policies; and how to tell what became of it."""
     workload: Literal["scripted", "own"] | None = None
     """What a manifest's main containers run. The default is `scripted` if a step steers them."""
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
 
     @model_validator(mode="after")
     def _one_job(self) -> Self:
-        if (self.job is None) == (self.manifest is None):
-            raise ValueError("a case needs exactly one of 'job' and 'manifest'")
+        if sum(each is not None for each in (self.job, self.manifest, self.as_written)) != 1:
+            raise ValueError("a case needs exactly one of 'job' and 'manifest', or else 'asWritten'")
         if self.workload and not self.manifest:
             raise ValueError("'workload' goes with 'manifest' only")
         if self.workload == "own" and self.steers:
@@ -97,8 +100,11 @@ class Case(Model):
         """Every name for pods that a step uses, with the job that it speaks of."""
         return ((job, pods) for step in self.steps for job, pods in mentions(step) if pods)
 
+    def named_roles(self) -> set[str]:
+        return {pods.split("-")[0] for _, pods in self.pods()}
+
     def jobs(self) -> dict[str, Job | None]:
-        """Every job by its name in the case; None stands for the manifest."""
+        """Every job by its name in the case; None stands for the manifest, or the template as written."""
         submits = (each for step in self.steps if (each := step.effects).submits)
         return {MAIN: self.job} | {each.job or MAIN: each.new_job or self.job for each in submits}
 

@@ -82,20 +82,29 @@ def roots(names: Sequence[str]) -> list[Path]:
     return list({path.resolve(): path for path in found}.values()) or [bundled.CASES]
 
 
+def for_template(given: list[Path]) -> list[Path]:
+    """With `--template`, the shipped catalogue brings the cases about the file as written."""
+    return [*given, bundled.AS_WRITTEN] if bundled.CASES in given else given
+
+
+def ids_as_written() -> list[str]:
+    return [case_id(path, bundled.AS_WRITTEN) for path in yaml_files(bundled.AS_WRITTEN)]
+
+
 def load_cases(*roots: Path) -> list[CaseFile]:
     """Every case under the roots, which may also hold manifests, dialects and operator files. Reports all errors."""
     return _load((path, root) for root in roots for path in yaml_files(root))
 
 
-def load_matching(root: Path, patterns: Sequence[str]) -> list[CaseFile]:
+def load_matching(root: Path, patterns: Sequence[str], *more_roots: Path) -> list[CaseFile]:
     """Reads only the files that the patterns name; none, if one of them names nothing."""
-    ids = {path: case_id(path, root) for path in yaml_files(root)} if patterns else {}
-    named = [{path for path, case in ids.items() if matches(case, pattern)} for pattern in patterns]
-    return _load((path, root) for path in sorted(set().union(*named))) if all(named) else []
+    files = [(path, each) for each in (root, *more_roots) for path in yaml_files(each)] if patterns else []
+    named = [{file for file in files if matches(case_id(*file), pattern)} for pattern in patterns]
+    return _load(sorted(set().union(*named))) if all(named) else []
 
 
 def read_case(path: Path, root: Path, documents: list[Document]) -> CaseFile:
-    if root != bundled.CASES:
+    if root not in (bundled.CASES, bundled.AS_WRITTEN):
         load_conftests(path, root)
     return parse_case(only_document(path, documents), case_id(path, root))
 
@@ -135,6 +144,10 @@ def select(cases: Sequence[CaseFile], patterns: Sequence[str]) -> list[CaseFile]
     for pattern in patterns:
         if not any(matches(each, pattern) for each in ids):
             advice = suggestion(pattern, ids)
+            if any(matches(each, pattern) for each in ids_as_written()):
+                raise InputError(
+                    f"'{pattern}' is about your own job file; give it with --template, beside the catalogue"
+                )
             advice = advice if advice.startswith("did") else "`conformance list` shows the ids"
             raise InputError(f"no case matches '{pattern}'; {advice}")
     return [file for file in cases if not patterns or any(matches(file.id, pattern) for pattern in patterns)]

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import paths
+from conformance.spec.as_written import Topic
 from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
 from conformance.spec.job import ALL, LEADER, WORKER, AnyRoleName, PolicyName, RestartPolicy, RoleName
 from conformance.spec.model import Json, Model, as_list, suggestion, validate
@@ -80,6 +81,13 @@ def _condition(value: object) -> object:
     return {"path": f"status.conditions[type={value}].status", "is": "True"} if isinstance(value, str) else value
 
 
+class Deciding(Model):
+    reason: str = ""
+    """Part of a condition's reason, of the job or a child, or of the job's message of failure. Else any will do."""
+    fields: FieldPaths
+    """`${restartPolicy}` is the role's."""
+
+
 class Index(Model):
     keys: list[str] = []
     """Labels or annotations that hold a pod's replica index."""
@@ -120,9 +128,13 @@ class Dialect(Kind):
     production: list[FieldPath] = []
     """Fields that need a production cluster or the user's program, and are taken out of a user's job."""
     overridden: list[FieldPath] = []
-    """Fields beside `policy` that decide retries and clean-up, and are taken out of a template."""
+    """Fields beside `policy` that decide retries, success and clean-up, and are taken out of a template."""
     sized: list[FieldPath] = []
     """Fields that depend on the replica counts, and are taken out when those change."""
+    capped: list[FieldPath] = []
+    """Numbers that may not exceed a role's replicas, and are lowered when a job as written is shrunk."""
+    decides: dict[Topic, Annotated[list[Deciding], BeforeValidator(as_list, list[Deciding] | Deciding)]] = {}
+    """The fields behind each sort of outcome of a job as written. The first rule that applies names them."""
     restart_policies: dict[RestartPolicy, Restart] = {"Never": Restart()}
     policy: dict[PolicyName, FieldPath] = {}
     """A path with `${role}` is set for each role."""

@@ -15,6 +15,8 @@ from conformance.spec.placeholders import substitute
 
 # Every trial runs a copy of the user's job, so a role that the case says nothing of is kept this small.
 MOST_UNNAMED_REPLICAS = 2
+# Enough to tell one pod's restart from the whole role's. A trial may need a node for each.
+MOST_WRITTEN_REPLICAS = 4
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 
 
@@ -32,17 +34,31 @@ class Group:
     copies: int = 1
     first_index: int = 0
     preparatory: bool = False  # another role starts only when this one has ended
+    shrunk: bool = False  # of a job as written: the file has more
 
     @property
     def replicas(self) -> int:
         return self.width * self.copies
 
     def fill(self, data: Any) -> Any:
-        return substitute(data, {"role": self.name, "container": self.container})
+        names = {"role": self.name, "container": self.container}
+        restart_policy = self.layout.restart_policy or f"{self.layout.template}.spec.restartPolicy"
+        return substitute(data, names | {"restartPolicy": substitute(restart_policy, names)})
 
     @property
     def template(self) -> str:
         return str(self.fill(self.layout.template))
+
+    @property
+    def restart_policy(self) -> str:
+        """Its path."""
+        return str(self.fill("${restartPolicy}"))
+
+    @property
+    def title(self) -> str:
+        """How the user's file knows it. A role with no name there is a leader in one case and a worker in the next."""
+        is_nameless = self.name in (LEADER, WORKER) and self.template == self.layout.template
+        return self.template if is_nameless else self.name
 
 
 Groups = dict[str, Group]  # by key
@@ -115,6 +131,24 @@ def of_template(dialect: Dialect, documents: Documents, job: Job) -> Groups:
     for group in groups.values():
         scratch.write(group.fill(dict.fromkeys(filter(None, [*group.layout.replicas, group.layout.copies]))))
     return _measured(dialect, groups, _with_fields(scratch, fields_for(groups, dialect, job.fields)), sized=True)
+
+
+def as_written(dialect: Dialect, documents: Documents, named: Collection[str], role: Role) -> Groups:
+    """The roles of a user's job, shrunk if need be. Those that are `named` play `role`."""
+    groups = of_file(dialect, documents, ())
+    if LEADER in named and LEADER not in groups and WORKER in groups:
+        groups = _measured(dialect, _serving_as(dialect, groups, WORKER, LEADER), documents)
+    playing = {group.key for name in named if name != ALL for group in select(groups, name)[0]}
+    return {key: replace(_shrunk(each), role=role if key in playing else None) for key, each in groups.items()}
+
+
+def _shrunk(group: Group) -> Group:
+    """Several copies stay several, and pods that would run in turns get one turn."""
+    if not group.replicas or group.indexes * group.copies == group.replicas <= MOST_WRITTEN_REPLICAS:
+        return group
+    width = min(group.width, MOST_WRITTEN_REPLICAS // min(group.copies, 2))
+    copies = min(group.copies, MOST_WRITTEN_REPLICAS // width)
+    return replace(group, width=width, indexes=width, copies=copies, shrunk=True)
 
 
 def fields_for(groups: Groups, dialect: Dialect, fields: dict[str, dict[str, Any]]) -> dict[str, Any]:

@@ -91,7 +91,9 @@ class Plan(Model):
                 return {}
             if job:
                 return groups.of_template(self.dialect, self.users_job, job)
-            return groups.of_file(self.dialect, self.users_job, {pods.split("-")[0] for _, pods in self.case.pods()})
+            if told := self.case.as_written:
+                return groups.as_written(self.dialect, self.users_job, self.case.named_roles(), Role(print=told.print))
+            return groups.of_file(self.dialect, self.users_job, self.case.named_roles())
 
         return {alias: of(job) for alias, job in self.case.jobs().items()}
 
@@ -111,12 +113,13 @@ class Plan(Model):
             ends = not any(group in groups.select(roles, pods)[0] for pods in named)
         else:
             scripts = [each.role.script for each in roles.values() if each.role]
-            ends = group in self.followers(alias) and all(script[-1] == 0 for script in scripts)
+            ends = group in self.followers(alias) and {script[-1] for script in scripts} == {0}
         return Role(script=[0]) if ends else Role()
 
     def described(self, alias: str) -> list[Group]:
-        """The roles that the case gives; of its manifest, all."""
-        return [each for each in self.groups(alias).values() if each.role or self.case.jobs()[alias] is None]
+        """The roles that the case gives, or names in a job as written; of its manifest, all."""
+        is_whole = self.case.jobs()[alias] is None and not any(each.role for each in self.groups(alias).values())
+        return [each for each in self.groups(alias).values() if each.role or is_whole]
 
     @cached_property
     def own_nodes(self) -> Nodes | None:
@@ -226,13 +229,26 @@ def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Tem
         {"template": template.objects, "templateName": template.name} if template and not file.manifest else {}
     )
     optional |= {"timeScale": time_scale} if time_scale != 1 else {}
-    for variant, case in file.variants.items():
-        lines = [file.document.line(("job" if case.job else "manifest",))]
+    for variant, case in _variants(file, dialect, template).items():
+        lines = [file.document.line(("job" if case.job else "manifest" if case.manifest else "asWritten",))]
         lines += [file.document.line(("steps", position)) for position in range(len(case.steps))]
         case = scaled(case, time_scale)
         yield Plan(
             id=file.id, variant=variant, case=case, dialect=dialect, lines=lines, manifest=file.manifest, **optional
         )
+
+
+def _variants(file: CaseFile, dialect: Dialect, template: Template | None) -> dict[str, Case]:
+    """For a job as written, those that are about roles which it has, if any is."""
+    if not (template and file.case.as_written and (documents := Documents.among(template.objects, dialect))):
+        return file.variants
+    roles = {key: each for key, each in groups.of_file(dialect, documents, ()).items() if each.replicas}
+    fitting = {
+        name: case
+        for name, case in file.variants.items()
+        if all(groups.select(roles, n)[0] for n in case.named_roles())
+    }
+    return fitting or file.variants
 
 
 def scaled(case: Case, factor: float) -> Case:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from conformance.spec import podspec
+from conformance.spec import paths, podspec
 from conformance.spec.dialect import Dialect
 from conformance.spec.documents import Documents
-from conformance.spec.groups import Groups
+from conformance.spec.groups import Group, Groups
 from conformance.spec.model import Json
 
 Held = Collection[tuple[str, str]]  # the kinds and names of the objects that are created with the job
@@ -30,6 +30,8 @@ _SOURCES = {
 }
 _PORTABLE_VOLUMES = {"name", "emptyDir", "configMap", "secret", "downwardAPI", "projected"}
 _HIDE_THE_SHELL = ("PATH", "LD_PRELOAD")
+
+_UNREACHABLE = "node.kubernetes.io/unreachable"
 
 _STORAGE = ("PersistentVolumeClaim", "PersistentVolume", "StorageClass")
 _OTHER_WORKLOADS = ("Pod", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob")
@@ -62,6 +64,20 @@ def adapt(documents: Documents, dialect: Dialect, groups: Groups, held: Held) ->
         for name in dict.fromkeys(mounted):
             if name in removed_names - own:  # the operator would have added it, from a claim
                 spec.setdefault("volumes", []).append({"name": name, "emptyDir": {}})
+
+
+def lost_node_toleration(documents: Documents, group: Group) -> Json | None:
+    """The one that Kubernetes would go by, cut down to that taint so that it opens no other trial's node."""
+    # Where the pod templates are in a companion, the job itself may hold patches of them, which come first.
+    is_apart = paths.split_document(group.template)[0] != paths.JOB
+    patches = [each for key, each in _mappings(documents.job) if key == "tolerations"] if is_apart else []
+    for each in patches or [each for _, each in _mappings(documents.read(f"{group.template}.spec.tolerations"))]:
+        fits = each.get("key") == _UNREACHABLE and not each.get("value")
+        fits = fits or (each.get("operator") == "Exists" and each.get("key", "") in ("", _UNREACHABLE))
+        if fits and each.get("effect", "") in ("", "NoExecute"):
+            wait = {key: value for key, value in each.items() if key == "tolerationSeconds"}
+            return {"key": _UNREACHABLE, "operator": "Exists", "effect": "NoExecute", **wait}
+    return None
 
 
 def _adapt_pod(spec: Json, held: Held) -> None:

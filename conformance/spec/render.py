@@ -76,12 +76,12 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
     assert plan.users_job
     documents = plan.users_job.copy()
     others = [item for item in plan.users_objects if item not in plan.users_job.by_name.values()]
-    kept = [item for item in others if not plan.case.scripted or production.is_needed(item, bool(job))]
+    kept = [item for item in others if not plan.case.scripted or production.is_needed(item, bool(plan.template))]
     changes = [f"left out {item['kind']} {manifest.name_of(item)}" for item in others if item not in kept]
     for group in roles.values():
         if group.layout.default and not documents.read(group.template):
             documents.write({group.template: group.layout.default})
-            changes.append(f"{group.name}: added {group.template}, in place of the operator's own")
+            changes.append(f"{group.title}: added {group.template}, in place of the operator's own")
         template = documents.read(group.template)
         if not plan.case.scripted:
             changes += scripting.tag(template["spec"], group)
@@ -91,10 +91,13 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
     if plan.case.scripted:
         held = {(item["kind"], manifest.name_of(item)) for item in (*kept, *plan.applied)}
         production.adapt(documents, dialect, roles, held)
+    stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
     if job:
-        stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
         _make_room(documents, dialect, roles)
         _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
+    elif plan.case.as_written:
+        _keep_policies(documents, before, dialect, roles)
+        documents.write({"metadata.generateName": None, "metadata.name": f"{stem}-{serial}" if serial else stem})
     prepare(documents)
     supporting = [manifest.reusable(item, plan.case.scripted) for item in kept]
     for name, item in documents.by_name.items():
@@ -109,7 +112,7 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
 def _by_role(sentence: str, roles: Groups) -> str:
     for group in roles.values():
         if f" {group.template}.spec." in sentence:
-            return f"{group.name}: " + sentence.replace(f" {group.template}.spec.", " ", 1)
+            return f"{group.title}: " + sentence.replace(f" {group.template}.spec.", " ", 1)
     return sentence
 
 
@@ -123,6 +126,24 @@ def _make_room(documents: Documents, dialect: Dialect, roles: Groups) -> None:
             copies = {group.fill(group.layout.copies): 1} if group.layout.copies else {}
             documents.write(_replicas(documents, group, group.width) | copies)
     documents.write({"metadata.name": None, "metadata.generateName": None})
+
+
+def _keep_policies(documents: Documents, written: Documents, dialect: Dialect, roles: Groups) -> None:
+    """Only what would leave the job waiting for a queue goes, and what does not fit a shrunk role."""
+    held_back = [dialect.policy[name] for name in ("suspend", "managedBy") if name in dialect.policy]
+    for group in roles.values():
+        for path in group.fill(held_back):
+            if documents.read(path) not in (False, dialect.own_manager):
+                documents.write({path: None})
+        if toleration := production.lost_node_toleration(written, group):
+            documents.write({f"{group.template}.spec.tolerations": [toleration]})
+        if group.shrunk:
+            counts = _replicas(documents, group, group.width)
+            documents.write({path: n for path, n in counts.items() if documents.read(path) is not None} or counts)
+            documents.write(group.fill({group.layout.copies: group.copies} if group.layout.copies else {}))
+            documents.write(group.fill(dict.fromkeys(dialect.sized)))
+            limits = {path: documents.read(path) for path in group.fill(dialect.capped)}
+            documents.write({path: min(n, group.width) for path, n in limits.items() if isinstance(n, int)})
 
 
 def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Settings:
@@ -190,7 +211,7 @@ def _replicas(documents: Documents, group: Group, count: int | None) -> Settings
 def _basics(documents: Documents, dialect: Dialect, group: Group, role: Role) -> Settings:
     policy = role.restart_policy and (dialect.restart_policies[role.restart_policy].value or role.restart_policy)
     return _replicas(documents, group, role.replicas) | {
-        group.fill(group.layout.restart_policy) or f"{group.template}.spec.restartPolicy": policy,
+        group.restart_policy: policy,
         f"{group.template}.spec.terminationGracePeriodSeconds": role.grace_period,
     }
 

@@ -23,7 +23,7 @@ class Scripting:
         changes, spec = [], template["spec"]
         for key, value in group.layout.annotations.items():
             paths.write(template, f'metadata.annotations["{key}"]', value)
-            changes.append(f"{group.name}: added the annotation {key}, so that the workload's command is kept")
+            changes.append(f"{group.title}: added the annotation {key}, so that the workload's command is kept")
         for container in podspec.containers(spec):
             name, own = container["name"], [key for key in ("command", *_OF_THE_PROGRAM) if key in container]
             replaced = ", ".join([f"image {container.get('image')}", *own, *container.keys() & {"securityContext"}])
@@ -32,17 +32,17 @@ class Scripting:
             else:
                 self._replace(container, self._idle_script(spec, container))
             which = "main container" if is_main else "container"
-            changes.append(f"{group.name}: {which} '{name}' runs the scripted workload in place of its {replaced}")
+            changes.append(f"{group.title}: {which} '{name}' runs the scripted workload in place of its {replaced}")
         tag(spec, group)
         if role.init:
             init = workload.container(workload.INIT_CONTAINER, self.image, [*role.init], role.on_term)
             spec.setdefault("initContainers", []).append(init)
-            changes.append(f"{group.name}: added the init container '{workload.INIT_CONTAINER}'")
+            changes.append(f"{group.title}: added the init container '{workload.INIT_CONTAINER}'")
         spec.setdefault("volumes", []).append(workload.volume())
         # Of the user's, only these cannot stop the workload or its pod from starting.
         kept = {key: value for key, value in spec.get("securityContext", {}).items() if "Group" in key}
         spec["securityContext"] = kept | workload.pod_security(self.user)
-        changes.append(f"{group.name}: added the workload's volume and variables, and set its security context")
+        changes.append(f"{group.title}: added the workload's volume and variables, and set its security context")
         return changes
 
     def script_additions(self, spec: Json, role: Role) -> None:
@@ -72,4 +72,4 @@ def tag(spec: Json, group: Group) -> list[str]:
     for container in spec["containers"]:
         if container["name"] == group.container:
             container.setdefault("env", []).append({"name": workload.ROLE, "value": group.key})
-    return [f"{group.name}: added the variable {workload.ROLE} to container '{group.container}'"]
+    return [f"{group.title}: added the variable {workload.ROLE} to container '{group.container}'"]

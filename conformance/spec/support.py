@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import get_args
 
-from conformance.spec import groups, podspec
-from conformance.spec.conditions import Condition
+from conformance.spec import groups, podspec, policies
+from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.dialect import Dialect, UsualFeature
 from conformance.spec.expressions import variables
 from conformance.spec.job import LEADER, WORKER, Job, PodChanges, Policy
@@ -32,6 +32,8 @@ def unsupported(plan: Plan) -> str | None:
     case, dialect = plan.case, plan.dialect
     if case.dialects and dialect.name not in case.dialects:
         return f"the case is about {', '.join(case.dialects)} only"
+    if case.as_written and not plan.template:
+        return "the case is about a job file as written; give one with --template"
     if case.manifest and plan.users_job is None:
         return f"{case.manifest} has no {dialect.kind} of {dialect.api_version}"
     for changes in case.changes():
@@ -72,7 +74,7 @@ def _missing(plan: Plan) -> Iterator[str]:
         yield from _missing_for_job(dialect, job, roles[alias]) if job else ()
     for alias, pods in case.pods():
         if not groups.select(roles[alias], pods)[0]:
-            yield f"{pods.split('-')[0]} role" + ("" if jobs[alias] else f" in {case.manifest}")
+            yield f"{pods.split('-')[0]} role" + ("" if jobs[alias] else f" in {plan.users_file}")
     for step in plan.steps:
         yield from step.action.lacks(plan) if step.action else ()
     for alias, condition in case.conditions():
@@ -123,6 +125,10 @@ def missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
 def _beyond_the_template(plan: Plan) -> Iterator[str]:
     if plan.case.exact_job:
         yield f"the case is about a job of exactly its own shape, and so not about {plan.template_name}"
+    for timer, longest in plan.case.as_written.waits_out.items() if plan.case.as_written else ():
+        for path, seconds in policies.timers(plan, timer, plan.described(MAIN)):
+            if seconds > longest * plan.time_scale:
+                yield f"{path} is {seconds}, which is too long to wait for, so what follows it was not seen"
     for alias, job in plan.case.jobs().items():
         roles = plan.groups(alias)
         for key in (LEADER, *plan.dialect.base_roles) if plan.dialect.base_roles else ():

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from conformance.errors import ExitCode
 from conformance.judge.results import LEVELS, Level, Result, Run
+from conformance.report import your_job
 from conformance.report.causes import cause_of
 from conformance.report.compare import Change, Comparison, Pair
 from conformance.report.gate import FAILING, gate
@@ -135,7 +136,8 @@ def _findings(pairs: list[tuple[str, Pair]]) -> list[Finding]:
     for report, pair in sorted(pairs, key=lambda each: (LEVELS.index(each[1].latest.level), each[1].latest.case)):
         result = pair.latest
         lacking = next((each for each in (pair.head, pair.base) if each and each.verdict != "pass"), None)
-        detail = (lacking.seen or lacking.message) if lacking else ""
-        finding = Finding(result.title or result.case, detail, [], report if pair.head else "before")
+        detail = (your_job.facts(lacking)["outcome"] or lacking.seen or lacking.message) if lacking else ""
+        title = your_job.with_caveat(result.title or result.case, result)
+        finding = Finding(title, detail, [], report if pair.head else "before")
         found.setdefault((result.case, result.verdict), finding).results.append(result)
     return list(found.values())

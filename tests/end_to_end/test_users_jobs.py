@@ -89,9 +89,19 @@ def test_a_template_from_production_gets_the_catalogues_verdicts(conformance):
     done = conformance.run("--template", JOBS / "job.yaml", "--baseline", "kubernetes-job")
     known = yaml.safe_load((bundled.BASELINES / "kubernetes-job.yaml").read_text())["known"]
     red = {case for case, verdict in done.verdicts.items() if verdict not in ("pass", "unsupported")}
-    assert (done.code, red) == (0, {each["case"] for each in known}), done.text
+    # Its TTL of 0 takes the log along, which a baseline with no your-job/ result does not count.
+    assert (done.code, red) == (0, {"your-job/logs-kept", *(each["case"] for each in known)}), done.text
     assert list(done.verdicts.values()).count("pass") > 75
     assert "nvidia.com/gpu" in " ".join(done.results["success/single-replica"]["trials"][0]["changes"])
+
+
+def test_one_preemption_ends_a_job_with_no_retries_and_the_field_is_named(conformance):
+    cases = "--case", "your-job/pod-preempted", "--case", "memory/oom-is-retried"
+    done = conformance.run("--template", JOBS / "no-retries.yaml", *cases)
+    assert (done.code, done.verdicts) == (1, {"your-job/pod-preempted": "fail", "memory/oom-is-retried": "pass"})
+    for text in (done.text, conformance("judge", conformance.out).text):
+        assert text.index("One preemption ends the job") < text.index("spec.backoffLimit is 0") < text.index("┌ job")
+        assert "memory/oom-is-retried  overrides the file's restartPolicy, backoffLimit" in text
 
 
 def test_a_sidecar_that_keeps_the_job_alive_is_a_red_cell_that_names_it(conformance):

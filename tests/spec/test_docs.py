@@ -6,6 +6,7 @@ import pytest
 
 from conformance import bundled
 from conformance.spec.actions import is_shipped
+from conformance.spec.as_written import AsWritten, Outcome
 from conformance.spec.case import Case, load_case
 from conformance.spec.conditions import Condition
 from conformance.spec.dialect import Dialect
@@ -21,10 +22,11 @@ def test_the_first_example_is_a_valid_case(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "models"), [("cases", (Case, Condition, Policy, Role, Step)), ("dialects", (Dialect,))]
+    ("pages", "models"),
+    [(["cases", "your-job"], (Case, Condition, Policy, Role, Step, AsWritten, Outcome)), (["dialects"], (Dialect,))],
 )
-def test_every_key_is_documented(page, models):
-    words = set(re.findall(r"\w+", (ROOT / f"docs/{page}.md").read_text()))
+def test_every_key_is_documented(pages, models):
+    words = {word for page in pages for word in re.findall(r"\w+", (ROOT / f"docs/{page}.md").read_text())}
     keys = {field.alias for model in models for field in model.model_fields.values()}
     keys |= {verb for model in models for verb, action in model.other_keys().items() if is_shipped(action)}
     assert keys - words <= {"format"}

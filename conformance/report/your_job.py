@@ -1,0 +1,108 @@
+"""The words about a user's job file: what happens to it as written, and which of its policies a result overrode."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from conformance.judge.results import Override, Result, Trial, is_about_your_job
+from conformance.report.gate import FAILING, Gate, Standing, verdict_counts
+
+_LONGEST_VALUE = 160
+_WORST_FIRST = ("fail", "flaky", "error", "pass", "unsupported")
+CATALOGUE = (
+    "The catalogue tests the operator, under policies of each case's own. "
+    "A result that overrides those of the job file is no promise about that file."
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    """One outcome of a result, for all the roles that had it."""
+
+    text: str
+    fields: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    notes: list[str]
+    results: list[Result]
+
+    @property
+    def totals(self) -> str:
+        return ", ".join(verdict_counts(self.results))
+
+
+def section(gate: Gate) -> Section | None:
+    results = [each for each in gate.run.results if is_about_your_job(each.case)]
+    if not results:
+        return None
+    results.sort(key=lambda each: (_WORST_FIRST.index(each.verdict), each.case))
+    notes = ["Its policies are the file's; a script stands in for its program."]
+    notes += filter(None, [shrunk(trial for each in results for trial in each.trials)])
+    if overrides := list({each.path: each for result in results for each in result.overrides}.values()):
+        notes.append(f"Not as written, so that it can run here: {_changes(overrides)}.")
+    if any(gate.standing(each) is Standing.UNGATED for each in results):
+        notes.append(
+            f"The baseline has none of these results, so they do not count. To add them: {gate.update_command}"
+        )
+    return Section(f"What happens to {gate.run.environment.template or 'your job'} as written", notes, results)
+
+
+def lines(result: Result) -> list[Line]:
+    roles: dict[Line, dict[str, None]] = {}
+    for trial in result.trials:
+        role = trial.outcome.role if trial.outcome else trial.variant if len(result.trials) > 1 else ""
+        roles.setdefault(_line(trial), {})[role] = None
+    named = [(", ".join(filter(None, names)), line) for line, names in roles.items()]
+    return [Line(f"[{who}] {line.text}" if who else line.text, line.fields) for who, line in named]
+
+
+def _line(trial: Trial) -> Line:
+    if not (outcome := trial.outcome):
+        return Line(trial.message, "")
+    fields = sorted(outcome.decided_by, key=lambda each: each.value is None)
+    text = "; ".join(f"{each.path} is {_value(each.value)}" for each in fields)
+    if trial.verdict in FAILING:
+        text = f"Decided by: {text}" if text else "No field of the file is known to change this."
+    return Line(outcome.text, text)
+
+
+def shrunk(trials: Iterable[Trial]) -> str:
+    sizes = dict.fromkeys(f"{each.role} from {each.written} pods to {each.ran}" for t in trials for each in t.shrunk)
+    return f"Shrunk for the test: {', '.join(sizes)}." if sizes else ""
+
+
+def facts(result: Result) -> dict[str, str]:
+    told = lines(result) if any(trial.outcome for trial in result.trials) else []
+    promise = "" if is_about_your_job(result.case) else ". So this is no promise about the job file."
+    return {
+        "outcome": "\n".join(text for line in told for text in (line.text, line.fields) if text),
+        "size": shrunk(result.trials),
+        "overrides": _changes(result.overrides) + promise if result.overrides else "",
+    }
+
+
+def caveat(*results: Result) -> str:
+    """For the line on which a result is named. Empty if it ran with the file's policies."""
+    names = dict.fromkeys(re.split(r"[.:]", each.path)[-1] for result in results for each in result.overrides)
+    return f"overrides the file's {', '.join(names)}" if names else ""
+
+
+def with_caveat(text: str, *results: Result) -> str:
+    return f"{text} ({words})" if (words := caveat(*results)) else text
+
+
+def _changes(overrides: Sequence[Override]) -> str:
+    return "; ".join(
+        f"{each.path} was {'taken out' if each.ran is None else _value(each.ran)} (the file: {_value(each.written)})"
+        for each in overrides
+    )
+
+
+def _value(value: Any) -> str:
+    text = "not set" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
