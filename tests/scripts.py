@@ -50,6 +50,7 @@ class Script:
 
     def pod(self, phase, uid="p1", role="leader", index=None, restarts=0, owner="job", script="wait", **metadata):
         env = [{"name": "CONFORMANCE_ROLE", "value": role}, {"name": "CONFORMANCE_SCRIPT", "value": script}]
+        env += [{"name": "CONFORMANCE_ON_TERM", "value": metadata.pop("on_term", "143")}]
         if index is not None:
             metadata["labels"] = {"training.kubeflow.org/replica-index": str(index)}
         return self.object(
