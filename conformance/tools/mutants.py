@@ -7,7 +7,7 @@ import argparse
 import json
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,6 +63,7 @@ class Evidence:
     red: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     green: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     surprises: list[str] = field(default_factory=list)
+    verdicts: Counter[str] = field(default_factory=Counter)  # of the cases that ran with no defect, and with theirs
     stale: list[Path] = field(default_factory=list)
 
 
@@ -132,6 +133,7 @@ def add_runs(
 
 def add_green(evidence: Evidence, results: Results) -> None:
     for (case, dialect), result in results.items():
+        evidence.verdicts[f"{result.verdict} with no defect"] += 1
         if result.verdict == "pass":
             evidence.green[case].append(f"reference [{dialect}]")
         else:
@@ -142,7 +144,9 @@ def add_red(evidence: Evidence, name: str, mutant: Mutant, results: Results) -> 
     for target, case in mutant.shown_by.items():
         result = results[case, mutant.dialect]
         broken = any(target in trial.broken for trial in result.trials)
-        if broken if target in INVARIANTS else result.verdict == "fail":
+        verdict = result.verdict if target not in INVARIANTS else "fail" if broken else "pass"
+        evidence.verdicts[f"{verdict} with a defect"] += 1
+        if verdict == "fail":
             evidence.red[target].append(f"{name} [{mutant.dialect}]")
         else:
             evidence.surprises.append(f"{name} did not turn {target} red: {case} is {result.verdict}: {result.message}")
@@ -179,6 +183,7 @@ def report(evidence: Evidence, targets: Sequence[str]) -> ExitCode:
     notes = [f"Stale, as its case has changed or gone: {path}" for path in evidence.stale]
     notes += [f"Unexpected: {each}" for each in evidence.surprises]
     notes += [f"Not shown both red and green: {target}" for target in lacking]
+    notes += [", ".join(f"{number} {what}" for what, number in evidence.verdicts.items())] if evidence.verdicts else []
     print("", *notes, f"{len(targets) - len(lacking)} of {len(targets)} shown both red and green.", sep="\n")
     return ExitCode.FAILED if lacking or evidence.surprises else ExitCode.OK
 
