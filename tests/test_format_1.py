@@ -1,12 +1,15 @@
 """Files of commit 9a9e8b9: its cases, dialects, operator files and baselines, and a run of its whole catalogue."""
 
+import json
 import tarfile
 from pathlib import Path
 
 import pytest
+from scripts import Script
 
 from conformance import api
 from conformance.cli.linting import lint_files
+from conformance.judge.redacted import replay
 from conformance.judge.referee import judge_file
 from conformance.report.choice import choose
 from conformance.report.rejudge import rejudge
@@ -49,3 +52,9 @@ def test_its_run_gives_a_reproduction(released, tmp_path):
 @pytest.mark.parametrize(("release", "verdict"), [("volcano-v1.13.0", "fail"), ("volcano-v1.15.1", "pass")])
 def test_a_timeline_of_a_case_that_has_changed_since_keeps_its_verdict(release, verdict):
     assert judge_file(STORED / "timelines" / release / "volcano-job.jsonl.gz")[1].verdict == verdict
+
+
+def test_a_timeline_opens_though_its_case_has_a_function_that_lint_now_refuses():
+    script = Script("{never: {cel: \"job.kind.startsWith('a')\"}, for: 1s}").at(1).close(1).add("end")
+    entries = json.loads(json.dumps(script.entries).replace("startsWith", "beginsWith"))
+    assert replay(entries).verdict == "error"

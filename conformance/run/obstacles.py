@@ -85,7 +85,7 @@ def _scheduler_says(pod: Pod) -> str:
 
 def _awaits_node(state: Json) -> bool:
     reason = state.get("waiting", {}).get("reason")
-    return reason in (*_NODE_IS_BUSY, "CreateContainerConfigError") or "terminated" in state
+    return reason in (*_NODE_IS_BUSY, *NO_IMAGE, "CreateContainerConfigError") or "terminated" in state
 
 
 class Obstacles:

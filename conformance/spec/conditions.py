@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, ValidationInfo, model_validator
 
 from conformance.spec import expressions
 from conformance.spec.job import AnyRoleName, RestartPolicy
-from conformance.spec.model import Model, as_list
+from conformance.spec.model import RECORDED, Model, as_list
 
 ReportedState = Literal["Running", "Restarting", "Suspended", "Succeeded", "Failed"]
 JobState = Literal[ReportedState, "Finished", "Unfinished", "Deleted", "Rejected"]
@@ -53,8 +53,15 @@ Phases = Annotated[list[Phase], Field(min_length=1), BeforeValidator(as_list, li
 TIME_VARIABLES = ("startTime", "completionTime", "firstStartTime", "firstCompletionTime")
 JOB_VARIABLES = (*expressions.JOB_VARIABLES, "states", "conditions", *TIME_VARIABLES)
 POD_VARIABLES = (*expressions.POD_VARIABLES, *JOB_VARIABLES, "group")
-JobExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, JOB_VARIABLES))]
-ItemExpression = Annotated[str, AfterValidator(lambda text: expressions.checked(text, (*POD_VARIABLES, "object")))]
+
+
+def _checked(known: tuple[str, ...], source: str, info: ValidationInfo) -> str:
+    """A timeline opens whatever its case said. An expression that has no value there gives `error`."""
+    return source if info.context == RECORDED else expressions.checked(source, known)
+
+
+JobExpression = Annotated[str, AfterValidator(lambda text, info: _checked(JOB_VARIABLES, text, info))]
+ItemExpression = Annotated[str, AfterValidator(lambda text, info: _checked((*POD_VARIABLES, "object"), text, info))]
 
 POD_FILTERS = ("phase", "log", "labels", "env", "restart_policy", "selected_by", "where")
 
@@ -112,14 +119,14 @@ class Condition(Model):
     not_: "Condition | None" = Field(None, alias="not")
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _coherent(self, info: ValidationInfo) -> Self:
         named = {name for name in self.model_fields_set if getattr(self, name) not in (None, {}, [])}
         if not named - {"of"}:
             raise ValueError("the condition is empty; name a job state or a pod, as in {job: Succeeded}")
         if not self.object and (stray := named & {"name", "api_version"}):
             raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'object' beside it")
         if self.where and (self.pod or self.object):
-            expressions.checked(self.where, POD_VARIABLES if self.pod else (*JOB_VARIABLES, "object"))
+            _checked(POD_VARIABLES if self.pod else (*JOB_VARIABLES, "object"), self.where, info)
         if not self.pod and (stray := named & {*POD_FILTERS, "created", "attempts"} - {self.object and "where"}):
             raise ValueError(f"'{type(self).model_fields[min(stray)].alias}' needs 'pod' beside it, as in pod: leader")
         if self.refusal and not (self.patch or self.refused_by or "Rejected" in (self.job or [])):

@@ -1,6 +1,5 @@
 import ssl
 import stat
-from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -87,10 +86,10 @@ def add_kind_unknown_to_the_collector(stage, group, kind):
 
 def test_a_canary_tells_whether_the_collector_watches_its_kind(stage):
     add_kind_unknown_to_the_collector(stage, "kubeflow.org", "PyTorchJob")
-    with closing(Canary(stage.api, load_dialect("pytorchjob"), stage.namespace, "busybox", None, USUAL)) as canary:
-        assert not canary.is_collected(1)
-        local.restart(stage.cluster, local.CONTROLLERS)
-        assert canary.is_collected(60)
+    canary = Canary(stage.api, load_dialect("pytorchjob"), stage.namespace, "busybox", None, USUAL)
+    assert not canary.is_collected(1)
+    local.restart(stage.cluster, local.CONTROLLERS)
+    assert canary.is_collected(60)
 
 
 def test_deleting_an_object_of_a_new_kind_cascades(stage):

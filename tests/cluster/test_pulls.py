@@ -73,8 +73,7 @@ def obstacles_at_each_look(reasons, job=None, phase="Pending"):
     return sorts
 
 
-def test_a_trial_waits_for_another_pull_while_its_clock_stands_still(monkeypatch):
-    monkeypatch.setattr(obstacles, "_awaits_node", lambda _: True)
+def test_a_trial_waits_for_another_pull_while_its_clock_stands_still():
     assert obstacles_at_each_look([*TWO_FAILURES, "ErrImagePull"]) == [[]] * len(TWO_FAILURES) + [["image"]]
 
 
@@ -82,7 +81,6 @@ def test_a_trial_does_not_wait_on_the_operators_time():
     assert obstacles_at_each_look(["ErrImagePull"], phase="Running") == [["image"]]
 
 
-def test_a_case_that_names_its_own_image_is_told_at_once(monkeypatch):
-    monkeypatch.setattr(obstacles, "_awaits_node", lambda _: True)
+def test_a_case_that_names_its_own_image_is_told_at_once():
     job = {"roles": {"leader": {"container": {"image": "no-such-image"}}}}
     assert obstacles_at_each_look(["ErrImagePull"], job) == [["image"]]
