@@ -91,7 +91,8 @@ class Witness:
         holder = dialect.states["Failed"].path.rpartition(".")[0]
         reason, message = (str(paths.read(job.raw, f"{holder}.{key}") or "") for key in ("reason", "message"))
         assert self._plan.users_job
-        # Each trial's copy has a name of its own, which the user has never seen.
+        # Each trial's copy has a name and a namespace of its own, which the user has never seen.
+        message = message.replace(f"{job.raw['metadata']['namespace']}/", "")
         message = message.replace(job.name, manifest.name_of(self._plan.users_job.job))
         return f"{message} ({reason})" if message and reason else message or reason
 

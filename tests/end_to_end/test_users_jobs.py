@@ -96,12 +96,15 @@ def test_a_template_from_production_gets_the_catalogues_verdicts(conformance):
 
 
 def test_one_preemption_ends_a_job_with_no_retries_and_the_field_is_named(conformance):
-    cases = "--case", "your-job/pod-preempted", "--case", "memory/oom-is-retried"
+    cases = "--case", "your-job/pod-preempted", "--case", "exit-code/permanent-code-fails-job"
     done = conformance.run("--template", JOBS / "no-retries.yaml", *cases)
-    assert (done.code, done.verdicts) == (1, {"your-job/pod-preempted": "fail", "memory/oom-is-retried": "pass"})
+    assert (done.code, done.verdicts) == (
+        1,
+        {"your-job/pod-preempted": "fail", "exit-code/permanent-code-fails-job": "pass"},
+    )
     for text in (done.text, conformance("judge", conformance.out).text):
         assert text.index("One preemption ends the job") < text.index("spec.backoffLimit is 0") < text.index("┌ job")
-        assert "memory/oom-is-retried  overrides the file's restartPolicy, backoffLimit" in text
+        assert "exit-code/permanent-code-fails-job  overrides the file's backoffLimit" in text
 
 
 def test_a_sidecar_that_keeps_the_job_alive_is_a_red_cell_that_names_it(conformance):
