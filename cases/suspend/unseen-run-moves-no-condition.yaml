@@ -1,7 +1,7 @@
 title: A resumed job that ends before the operator has seen it run keeps the time at which it stopped running
 level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L124
-needs: kubeflow
+dialects: [xgboostjob, paddlejob, jaxjob]
 job:
   roles:
     leader:

@@ -14,4 +14,9 @@ def with_earlier(last: Trial, earlier: Sequence[Trial]) -> Trial:
             when = "in a first attempt" if attempt.too_slow else "before the operator died"
             broken.setdefault(invariant, f"{what} ({when}; the timeline is in {ATTEMPT}{number}/)")
     exercised = sorted({*last.exercised, *broken}) if broken else last.exercised
-    return last.model_copy(update={"broken": broken | last.broken, "exercised": exercised})
+    signatures = {
+        invariant: sorted({each for trial in (*earlier, last) for each in trial.signatures.get(invariant, ())})
+        for invariant in broken
+    }
+    found = {"broken": broken | last.broken, "signatures": last.signatures | signatures, "exercised": exercised}
+    return last.model_copy(update=found)

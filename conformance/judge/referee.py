@@ -215,6 +215,8 @@ class Referee:
             self._window.feed(entry)
         if breach := breach or self._window.breach(self.observed.now, complete_until):
             what = f"after {span(breach.t - self.step_start)}, {breach.seen}"
+            if self._timers.has_restarted(self.step_start + self.step.window / self.plan.slowed, breach.t):
+                return self._decide("error", f"too slow to tell, as a container has restarted since; {what}", breach.t)
             self._late_breach = breach.t if breach.t - self.step_start >= self.step.window else None
             self._decide("error" if self.step.given else "fail", what, breach.t)
 
@@ -303,7 +305,8 @@ class Referee:
             trial.message += f" ({'; '.join(notes)})"
             trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
         findings = self.findings()
-        trial.broken, trial.exercised = findings.broken, sorted(findings.exercised)
+        trial.broken, trial.signatures = findings.broken, findings.signatures
+        trial.exercised = sorted(findings.exercised)
         return self._witness.told(trial)
 
     def findings(self) -> Findings:

@@ -116,6 +116,8 @@ class Trial(_Judged):
     api_calls: dict[str, int] = {}
     broken: dict[str, str] = {}
     """The invariants that this timeline broke, with what was seen."""
+    signatures: dict[str, list[str]] = {}
+    """For each of those, every sort of breach, in words that are the same in any case."""
     exercised: list[str] = []
     """The invariants that this timeline could have broken."""
     changes: list[str] = []

@@ -17,6 +17,7 @@ class Timers:
         self._began: dict[tuple[str, str], tuple[object, float]] = {}  # by job and the state that its timer leads to
         self._wakers: list[tuple[float, float | None, str]] = []  # when; when the pod began to terminate; what
         self._job_changed_at = -1.0  # by the case
+        self._restarts: dict[tuple[str, int], float] = {}  # when each pod first had each number of them
 
     def note(self, entry: Entry) -> None:
         observed = self._observed
@@ -27,6 +28,7 @@ class Timers:
             self._wakers.append((entry["t"], None, "the operator was started"))
         elif entry["type"] == "object" and isinstance(pod := observed.objects[entry["object"]["metadata"]["uid"]], Pod):
             self._wakers.append((entry["t"], pod.removed_at, f"{pod.label} changed"))
+            self._restarts.setdefault((pod.uid, pod.restarts), entry["t"])
         if entry["type"] in ("object", "submitted"):
             for alias in observed.uids:
                 self._note_job(alias)
@@ -59,6 +61,10 @@ class Timers:
                     if at + lag >= due and (removed_at is None or removed_at < due):
                         return f"{what} as the {span(seconds)} timer ran out, which wakes an operator that has lost it"
         return None
+
+    def has_restarted(self, since: float, until: float) -> bool:
+        """Has the node started a container again in this time? Its back-off is a timer that nothing can stretch."""
+        return any(number and since <= at <= until for (_, number), at in self._restarts.items())
 
     def outrun(self, lag: float, passed: bool) -> str | None:
         """Why the operator was too far behind for the case's timers, if it was."""

@@ -35,6 +35,8 @@ class KnownFailure(Entry):
     """The step that fails. A failure at another step fails the gate; without this key, any step is accepted."""
     exposed_by: list[str] | None = None
     """For an invariant, the cases that break it. Another one fails the gate; without this key, any is accepted."""
+    signatures: list[str] | None = None
+    """For an invariant, the sorts of breach that are known. Those are accepted in any case, and no other in any."""
     flaky: bool = False
     """A race inside the operator: `pass`, `fail` and `flaky` are all accepted."""
     reason: str | None = None

@@ -85,7 +85,15 @@ def _amend(judged: Gate, entry: CommentedMap, result: Result) -> bool:
         entry["step"] = result.step
     if turned_flaky:
         entry.insert(2, "flaky", True)
-    return _pin(judged, entry, result) or moved or turned_flaky
+    return _pin(judged, entry, result) | _add_signatures(entry, result) or moved or turned_flaky
+
+
+def _add_signatures(entry: CommentedMap, result: Result) -> bool:
+    found = {each for trial in result.trials for each in trial.signatures.get(result.case, ())}
+    if entry.get("signatures") is None or found <= set(entry["signatures"]):
+        return False
+    entry["signatures"] = sorted({*found, *entry["signatures"]})
+    return True
 
 
 def _pin(judged: Gate, entry: CommentedMap, result: Result) -> bool:
@@ -127,7 +135,7 @@ def _update_passing(judged: Gate, passing: CommentedMap) -> None:
         # An invariant is never `unsupported`, so a record of its passes would guard nothing.
         if result.verdict == "pass" and not result.case.startswith(INVARIANT_PREFIX):
             wanted.setdefault(result.case, set()).add(result.dialect)
-        elif result.verdict in (*FAILING, "unsupported"):
+        elif result.verdict in (*FAILING, "unsupported") and not _only_met_a_race(judged, result):
             wanted.get(result.case, set()).discard(result.dialect)
     for case in [case for case in passing if not wanted.get(case)]:
         del passing[case]
@@ -139,6 +147,10 @@ def _update_passing(judged: Gate, passing: CommentedMap) -> None:
                 passing[case] = listed
             else:
                 passing.insert(sum(other < case for other in passing), case, listed)
+
+
+def _only_met_a_race(judged: Gate, result: Result) -> bool:
+    return judged.standing(result) is Standing.KNOWN and not judged.entry(result)
 
 
 def _restore_comments(before: str, after: str) -> str:

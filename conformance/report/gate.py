@@ -99,6 +99,8 @@ class Gate:
             return Standing.LOST_SUPPORT if self.is_recorded(result.case, result.dialect) else Standing.UNSUPPORTED
         if result.verdict == "pass":
             return Standing.FIXED if entry and not entry.flaky and self.is_conclusive(result) else Standing.OK
+        if entry is None and self._is_struck_by_a_race(result):
+            return Standing.KNOWN
         if entry is None:
             return Standing.UNSEEN if self._is_unseen(result) else Standing.NEW_FAILURE
         if self.newly_exposing(result):
@@ -109,11 +111,32 @@ class Gate:
         return Standing.KNOWN if _steps(result.step) == pinned - _untested(result, pinned) else Standing.CHANGED_STEP
 
     def newly_exposing(self, result: Result) -> list[str]:
-        """The cases that break a known-broken invariant and are not pinned, unless they held it when run again."""
-        if not (entry := self.entry(result)) or entry.exposed_by is None:
+        """The cases that break a known-broken invariant in a way that its entry does not cover."""
+        if not (entry := self.entry(result)):
             return []
-        unpinned = [case for case in result.exposed_by if case not in entry.exposed_by and not self._is_ungated(case)]
-        return [case for case in unpinned if not self.is_a_race(result, case)]
+        return [case for case in result.exposed_by if not (self._is_ungated(case) or self._knows(entry, result, case))]
+
+    def _knows(self, entry: KnownFailure, invariant: Result, case: str) -> bool:
+        result = self._results.get((case, invariant.dialect))
+        found = {each for trial in (result.trials if result else ()) for each in trial.signatures.get(entry.case, ())}
+        if entry.signatures is not None:  # results of an earlier release have none
+            return found <= set(entry.signatures) if found else case in (entry.exposed_by or ())
+        return entry.exposed_by is None or case in entry.exposed_by or self.is_a_race(invariant, case)
+
+    def race_behind(self, result: Result) -> KnownFailure | None:
+        """The known race that struck in every trial in which this case failed."""
+        failed = [each for each in result.trials if each.verdict == "fail"]
+        for entry in self._entries.values() if failed and not result.exposed_by else ():
+            known = set(entry.signatures or ()) if entry.flaky and entry.dialect == result.dialect else set()
+            if all(known.intersection(each.signatures.get(entry.case, ())) for each in failed):
+                return entry
+        return None
+
+    def _is_struck_by_a_race(self, result: Result) -> bool:
+        """A regression may leave the same trace as a known race, but it does so every time."""
+        failed = {each.variant for each in result.trials if each.verdict == "fail"}
+        passed = {each.variant for each in (*result.trials, *result.rechecks) if each.verdict == "pass"}
+        return bool(self.race_behind(result)) and failed <= passed and not _unjudged(result)
 
     def is_a_race(self, invariant: Result, case: str) -> bool:
         """Has each set of the case's parameter values that broke the invariant also run without breaking it?"""
@@ -241,7 +264,8 @@ class Gate:
         entry, notes = self.entry(result), []
         if entry and (cases := self.newly_exposing(result)):
             known = ", ".join(entry.exposed_by or []) or "no case"
-            notes.append(f"Known to be broken by {known}, but now by {', '.join(cases)}.")
+            ways = f"Known to be broken only in other ways than it is by {', '.join(cases)}."
+            notes.append(ways if entry.signatures else f"Known to be broken by {known}, but now by {', '.join(cases)}.")
         if self.standing(result) is Standing.UNGATED:
             return "The baseline has no your-job/ result, so this does not count."
         match self.standing_at_any_level(result):
@@ -268,6 +292,8 @@ class Gate:
                 notes.append(f"The baseline has this {'failing' if entry else 'passing'}, and now it cannot run.")
             case Standing.ERROR if result.verdict != "error":
                 notes.append(f"A known failure, but another trial could not be judged: {_unjudged(result)[0].message}")
+            case Standing.KNOWN if not entry and (race := self.race_behind(result)):
+                notes.append(f"The known race of {race.case} struck here; the case passed when it ran again.")
             case Standing.KNOWN if entry and entry.reason:
                 notes.append(f"Known failure: {entry.reason}")
         if self.standing(result) is Standing.BELOW_LEVEL:

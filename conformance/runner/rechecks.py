@@ -47,6 +47,15 @@ class Rechecks:
         ]
         self._run_again(exposing[:_MOST_EXPOSING], "a new way to break an invariant")
 
+    def failures_beside_a_known_race(self) -> None:
+        struck = [
+            key_of(result.case, result.dialect, trial.variant)
+            for result in self._gate.to_explain
+            for trial in (result.trials if self._gate.race_behind(result) else ())
+            if trial.verdict == "fail"
+        ]
+        self._run_again(struck[:_MOST_EXPOSING], "a new failure")
+
     def against(self, snapshot: Snapshot) -> SnapshotCheck:
         samples = self._samples(self._results.values())
         for _ in range(_ROUNDS):

@@ -121,6 +121,7 @@ class Service:
             requests = [each for cell in self._chosen or () for each in self._requests[cell] if each.repeat == 1]
             rechecks = Rechecks(self._suite, self.session, requests, results, self._live.say)
             rechecks.new_ways_to_break_invariants()
+            rechecks.failures_beside_a_known_race()
             try:
                 self.snapshot = rechecks.against(self._suite.snapshot) if self._suite.snapshot else None
             except InputError as error:  # the verdicts are still wanted
@@ -146,7 +147,8 @@ class Service:
     def _show(self, request: TrialRequest, _: Trial) -> None:
         if not request.feed and all(each.outcome.done() for each in self._requests[request.cell]):
             self._live.finished(result := self._result(request.cell))
-            self._failures += result.verdict in ("fail", "flaky") and self._standing(result).unexpected
+            is_new = self._standing(result).unexpected and not self._gate(result).race_behind(result)
+            self._failures += result.verdict in ("fail", "flaky") and is_new
             if self._failures == self.most_failures > 0 and not self._scheduler.cancelled:
                 self._scheduler.cancel("pytest's --maxfail was reached")
             if self._suite.settings.fail_fast and (self._failures or self._breaks_a_sound_invariant(result)):

@@ -53,10 +53,10 @@ class Plan(Model):
 
     def foresees_refusal(self, step: Step) -> bool:
         """Does a condition allow for the API server refusing this step?"""
-        return any(
-            "Rejected" in (each.job or []) if step.effects.submits else each.patch and step.effects.is_update
-            for _, each in self.case.conditions()
-        )
+        effects, conditions = step.effects, list(self.case.conditions())
+        if effects.submits:
+            return any(of == effects.job and "Rejected" in (each.job or []) for of, each in conditions)
+        return effects.is_update and any(each.patch for _, each in conditions)
 
     def line(self, step: int) -> int:
         return self.lines[step - len(self.steps)]

@@ -99,7 +99,7 @@ class Shell:
         for key, what in (("cel", "CEL"), ("where", "CEL"), ("check", "Python"), ("fault", "an API fault")):
             if getattr(condition, key):
                 raise NeedsHarnessError(what)
-        if condition.refused_by:
+        if condition.refused_by or condition.refusal:
             raise NeedsHarnessError("the words of a refusal")
         dialect = self.plan.dialect
         if condition.job:

@@ -49,6 +49,7 @@ def _baseline(matrix: Matrix, run: Run, with_passes: bool) -> str:
             entry: Json = {"case": result.case, "dialect": result.dialect}
             entry |= {"flaky": True} if cause.racy else {} if cause.any_step else {"step": result.step}
             entry |= {"exposedBy": _exposing(matrix, run, result)} if result.exposed_by else {}
+            entry |= {"signatures": cause.signatures[result.case]} if result.case in cause.signatures else {}
             known.append(entry | {"reason": cause.why} | ({"link": cause.reports[0]} if cause.reports else {}))
         elif result.verdict == "pass":
             passing.setdefault(result.case, []).append(result.dialect)

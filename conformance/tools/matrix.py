@@ -41,6 +41,8 @@ class Cause(Model):
     source: str = ""
     """Where it is, in the operator's repository."""
     racy: bool = False
+    signatures: dict[str, list[str]] = {}
+    """For a bug that can strike in any case: how it breaks each invariant."""
     any_step: bool = False
     """It always fails, but which step sees it first depends on the node."""
     explored: bool = False

@@ -475,6 +475,14 @@
   why: A succeeded pod that is scaled away is still counted, against the new number of workers. So the job succeeds while a worker runs.
   source: pkg/controller.v1/common/pod.go:376
 
+- operator: training-operator
+  dialects: xgboostjob
+  cases: [suspend/unseen-run-moves-no-condition, invariant/conditions-are-well-formed]
+  why: The pass that ends the job first sets Running, and then takes it back. If it was False, its time moves and its status does not.
+  source: pkg/controller.v1/xgboost/xgboostjob_controller.go:376
+  signatures:
+    invariant/conditions-are-well-formed: ["time of Running moved: Succeeded"]
+
 - operator: mpi-operator
   versions: v0.4.0
   cases: isolation/same-name-in-two-namespaces
@@ -514,6 +522,21 @@
   cases: [cleanup/follows-failure-by-eviction, invariant/finished-job-has-completion-time]
   why: An evicted worker fails the job with no completionTime, so nothing is cleaned up.
   reports: [https://github.com/kubeflow/mpi-operator/issues/647]
+- operator: mpi-operator
+  cases: mpi/late-pod-does-not-revive-running
+  why: If the launcher's Job is seen to end before its pod is, the write that ends the job says Running again, and that stays.
+  source: pkg/controller/mpi_job_controller.go:1165
+- operator: mpi-operator
+  versions: v0.8.0
+  cases: [invariant/running-excludes-other-states, invariant/conditions-are-well-formed]
+  why: A job that has ended says Running again if its launcher's pod is seen late, which can happen in any case.
+  source: pkg/controller/mpi_job_controller.go:1165
+  racy: true
+  signatures:
+    invariant/running-excludes-other-states: ["Succeeded, then Running", "Failed, then Running"]
+    invariant/conditions-are-well-formed:
+      - "time of Running moved: Succeeded, then Running"
+      - "time of Running moved: Failed, then Running"
 - operator: mpi-operator
   cases:
     - validation/long-name-does-not-hang
@@ -708,6 +731,15 @@
   why: A failed job starts again once its TTL has removed the JobSet. The case may end before these see it.
   reports: [https://github.com/kubeflow/trainer/issues/3779]
   racy: true
+  signatures:
+    invariant/terminal-state-is-final:
+      - Failed (FailedJobs) undone, once its JobSet had gone
+      - Failed (ReachedMaxRestarts) undone, once its JobSet had gone
+      - Failed (FailJobSetFailurePolicyAction) undone, once its JobSet had gone
+    invariant/no-new-pod-after-the-end:
+      - a pod after Failed (FailedJobs), once its JobSet had gone
+      - a pod after Failed (ReachedMaxRestarts), once its JobSet had gone
+      - a pod after Failed (FailJobSetFailurePolicyAction), once its JobSet had gone
 - operator: trainer
   cases: ttl/child-that-expires-unseen-is-not-rerun
   explored: true

@@ -78,6 +78,12 @@ def test_a_breach_after_the_window_fails_only_as_far_as_the_lag_explains_it(job,
     assert made.add("lag", seconds=2 if job else 4).verdict() == verdict
 
 
+@pytest.mark.parametrize(("at", "verdict"), [(0.5, "fail"), (10, "error")])
+def test_a_restart_that_the_node_makes_while_a_window_waits_is_not_the_operators(at, verdict):
+    made = script("{always: {pod: leader, attempts: {max: 1}}, for: 1s}").add("lag", seconds=10).pod("Running")
+    assert made.at(at).pod("Running", restarts=1).verdict() == verdict
+
+
 def test_a_trial_that_was_too_slow_runs_again_with_longer_times_and_then_no_more():
     job = DEADLINE | {"roles": {"leader": {"onTerm": "ignore", "gracePeriod": 2}, "worker": {}}}
     attempt = Trial(verdict="error", message="", too_slow=True, lag=4)
