@@ -16,7 +16,7 @@ from conformance.spec.plan import Plan, plans
 from conformance.spec.timing import USUAL
 from conformance.spec.yamlfile import Document
 
-_PAUSE: Json = {"wait": f"{rules.PAUSE_SECONDS}s"}
+_PAUSE: Json = {"settle": "main"}
 _INVARIANT_PAUSE: Json = {"wait": "4s"}
 _ANY_STATE: Json = {"job": ["Unfinished", "Finished", "Deleted"]}
 _SIDECAR = "agent"  # a kubelet lists containers by name, so this one comes before the main one

@@ -54,7 +54,7 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
                 if move.verb == "resume" and any(role.on_term == "ignore" for role in _roles(case)):
                     move = replace(move, amid=HASTE)
                 scenario = replace(scenario, moves=(*scenario.moves, move))
-            elif not (step.condition or step.verb == "wait"):
+            elif not (step.condition or step.effects.only_waits):
                 break
         else:
             if prefix + "the operator crashed" in pinned:

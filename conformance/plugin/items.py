@@ -10,6 +10,7 @@ import pytest
 
 from conformance.judge.results import Result
 from conformance.plugin import link
+from conformance.report.your_job import with_caveat
 from conformance.runner.interrupts import SIGNALS
 from conformance.spec.model import Json
 
@@ -31,11 +32,12 @@ def raise_unless_passed(reply: Json) -> None:
     if result.verdict == "unsupported":
         pytest.skip(result.message)
     if result.verdict != "pass":
+        message = with_caveat(result.message, result)
         if accepted:
-            pytest.xfail(f"{accepted}: {result.message}")
+            pytest.xfail(f"{accepted}: {message}")
         where = f"{result.file}:{result.line}" if result.line else result.file
         complaint = UnexpectedVerdict if result.verdict == "error" else FailedBehaviour
-        raise complaint(f"{result.verdict}: {result.message}\n{where}\nrerun: {result.rerun}")
+        raise complaint(f"{result.verdict}: {message}\n{where}\nrerun: {result.rerun}")
 
 
 class CaseItem(pytest.Item):

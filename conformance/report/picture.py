@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from conformance.judge.history import History, Lane
-from conformance.judge.results import Trial
+from conformance.judge.results import StepResult, Trial
 from conformance.report.wording import state_text
 
 MAX_ROWS = 40
@@ -57,7 +57,7 @@ def picture(past: History, trial: Trial) -> Picture:
         for mark in marks
     ]
     windows = [
-        Row(step.text, f"window {step.status}", [axis.window(step.start, step.end, step.status, step.window)])
+        Row(step.text, f"window {step.status}", [axis.window(step, step.start, step.end, trial.lag)])
         for step in trial.steps
         if step.kind != "action" and step.start is not None and step.end is not None
     ]
@@ -85,9 +85,13 @@ class _Axis:
     def instant(self, t: float, tone: str, detail: str) -> Bar:
         return self.bar(t, t, tone, detail)
 
-    def window(self, start: float, stop: float, status: str, allowed: float | None) -> Bar:
-        text = f"{_WINDOW_NAMES.get(status, '')} {stop - start:.1f}s" + (f" of {allowed:g}s" if allowed else "")
-        return replace(self.bar(start, stop, status, status), text=text)
+    def window(self, step: StepResult, start: float, stop: float, lag: float) -> Bar:
+        text = f"{_WINDOW_NAMES.get(step.status, '')} {stop - start:.1f}s"
+        if step.window:
+            text += f" of {step.window:g}s"
+            text += f", {step.node_seconds:.1f}s the node's" if step.node_seconds >= 1 else ""
+            text += f", lag {lag:.1f}s" if lag >= 1 and stop - start > step.window + step.node_seconds else ""
+        return replace(self.bar(start, stop, step.status, step.status), text=text)
 
     def ticks(self) -> list[tuple[float, str]]:
         tick = next((seconds for seconds in _TICK_SECONDS if self.end / seconds <= MAX_TICKS), self.end)

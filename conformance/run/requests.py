@@ -44,8 +44,10 @@ class TrialRequest:
 
     def slower(self, attempt: Trial) -> "TrialRequest | None":
         """Another attempt, with times so long that this lag is short. A Python test's steps cannot be had twice."""
-        slowed = max(2 * self.plan.slowed, math.ceil(LAG_MARGIN * attempt.lag / self.plan.timing.prompt))
-        if self.feed or slowed > MOST_SLOWED or sum(each.too_slow for each in self.interrupted) >= 2:
+        plan, prompt = self.plan, self.plan.timing.prompt
+        slowed = min(MOST_SLOWED, max(2 * plan.slowed, math.ceil(LAG_MARGIN * attempt.lag / prompt)))
+        # With a prompt operator, what a second attempt did not cure was no matter of time.
+        if self.feed or slowed == plan.slowed or (plan.slowed > 1 and attempt.lag <= prompt):
             return None
         return replace(self, plan=self.plan.slower(slowed / self.plan.slowed), interrupted=[*self.interrupted, attempt])
 

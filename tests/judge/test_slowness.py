@@ -92,4 +92,6 @@ def test_a_trial_that_was_too_slow_runs_again_with_longer_times_and_then_no_more
     case = second.plan.case
     assert (case.job.policy.active_deadline_seconds, case.steps[0].window, second.plan.shortest_wait) == (24, 60, 6)
     assert case.job.roles["worker"].grace_period == 3 and second.outcome is first.outcome
-    assert second.slower(attempt).plan.slowed == 6 and second.slower(attempt).slower(attempt) is None
+    last = second.slower(attempt).slower(attempt).slower(attempt)
+    assert last.plan.slowed == 16 and last.slower(attempt) is None
+    assert second.slower(attempt.model_copy(update={"lag": 0.1})) is None
