@@ -28,6 +28,7 @@ from conformance.report.wording import (
     operator_name,
     particulars,
     setting,
+    slowness,
     snapshot_notes,
     some_cases,
 )
@@ -93,6 +94,8 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> N
         say(
             console, (f"{len(uncounted)} below the gate's level ({gate.level})", "yellow"), f": {some_cases(uncounted)}"
         )
+    if slow := slowness(gate.run):
+        say(console, ("Lag: ", "yellow"), slow)
     for warning in gate.run.environment.warnings:
         print_fact(console, ("Warning: ", "bold yellow"), warning)
     for standing, text in left_out(gate):

@@ -10,6 +10,7 @@ from conformance.report import your_job
 from conformance.report.causes import NOT_SEEN, cause_of
 from conformance.report.gate import FAILING, Gate, Standing
 from conformance.report.text import count
+from conformance.spec.timing import USUAL
 
 MAX_NAMED = 4
 
@@ -181,3 +182,13 @@ def deciding_lines(result: Result, source: str) -> range:
     indents = [len(line) - len(line.lstrip()) for line in source.split("\n")[result.line - 1 :]]
     length = 1 + len(list(takewhile(lambda indent: indent > indents[0], indents[1:])))
     return range(result.line, result.line + length)
+
+
+def slowness(run: Run) -> str:
+    """Why the run took long, if the operator was behind."""
+    trials = [trial for each in run.results if not each.exposed_by for trial in each.trials]
+    lag, slowed = max((each.lag for each in trials), default=0), sum(each.slowed > 1 for each in trials)
+    if lag <= USUAL.prompt * run.environment.time_scale:
+        return ""
+    again = f", and {count(slowed, 'trial')} ran again with longer times" if slowed else ""
+    return f"the operator was up to {lag:.1f}s behind, so windows stayed open for longer{again}."

@@ -21,7 +21,7 @@ def answers_since(trial: "ActiveTrial", since: float, acquits: bool = False, is_
     """
     sentinel, timing, moment = trial.sentinel, trial.timing, trial.recorder.monotonic(since)
     taken = trial.plan.effects[: trial.recorder.referee.position + 1]
-    has_changed = any(each.changes_job or (each.job and each.leaves_objects) for each in taken)
+    has_changed = any(each.changes_job or (each.job and each.leaves_objects) for each in taken)  # or deleted
     # Of the other sorts, the trial needs only to know the lag.
     events = {NEW: moment, ENDED: moment, CHANGED: moment if has_changed else -math.inf}
     events |= dict.fromkeys((deletion_of(kind.kind) for kind in trial.lost_kinds()), -math.inf)
@@ -41,7 +41,7 @@ def answers_since(trial: "ActiveTrial", since: float, acquits: bool = False, is_
     if sentinel.lag.is_awaited(STARTED, now, patience):
         missing = f"the operator has not answered {STARTED}"
     trial.record_lag()  # with the answers that have just been counted on
-    return missing
+    return f"{missing} (a sentinel job: {sentinel.trouble})" if missing and sentinel.trouble else missing
 
 
 def settle(trial: "ActiveTrial") -> None:

@@ -11,21 +11,19 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 
 from conformance.cluster import steer
 from conformance.cluster.api import Api
 from conformance.cluster.livelist import LiveList
-from conformance.cluster.rest import MERGE_PATCH
+from conformance.cluster.rest import MERGE_PATCH, ApiError
 from conformance.errors import InfrastructureError
-from conformance.judge.tracked import Pod
-from conformance.run.canary import Canary, is_pod_of
+from conformance.run.canary import Canary
 from conformance.run.lag import CHANGED, ENDED, NEW, STARTED, Lag, deletion_of
+from conformance.run.sentinel_job import SentinelJob, kind_of, switches
 from conformance.run.writes import UnknownFieldError, path_to, write_whole
 from conformance.spec import differences, groups, paths
-from conformance.spec.conditions import TERMINAL
-from conformance.spec.dialect import Dialect, Kind, Settings
+from conformance.spec.dialect import Kind, Settings
 from conformance.spec.documents import Documents
 from conformance.spec.job import LEADER, WORKER, Job, Role
 from conformance.spec.model import Json
@@ -33,29 +31,11 @@ from conformance.spec.plan import POD
 from conformance.spec.timing import Timing
 
 _MOST_AT_ONCE = 12  # jobs that are on their way to an end
+_REFUSED = (400, 403, 422)
 
 
 class _MootError(Exception):
-    """The probe can no longer tell anything: the operator was stopped, or the sentinel job is spoilt."""
-
-
-@dataclass(frozen=True)
-class _Switch:
-    """A change to a job that can be made and unmade, with the number of pods that the role has either way."""
-
-    role: str
-    changes: tuple[tuple[Settings, int], tuple[Settings, int]]
-
-
-def _switches(dialect: Dialect) -> list[_Switch]:
-    found = []
-    for key, group in groups.unmeasured(dialect, Job(roles={WORKER: Role()})).items():
-        if key == WORKER and "scaling" in dialect.features and group.layout.replicas:
-            more, fewer = (group.fill(dict.fromkeys(group.layout.replicas, count)) for count in (2, 1))
-            found.append(_Switch(key, ((more, 2), (fewer, 1))))
-    if (path := dialect.policy.get("suspend")) and "${" not in path:
-        found.insert(0, _Switch(next(iter(dialect.layouts)), (({path: True}, 0), ({path: False}, 1))))
-    return [each for each in found if all(paths.split_document(path)[0] == paths.JOB for path in each.changes[0][0])]
+    """The probe can no longer tell anything: the operator was stopped, or gave the job no pod."""
 
 
 class Sentinel:
@@ -63,7 +43,8 @@ class Sentinel:
 
     def __init__(self, api: Api, canary: Canary, timing: Timing, spacing: float) -> None:
         self.lag, self.canary, self._api, self._timing, self._spacing = Lag(timing), canary, api, timing, spacing
-        self._dialect, self._switches = canary.dialect, _switches(canary.dialect)
+        self._dialect, self._switches = canary.dialect, switches(canary.dialect)
+        self.trouble = ""  # why a probe last failed to reach the operator
         self._changed = threading.Condition()  # guards what follows
         self._objects: dict[Kind, list[Json]] = {}
         self._lists: list[LiveList] = []
@@ -71,12 +52,11 @@ class Sentinel:
         self._running: Counter[str] = Counter()  # by event
         self._began: dict[str, float] = {}  # likewise
         self._wanted: dict[str, float] = {}  # likewise: when a trial last waited for an answer
-        self._owns_none: set[str] = set()  # the events that its jobs cannot be given
+        self._impossible: set[str] = set()  # the events that its jobs cannot be given
         self._needed_at = -math.inf
         self._era = 0  # a probe counts only if the operator has run without a break since it began
         self._paused = False
-        self._codes = itertools.cycle((0, 1))  # an operator that misses one way to end may still see the other
-        self._code = next(self._codes)
+        self._code = 0  # with which its pods exit
 
     def keep_measuring(self, deleted: Collection[Kind] = ()) -> None:
         """Starts the probes that are due. `deleted` are the kinds of which a trial has lost an object."""
@@ -102,7 +82,7 @@ class Sentinel:
         return answered
 
     def can_give(self, event: str) -> bool:
-        return bool(self._switches) if event == CHANGED else event not in self._owns_none
+        return bool(self._switches) if event == CHANGED else event not in self._impossible
 
     def pause(self) -> None:
         with self._changed:
@@ -132,9 +112,10 @@ class Sentinel:
     def _start(self, event: str, probe: Callable[[int], None]) -> None:
         def run(era: int) -> None:
             try:
-                # Whoever waits for the answer gives up in the end, and says so.
-                with suppress(_MootError, InfrastructureError):
+                with suppress(_MootError):
                     probe(era)
+            except InfrastructureError as error:  # whoever waits for the answer gives up in the end, and says this
+                self.trouble = str(error)
             finally:
                 with self._changed:
                     self._running[event] -= 1
@@ -146,52 +127,61 @@ class Sentinel:
         thread.start()
 
     def _probe_end(self, era: int) -> None:
-        dialect = self._dialect
+        dialect, code = self._dialect, self._code
         decider = LEADER if LEADER in dialect.roles else WORKER
+        roles = groups.unmeasured(dialect, Job(roles={decider: Role()})).keys()
         with self._job(era, decider, runs=True) as job:
-            roles = groups.unmeasured(dialect, Job(roles={decider: Role()}))
-            if not self._wait(era, lambda: job.running() >= len(roles) or job.states() & TERMINAL):
-                return
+            self._await_node(era, lambda: job.has_ended() or [p.phase for p in job.pods()] == ["Running"] * len(roles))
             if "Running" in dialect.states and not self.lag.is_ignored(STARTED):
-                self._measure(era, STARTED, lambda: job.states() & {"Running", *TERMINAL})
+                self._measure(era, STARTED, lambda: job.has_ended() or "Running" in job.states())
             self._rest(era)
-            ending = {decider} if "leader-decides" in dialect.features else roles.keys() - dialect.base_roles.keys()
-            told, code = {pod.uid: pod for pod in job.pods() if pod.role in ending}, self._code
-            if not job.states() & TERMINAL:
-                for pod in told.values():
-                    steer.tell_exit(self._api, pod.raw, pod.container, code)
-                if not self._wait(era, lambda: not any(pod.live and pod.uid in told for pod in job.pods())):
-                    return
-                if self._measure(era, ENDED, lambda: job.states() & TERMINAL):
-                    return
-            else:  # an end that came by itself answers nothing
+            if job.has_ended():  # by itself, which answers nothing
                 self.lag.send(ENDED, time.monotonic()).given_up = True
-            self._code = next(self._codes) if code == self._code else self._code
+                return
+            ending = {decider} if "leader-decides" in dialect.features else roles - dialect.base_roles.keys()
+            told = {pod.uid: pod for pod in job.pods() if pod.role in ending}
+            for pod in told.values():
+                steer.tell_exit(self._api, pod.raw, pod.container, code)
+            self._await_node(era, lambda: not any(pod.live and pod.uid in told for pod in job.pods()))
+            if not self._measure(era, ENDED, job.has_ended):
+                self._code = 1 - code  # an operator that misses one way to end may still see the other
+
+    def _await_node(self, era: int, done: Callable[[], object]) -> None:
+        if not self._wait(era, done):
+            raise InfrastructureError(f"a pod did not start or stop within {self._timing.canary:g}s")
 
     def _probe_changes(self, era: int) -> None:
         """One job serves for as long as it can, so that an operator which favours young jobs is found out."""
         switch = self._switches[0]
         with self._job(era, switch.role) as job:
             for settings, count in itertools.cycle(switch.changes):
-                while time.monotonic() < self._due(CHANGED) or any(pod.terminating for pod in job.pods()):
+                while time.monotonic() < self._due(CHANGED):
                     self._wait(era, lambda: False, self._timing.tick)
-                    if time.monotonic() - self._needed_at > self._timing.lag_memory:
-                        return
+                self._await_node(era, lambda: not any(pod.terminating for pod in job.pods()))
+                if job.has_ended() or time.monotonic() - self._needed_at > self._timing.lag_memory:
+                    return
                 self._began[CHANGED] = time.monotonic()
-                try:
-                    self._change(job, settings)
-                except UnknownFieldError:
+                if not self._change(job, settings):
                     return self._switches.remove(switch)
-                if not self._measure(era, CHANGED, partial(job.has_pods, switch.role, count)):
+                if not self._measure(era, CHANGED, partial(job.has_followed, switch.role, count)):
                     return self._switches.append(self._switches.pop(0))
 
-    def _change(self, job: "_Job", settings: Settings) -> None:
+    def _change(self, job: SentinelJob, settings: Settings) -> bool:
+        """False if this version of the API, or its webhook, does not allow the change."""
         before = job.raw()
         documents = Documents({paths.JOB: before})
         documents.write(settings)
         patch = differences.merge_patch(before, documents.job)
         send = partial(self._api.call, "PATCH", path_to(self._api, job.stored), patch, content_type=MERGE_PATCH)
-        write_whole(send, documents.job, settings)
+        try:
+            write_whole(send, documents.job, settings)
+        except UnknownFieldError:
+            return False
+        except ApiError as error:
+            if error.status not in _REFUSED:
+                raise
+            return False
+        return True
 
     def _probe_deletion(self, kind: Kind, era: int) -> None:
         event = deletion_of(kind.kind)
@@ -199,25 +189,30 @@ class Sentinel:
         with self._job(era, next(iter(self._dialect.layouts))) as job:
             self._rest(era)
             if not (before := job.made(kind)):
-                return self._owns_none.add(event)
+                return self._impossible.add(event)
             version, (uid, doomed) = job.version(), before.popitem()
-            self._api.delete(path_to(self._api, doomed | {"apiVersion": kind.api_version, "kind": kind.kind}))
+            try:
+                self._api.delete(path_to(self._api, doomed | {"apiVersion": kind.api_version, "kind": kind.kind}))
+            except ApiError as error:
+                if error.status not in _REFUSED:
+                    raise
+                return self._impossible.add(event)
 
             def has_reacted() -> bool:
                 return job.version() != version or bool(job.made(kind).keys() - {uid, *before})
 
             # No API promises to react to every loss, so silence is no lag.
             if not self._measure(era, event, has_reacted, self._timing.deletion):
-                self._owns_none.add(event)
+                self._impossible.add(event)
 
     @contextmanager
-    def _job(self, era: int, role: str, runs: bool = False) -> Iterator["_Job"]:
+    def _job(self, era: int, role: str, runs: bool = False) -> Iterator[SentinelJob]:
         """A job that has got its first pod."""
         self._follow(POD)
-        self._follow(kind := Kind(apiVersion=self._dialect.api_version, kind=self._dialect.kind))
+        self._follow(kind_of(self._dialect))
         with self.canary.job(role, runs) as stored:
-            job = _Job(self._dialect, stored, kind, self._objects)
-            if not self._measure(era, NEW, lambda: job.pods() or job.states() & TERMINAL):
+            job = SentinelJob(self._dialect, stored, self._objects)
+            if not self._measure(era, NEW, lambda: job.pods() or job.has_ended()):
                 raise _MootError
             yield job
 
@@ -256,46 +251,3 @@ class Sentinel:
             if era != self._era:
                 raise _MootError
             return bool(met)
-
-
-@dataclass(frozen=True)
-class _Job:
-    """One sentinel job, as the watches last showed it."""
-
-    dialect: Dialect
-    stored: Json
-    kind: Kind
-    objects: dict[Kind, list[Json]]
-
-    def raw(self) -> Json:
-        uid = self.stored["metadata"]["uid"]
-        return next((each for each in self.objects[self.kind] if each["metadata"]["uid"] == uid), self.stored)
-
-    def version(self) -> str:
-        return str(self.raw()["metadata"]["resourceVersion"])
-
-    def states(self) -> frozenset[str]:
-        return self.dialect.states_of(self.raw())
-
-    def pods(self) -> list[Pod]:
-        pods = [Pod(each, 0) for each in self.objects[POD] if is_pod_of(each, self.stored)]
-        for pod in pods:
-            pod.refresh()
-        return pods
-
-    def running(self) -> int:
-        return sum(pod.phase == "Running" for pod in self.pods())
-
-    def has_pods(self, role: str, count: int) -> bool:
-        if self.states() & TERMINAL:  # some operators blame a job for the pods that they stopped
-            raise _MootError
-        return sum(pod.present and pod.role == role for pod in self.pods()) == count
-
-    def made(self, kind: Kind) -> dict[str, Json]:
-        """Its objects of that kind, by UID."""
-        uid = self.stored["metadata"]["uid"]
-        return {
-            each["metadata"]["uid"]: each
-            for each in self.objects[kind]
-            if is_pod_of(each, self.stored) or any(o["uid"] == uid for o in each["metadata"].get("ownerReferences", []))
-        }
