@@ -18,7 +18,7 @@ class Clock:
     def note(self, entry: Entry) -> None:
         if entry["type"] == "lag":
             self.lag = max(self.lag, entry["seconds"])
-        elif entry["type"] == "object" and entry["object"]["kind"] != "Event":
+        elif entry["type"] == "fault" or (entry["type"] == "object" and entry["object"]["kind"] != "Event"):
             self._changes.append(entry["t"])
 
     @property

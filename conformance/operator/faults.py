@@ -22,7 +22,13 @@ class _Armed:
     fault: Fault
     resource: str
     left: int
+    lasts: float  # from its first hit, however soon its `times` are used up
+    lasts_until: float = 0
     holds_until: float = 0
+
+    @property
+    def is_live(self) -> bool:
+        return self.left > 0 or time.monotonic() < self.lasts_until
 
 
 class FaultBook:
@@ -35,13 +41,13 @@ class FaultBook:
         self._hits: defaultdict[str, list[Hit]] = defaultdict(list)
         self._calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def arm(self, namespace: str, fault: Fault, resource: str) -> None:
+    def arm(self, namespace: str, fault: Fault, resource: str, lasts: float = 0) -> None:
         """`resource` is a plural, with its subresource if it has one."""
         if fault.delay_watch or fault.cut_watch:
             resource = resource.partition("/")[0]  # a status is watched with its object
         with self._lock:
             self._armed.setdefault(namespace, []).append(
-                _Armed(self._arm_calls[namespace], fault, resource, fault.times)
+                _Armed(self._arm_calls[namespace], fault, resource, fault.times, lasts)
             )
             self._arm_calls[namespace] += 1
 
@@ -61,7 +67,7 @@ class FaultBook:
 
     def is_armed(self, namespace: str) -> bool:
         with self._lock:
-            return any(each.left for each in self._armed.get(namespace, ()))
+            return any(each.is_live for each in self._armed.get(namespace, ()))
 
     def count(self, namespace: str, method: str, resource: str) -> None:
         with self._lock:
@@ -112,7 +118,7 @@ class FaultBook:
             return any(
                 each.resource == resource
                 and (each.fault.delay_watch or each.fault.cut_watch)
-                and (each.left or now < each.holds_until)
+                and (each.is_live or now < each.holds_until)
                 for armed in self._armed.values()
                 for each in armed
             )
@@ -122,8 +128,9 @@ class FaultBook:
     ) -> _Armed | None:
         with self._lock:
             for armed in self._armed.get(namespace, ()):
-                if armed.left and armed.resource == resource and applies(armed.fault):
+                if armed.is_live and armed.resource == resource and applies(armed.fault):
                     armed.left -= 1
+                    armed.lasts_until = armed.lasts_until or time.monotonic() + armed.lasts
                     self._hits[namespace].append(Hit(time.time(), text(armed.fault), armed.index))
                     return armed
         return None

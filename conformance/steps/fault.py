@@ -41,4 +41,6 @@ class Fault(Action, faults.Fault):
         if kind := {"job": dialect, "child": next(iter(dialect.owners), POD)}.get(name):
             name = trial.api.path_of(kind.api_version, kind.kind).rpartition("/")[2]
         trial.fault_steps.append(trial.recorder.referee.position)
-        proxy.arm(trial.namespace, self, name + slash + subresource)
+        # Repeated refusals are meant to outlast the passes that follow from the first, which a lag puts off.
+        lasts = trial.recorder.referee.clock.allowance if self.reject and self.times > 1 else 0
+        proxy.arm(trial.namespace, self, name + slash + subresource, lasts)
