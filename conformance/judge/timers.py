@@ -8,7 +8,7 @@ from conformance.spec.describe import span
 from conformance.spec.job import Policy
 
 # An operator starts a timer in one pass, hears of its own write in a second, and acts in a third.
-_PASSES = 3
+PASSES = 3
 
 
 class Timers:
@@ -69,10 +69,16 @@ class Timers:
     def outrun(self, lag: float, passed: bool) -> str | None:
         """Why the operator was too far behind for the case's timers, if it was."""
         plan, shortest = self._observed.plan, self._observed.plan.shortest_wait
-        reach = _PASSES * lag if passed else max(_PASSES * lag, self._observed.now)
+        reach = max(PASSES * lag, self._observed.now if not passed and self._has_ended_something() else 0)
         if shortest and shortest < reach and lag > plan.timing.prompt * plan.slowed:
             return f"the operator was {span(lag)} behind, and the case depends on a time of {span(shortest)}"
         return None
+
+    def _has_ended_something(self) -> bool:
+        """If not, no timer has had any effect."""
+        observed = self._observed
+        has_failed = any("Failed" in observed.states(alias) for alias in observed.uids)
+        return has_failed or not all(each.present for each in observed.objects.values())
 
 
 def _timers(policy: Policy) -> dict[str, int]:

@@ -15,7 +15,15 @@ MOST_TIMERS_IN_LOCKSTEP = 12
 @dataclass
 class Batch:
     waiting: deque[TrialRequest]
-    sort: Literal["shared", "lockstep", "suspects"]  # only a shared one takes in trials that are added later
+    sort: Literal["shared", "lockstep", "suspects"]
+
+    def takes_in(self, request: TrialRequest, has_begun: bool, most: int) -> bool:
+        """Can this trial be added to it?"""
+        if not (actions := request.plan.operator_actions):
+            return self.sort == "shared"
+        is_alike = all(each.plan.operator_actions == actions and not each.nodes for each in (request, *self.waiting))
+        has_room = len(self.waiting) < min(most, MOST_TIMERS_IN_LOCKSTEP)
+        return self.sort == "lockstep" and is_alike and has_room and not has_begun
 
 
 def in_batches(requests: Iterable[TrialRequest], parallel: int, few_nodes: bool = False) -> list[Batch]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from conformance.judge.clock import LAG_MARGIN
 from conformance.judge.results import Trial, Verdict
+from conformance.judge.timers import PASSES
 from conformance.spec.plan import Plan
 
 if TYPE_CHECKING:
@@ -45,7 +46,8 @@ class TrialRequest:
     def slower(self, attempt: Trial) -> "TrialRequest | None":
         """Another attempt, with times so long that this lag is short. A Python test's steps cannot be had twice."""
         plan, prompt = self.plan, self.plan.timing.prompt
-        slowed = min(MOST_SLOWED, max(2 * plan.slowed, math.ceil(LAG_MARGIN * attempt.lag / prompt)))
+        bearable = max(prompt, (plan.shortest_wait or 0) / plan.slowed / PASSES)  # by the case as written
+        slowed = min(MOST_SLOWED, max(2 * plan.slowed, math.ceil(LAG_MARGIN * attempt.lag / bearable)))
         # With a prompt operator, what a second attempt did not cure was no matter of time.
         if self.feed or slowed == plan.slowed or (plan.slowed > 1 and attempt.lag <= prompt):
             return None

@@ -199,10 +199,17 @@ class Scheduler:
                 if slot.outcome and time.monotonic() - slot.since >= self._operator.cooling:
                     self._slots.remove(slot)
                     if slot.outcome.too_slow and not self.cancelled and (again := slot.request.slower(slot.outcome)):
-                        self.add([again])
+                        self._add_again(again)
                     else:
                         self._settle(slot.request, slot.outcome)
                     self._due.set()
+
+    def _add_again(self, request: TrialRequest) -> None:
+        """Beside others if it can, as each batch takes as long as its slowest trial."""
+        for position, batch in enumerate(self._batches):
+            if batch.takes_in(request, has_begun=position == 0, most=self.parallel):
+                return batch.waiting.append(request)
+        self.add([request])
 
     def _settle(self, request: TrialRequest, outcome: Trial) -> None:
         request.outcome.set_result(outcome := with_earlier(outcome, request.interrupted))

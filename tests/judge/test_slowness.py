@@ -84,6 +84,11 @@ def test_a_restart_that_the_node_makes_while_a_window_waits_is_not_the_operators
     assert made.at(at).pod("Running", restarts=1).verdict() == verdict
 
 
+def test_a_timer_that_never_fires_fails_though_the_operator_lags():
+    made = script(FAILS, job=DEADLINE).pod("Running").add("lag", seconds=2.5)
+    assert made.at(30).close(1).verdict() == "fail"
+
+
 def test_a_trial_that_was_too_slow_runs_again_with_longer_times_and_then_no_more():
     job = DEADLINE | {"roles": {"leader": {"onTerm": "ignore", "gracePeriod": 2}, "worker": {}}}
     attempt = Trial(verdict="error", message="", too_slow=True, lag=4)

@@ -272,3 +272,16 @@ def test_trials_take_turns_at_the_nodes_even_if_they_stop_the_operator(schedule)
     _, requests = schedule(run, [plan_for([UP, lose, FAILS]), stopping, PLAIN] * 2, nodes=3)
     assert outcomes(requests) == [PASSED] * 6
     assert most == [1] * 4
+
+
+def test_trials_that_were_too_slow_run_again_slower_and_share_one_stop_of_the_operator(schedule, operator):
+    def run(slot):
+        for action in slot.request.plan.operator_actions:
+            slot.ask(action)
+        if (slowed := slot.request.plan.slowed) == 1:
+            return Trial(verdict="error", message="", too_slow=True, lag=4)
+        return Trial(verdict="pass", message="", slowed=slowed)
+
+    _, requests = schedule(run, [RESTARTS, RESTARTS, RESTARTS, PLAIN, PLAIN])
+    assert [(each.verdict, each.slowed) for each in outcomes(requests)] == [("pass", 3)] * 5
+    assert operator.history == ["kill", "start"] * 2
