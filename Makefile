@@ -22,7 +22,7 @@ lint: $(VENV)/.dev
 	$(BIN)/conformance lint cases fixtures/as-written fixtures/dialects fixtures/operators fixtures/baselines
 
 demo mutants regressions parity bench generate: $(VENV)/.runtime
-	$(BIN)/python -m conformance.tools.$@ $(strip $(FLAGS) $(ARGS))
+	$(BIN)/python -m tools.$@ $(strip $(FLAGS) $(ARGS))
 
 allure:
 	rm -rf '$(OUT)/allure-report'

@@ -11,17 +11,17 @@ from pydantic import create_model
 from rich.console import Console
 
 from conformance.errors import ConformanceError, InfrastructureError, InputError
+from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Difference, Environment, Level, Result, Run, Trial
 from conformance.plugin.fixture import Access, Scenario
-from conformance.report.gate import Gate, gate
-from conformance.report.store import read_run
-from conformance.run.custom import StepContext
 from conformance.spec.actions import actions, is_shipped, register
 from conformance.spec.extensions import CHECKS, Check, JobView, UsersAction
 from conformance.spec.steps import Step
+from conformance.store.runs import read_run
+from conformance.trial.custom import StepContext
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 __all__ = [
     "Access",
@@ -72,7 +72,7 @@ def run(*, pytest_args: Sequence[str] = (), quiet: bool = False, **flags: object
     """`conformance run`, with its flags as keywords: `time_scale=2`, `case=["ttl", "logs"]`, `keep=True`."""
     from conformance.cli.running import parse_flags
     from conformance.plugin.launch import launch
-    from conformance.runner.suite import prepare
+    from conformance.suite.selection import prepare
 
     arguments = []
     for key, given in flags.items():
@@ -88,7 +88,7 @@ def run(*, pytest_args: Sequence[str] = (), quiet: bool = False, **flags: object
 
 def load(folder: str | os.PathLike[str], baseline: str | None = None, level: Level = "extended") -> Results:
     """A saved run, gated again. `folder` may also be its `results.json`."""
-    from conformance.report.baseline import load_baseline
+    from conformance.store.baseline import load_baseline
 
     path = Path(folder).expanduser()
     saved: Run = read_run(path)

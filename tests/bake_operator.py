@@ -4,8 +4,8 @@ import sys
 import time
 from contextlib import suppress
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import MERGE_PATCH, ApiError
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, ApiError
 
 CRD = {
     "apiVersion": "apiextensions.k8s.io/v1",

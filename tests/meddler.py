@@ -5,8 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
-from conformance.cluster.rest import ApiError
-from conformance.run.watch import watch_events
+from conformance.kube.rest import ApiError
+from conformance.trial.watch import watch_events
 
 
 class Meddler(ThreadingHTTPServer):

@@ -31,8 +31,8 @@ def repro(
     from rich.console import Console
 
     from conformance.report.choice import choose
-    from conformance.report.repro import write_repro
     from conformance.report.terminal import say
+    from conformance.repro.bundle import write_repro
 
     console, limit = Console(), write_repro(choose(run, case, dialect), out)
     say(console, f"Wrote job.yaml, repro.sh and report.md in {out}")

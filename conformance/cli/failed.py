@@ -7,8 +7,8 @@ from pathlib import Path
 from conformance.errors import InputError
 from conformance.judge.results import Run
 from conformance.operator.provide import check
-from conformance.report.store import file_of, read_run
-from conformance.run.settings import Settings
+from conformance.store.runs import file_of, read_run
+from conformance.suite.settings import Settings
 
 
 def only_failed(settings: Settings, path: Path, has_out: bool) -> Settings:

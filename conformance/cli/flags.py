@@ -14,7 +14,7 @@ from conformance.spec.workload import DEFAULT_IMAGE
 
 if TYPE_CHECKING:
     from conformance.cluster.handle import ClusterOptions
-    from conformance.run.settings import Settings
+    from conformance.suite.settings import Settings
 
 DEFAULT_OPERATOR = "kubernetes-job"
 DEFAULT_OUT = Path("reports/latest")
@@ -156,7 +156,7 @@ def settings(given: Mapping[str, Any]) -> "Settings":
     """From a command's parsed flags, by their parameter names."""
     from conformance.operator.handle import OperatorOptions
     from conformance.operator.neighbours import with_neighbours
-    from conformance.run.settings import Settings
+    from conformance.suite.settings import Settings
 
     def texts(key: str) -> tuple[str, ...]:
         return tuple(given.get(key) or ())

@@ -78,11 +78,11 @@ def judge(
     """Give the verdicts again, from saved timelines. Changes no file."""
     from rich.console import Console
 
+    from conformance.gate.standing import gate
     from conformance.judge.results import LEVELS
-    from conformance.report.baseline import load_baseline
-    from conformance.report.gate import gate
-    from conformance.report.rejudge import rejudge
     from conformance.report.terminal import print_summary
+    from conformance.store.baseline import load_baseline
+    from conformance.store.rejudge import rejudge
 
     judged = gate(rejudge(run), load_baseline(baseline) if baseline else None, LEVELS[LEVELS.index(level)], run)
     if as_json:

@@ -45,7 +45,7 @@ def _check_other(path: Path, kind: str, known: Sequence[Dialect], named: bool) -
 
         return [load_dialect(each) for each in load_operator(str(path)).dialects]
     if kind == "baseline":
-        from conformance.report.baseline import load_baseline
+        from conformance.store.baseline import load_baseline
 
         load_baseline(str(path))
     elif named:

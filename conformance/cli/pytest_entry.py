@@ -17,8 +17,8 @@ def around_pytest(config: pytest.Config, flags: str) -> Generator[None, int, int
     from conformance.cli.running import parse_flags
     from conformance.errors import ConformanceError
     from conformance.plugin.hooks import Hooks
-    from conformance.runner.lifecycle import Runner
-    from conformance.runner.suite import prepare
+    from conformance.suite.lifecycle import Runner
+    from conformance.suite.selection import prepare
 
     try:
         settings = parse_flags(shlex.split(flags))

@@ -29,11 +29,11 @@ def report(
     """Merge shards, or put several operators side by side, and exit by the gate."""
     from rich.console import Console
 
+    from conformance.gate.standing import worst
     from conformance.judge.results import LEVELS
-    from conformance.report.baseline import load_baseline
     from conformance.report.combine import combine
-    from conformance.report.gate import worst
     from conformance.report.terminal import print_summary, say
+    from conformance.store.baseline import load_baseline
 
     known = load_baseline(baseline) if baseline else None
     gates = combine(runs, out, known, LEVELS[LEVELS.index(level)])
@@ -53,10 +53,10 @@ def baseline(
     """Write a run's failures to a known-failures file, keeping what you wrote there."""
     from rich.console import Console
 
-    from conformance.report.baseline_update import update_baseline
-    from conformance.report.secrets import without_secrets
-    from conformance.report.store import read_run
+    from conformance.gate.baseline_update import update_baseline
     from conformance.report.terminal import say
+    from conformance.store.runs import read_run
+    from conformance.store.secrets import without_secrets
 
     changes = update_baseline(without_secrets(read_run(run)), out)
     console = Console()
@@ -75,7 +75,7 @@ def snapshot(
     """Accept all that the operator did in these runs, as what `run --snapshot` expects."""
     from rich.console import Console
 
-    from conformance.report.differential.runs import accept
+    from conformance.gate.snapshot_runs import accept
     from conformance.report.terminal import print_differences, say
     from conformance.report.text import count
 
@@ -94,11 +94,11 @@ def compare(
     """Show what a change broke or fixed, or what a move to another API loses and gains; exit 1 on a loss."""
     from rich.console import Console
 
-    from conformance.report.compare import Comparison
-    from conformance.report.differential.runs import between
-    from conformance.report.migration import Migration
-    from conformance.report.secrets import without_secrets
-    from conformance.report.store import read_run
+    from conformance.gate.compare import Comparison
+    from conformance.gate.migration import Migration
+    from conformance.gate.snapshot_runs import between
+    from conformance.store.runs import read_run
+    from conformance.store.secrets import without_secrets
 
     before, after = without_secrets(read_run(base)), without_secrets(read_run(head))
     old, new = ({result.dialect for result in run.results} for run in (before, after))

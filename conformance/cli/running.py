@@ -13,7 +13,7 @@ from conformance.cli import flags
 from conformance.cli.reporting import GateLevel
 
 if TYPE_CHECKING:
-    from conformance.run.settings import Settings
+    from conformance.suite.settings import Settings
 
 
 _CHOICES = ("context", "kind_name", "cases", "case", "dialect", "template", "baseline")
@@ -81,7 +81,7 @@ def run(
 
     from conformance.errors import ExitCode, InputError
     from conformance.plugin.launch import launch
-    from conformance.runner.suite import prepare
+    from conformance.suite.selection import prepare
 
     if pytest_args and not pytest_args[0].startswith("-"):
         raise InputError(f"unexpected '{pytest_args[0]}'; choose cases with --case GLOB, or a folder with --cases DIR")
@@ -102,7 +102,7 @@ def upgrade(invocation: typer.Context, **_: object) -> None:
     """Go or no-go: test both versions, upgrade with jobs in flight, roll back, and write reports/upgrade/index.html."""
     from rich.console import Console
 
-    from conformance.upgrade import runs
+    from conformance import upgrade as runs
 
     given = invocation.params | {"out": invocation.params["out"] or "reports/upgrade"}
     raise typer.Exit(runs.upgrade(flags.settings(given), Console()))

@@ -1,9 +1,9 @@
 """What a cluster's admission control makes of the workload's pods."""
 
-from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.namespaces import await_service_account, ensure_home
-from conformance.cluster.rest import ApiError, resource_path
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
 from conformance.spec import workload
 from conformance.spec.model import Json
 

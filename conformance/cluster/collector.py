@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Sequence
 
 from conformance.cluster import local
-from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster
 from conformance.cluster.namespaces import ensure_home
-from conformance.cluster.rest import resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
+from conformance.kube.waiting import until
 from conformance.spec.model import Json
 
 _PROBE_SECONDS = 1.5  # the collector backs off from an owner of unknown kind, so a fresh probe is answered sooner

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from conformance.cluster.rest import resource_path
+from conformance.kube.rest import resource_path
 from conformance.spec import podspec, workload
 from conformance.spec.job import PodChanges
 from conformance.spec.model import Json
 
 if TYPE_CHECKING:
-    from conformance.cluster.api import Api
+    from conformance.kube.client import Api
 
 TAINT = {"key": workload.OWN_NODE, "effect": "NoSchedule"}
 UNREACHABLE = "node.kubernetes.io/unreachable"

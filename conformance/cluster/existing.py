@@ -9,13 +9,13 @@ from pathlib import Path
 
 import urllib3
 
-from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.heartbeat import heartbeat
-from conformance.cluster.kubeconfig import read_kubeconfig
-from conformance.cluster.rest import ApiError
 from conformance.cluster.tools import Say
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.client import Api
+from conformance.kube.kubeconfig import read_kubeconfig
+from conformance.kube.rest import ApiError
 
 IN_CLUSTER = "in-cluster"
 ANSWER_SECONDS = 8

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from conformance.cluster.api import Api
+from conformance.kube.client import Api
 from conformance.spec.timing import USUAL, Timing
 from conformance.spec.workload import DEFAULT_IMAGE
 

@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from conformance.cluster.api import Api
 from conformance.cluster.namespaces import NAMESPACES, ensure_home, release_run_namespaces
-from conformance.cluster.rest import MERGE_PATCH, ApiError
 from conformance.cluster.tools import Say
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, ApiError
 from conformance.spec.workload import DOMAIN
 
 HEARTBEAT = f"{DOMAIN}/heartbeat"

@@ -15,9 +15,9 @@ from conformance.cluster import local
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.heartbeat import heartbeat
 from conformance.cluster.tools import Say, control_plane
-from conformance.cluster.waiting import until
 from conformance.cluster.workspace import Workspace, workspace, workspaces
 from conformance.errors import InfrastructureError
+from conformance.kube.waiting import until
 from conformance.spec.timing import USUAL
 
 IDLE_MINUTES = 60  # it holds about a gigabyte, so one that is forgotten ends itself

@@ -17,17 +17,17 @@ from filelock import FileLock
 from conformance.bundled import FIXTURES
 from conformance.cluster import docker, mirrors
 from conformance.cluster.admission import workload_pod
-from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.heartbeat import heartbeat
 from conformance.cluster.namespaces import await_service_account
 from conformance.cluster.pods import run_to_end
 from conformance.cluster.process import Child
-from conformance.cluster.rest import resource_path
 from conformance.cluster.tools import Say, cache_folder, tool
-from conformance.cluster.waiting import until
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
+from conformance.kube.waiting import until
 from conformance.spec.model import Json
 from conformance.spec.workload import USER
 

@@ -4,17 +4,17 @@ from collections import defaultdict
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from conformance.cluster.api import Api
 from conformance.cluster.existing import reach
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.heartbeat import LEAVE_SECONDS, SILENT_SECONDS
 from conformance.cluster.kept import end_kept_clusters
 from conformance.cluster.kind import delete_cluster
 from conformance.cluster.namespaces import KEPT_LABEL, NAMESPACES, delete_run_namespaces
-from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 

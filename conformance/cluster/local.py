@@ -8,14 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from conformance.cluster.api import Api
 from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.node import GRACE_SECONDS, NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
-from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say, control_plane
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.spec.timing import USUAL, Timing
 
 ETCD, API_SERVER, CONTROLLERS, SCHEDULER = "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"

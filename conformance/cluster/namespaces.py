@@ -3,10 +3,10 @@
 import hashlib
 import time
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import MERGE_PATCH, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.spec.model import Json
 from conformance.spec.workload import CASE_ANNOTATION, DOMAIN, RUN_LABEL
 

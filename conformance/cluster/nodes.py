@@ -5,13 +5,13 @@ import threading
 from functools import partial
 
 from conformance.cluster import docker
-from conformance.cluster.api import Api
 from conformance.cluster.disruption import TAINT, UNREACHABLE, slot_of
 from conformance.cluster.handle import Cluster
 from conformance.cluster.node import LOST
-from conformance.cluster.rest import MERGE_PATCH, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.spec import paths
 from conformance.spec.case import Nodes
 from conformance.spec.model import Json

@@ -1,11 +1,11 @@
 """What a pod shows of itself, and running one to its end."""
 
-from conformance.cluster.api import Api
 from conformance.cluster.namespaces import await_service_account
 from conformance.cluster.pulls import Pulls
-from conformance.cluster.rest import ApiError, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.spec.model import Json
 
 _LOG_LINES = 100_000

@@ -3,8 +3,8 @@
 import threading
 import time
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import ApiError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError
 from conformance.spec.timing import Timing
 
 _ANSWER_SECONDS = 5

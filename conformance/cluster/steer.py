@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from conformance.cluster import commands
-from conformance.cluster.rest import resource_path, status_message
 from conformance.errors import InfrastructureError
+from conformance.kube.rest import resource_path, status_message
 from conformance.spec.model import Json
 
 if TYPE_CHECKING:
-    from conformance.cluster.api import Api
+    from conformance.kube.client import Api
 
 EXEC_SECONDS = 30
 RETRY_SECONDS = 5

@@ -12,21 +12,21 @@ from conformance.cluster.handle import Cluster
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.pods import hindrance, run_to_end
 from conformance.cluster.provide import provide
-from conformance.cluster.rest import ApiError
 from conformance.doctor import rights
 from conformance.doctor.checkup import CannotTellError, Checkup
 from conformance.errors import InfrastructureError
+from conformance.kube.rest import ApiError
 from conformance.operator.binary import crds_of, webhooks_of
 from conformance.operator.created import Created
 from conformance.operator.installed import UnknownDeploymentError, find_deployment
 from conformance.operator.pods import container_of, pods_of
 from conformance.operator.rights import RBAC, shipped_rbac
 from conformance.operator.selection import Selection
-from conformance.run.canary import Canary
-from conformance.run.settings import Settings
 from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
+from conformance.suite.settings import Settings
+from conformance.trial.canary import Canary
 
 _GRANT = "ask for them; the ClusterRole in deploy/job.yaml has those for testing an installed operator"
 

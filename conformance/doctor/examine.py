@@ -19,10 +19,10 @@ from conformance.operator.program import ask
 from conformance.operator.rights import shipped_rbac
 from conformance.operator.selection import Selection, select
 from conformance.report.text import count
-from conformance.run.settings import Settings
-from conformance.runner.suite import Suite, prepare
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
+from conformance.suite.selection import Suite, prepare
+from conformance.suite.settings import Settings
 
 
 def examine(settings: Settings, console: Console) -> ExitCode:

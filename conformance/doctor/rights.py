@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import resource_path
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
 from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.judge.timeline import FILE_NAME, read_timeline
-from conformance.run.requests import TrialRequest
+from conformance.trial.requests import TrialRequest
 
 MOST_SUSPECTS = 3
 

@@ -23,13 +23,13 @@ from conformance.explore.scenario import QUEUE
 from conformance.explore.search import OUT_OF_TIME, Search, Tally
 from conformance.explore.survey import surveyed
 from conformance.judge.results import Run
-from conformance.report import outfolder
-from conformance.report.baseline import load_baseline
 from conformance.report.terminal import say
-from conformance.run.session import Session, candidate_dialects, open_session
-from conformance.run.settings import Settings
-from conformance.runner import interrupts
 from conformance.spec.catalogue import load_cases
+from conformance.store import outfolder
+from conformance.store.baseline import load_baseline
+from conformance.suite import interrupts
+from conformance.suite.session import Session, candidate_dialects, open_session
+from conformance.suite.settings import Settings
 
 MOST_AT_A_TIME = 32  # unless -n says otherwise; a scenario is busier than the usual case
 _CLOSING_SECONDS = 4

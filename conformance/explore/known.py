@@ -7,7 +7,6 @@ from conformance.explore import rules
 from conformance.explore.causes import Cause, cause_named, cause_of
 from conformance.explore.model import FIRST_SIGNAL_CODE, KILLED
 from conformance.explore.scenario import HASTE, TTL, Group, Move, Scenario, Verb
-from conformance.report.baseline import Baseline, KnownFailure
 from conformance.spec.case import Case, CaseFile
 from conformance.spec.conditions import Condition
 from conformance.spec.describe import step_identity
@@ -19,6 +18,7 @@ from conformance.steps.exit import Exit
 from conformance.steps.node import Node
 from conformance.steps.scale import Scale
 from conformance.steps.suspend import Suspend
+from conformance.store.baseline import Baseline, KnownFailure
 
 _PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "onTerm", "print", "script"}
 _EVICTIONS: dict[str, Verb] = {"api": "evict", "deadline": "overrun", "preemption": "preempt"}

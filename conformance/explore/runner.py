@@ -15,9 +15,9 @@ from conformance.explore.profile import Profile
 from conformance.explore.rules import COURSE, RULES, SURVIVES
 from conformance.explore.scenario import Scenario
 from conformance.judge.results import INVARIANT_PREFIX, Trial
-from conformance.run.batches import Batch
-from conformance.run.requests import Slot, TrialRequest
-from conformance.run.scheduler import INTERRUPTED, Scheduler
+from conformance.suite.batches import Batch
+from conformance.suite.scheduler import INTERRUPTED, Scheduler
+from conformance.trial.requests import Slot, TrialRequest
 
 SCRATCH = "evidence/scenarios"
 _MOST_INTERRUPTIONS = 3

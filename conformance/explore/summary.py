@@ -18,11 +18,11 @@ from conformance.judge.timeline import FILE_NAME, read_timeline
 from conformance.report.publish import publish
 from conformance.report.terminal import say
 from conformance.report.text import count
-from conformance.run.settings import Settings
-from conformance.runner.suite import Suite
 from conformance.spec.case import load_case
 from conformance.spec.dialect import Dialect
 from conformance.spec.yamlfile import read_text
+from conformance.suite.selection import Suite
+from conformance.suite.settings import Settings
 
 Grouped = Mapping[str, list[Finding]]
 _MOST_ERRORS = 5

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import ApiError
 from conformance.explore.profile import Profile
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError
 from conformance.spec import render
 from conformance.spec.job import Job
 from conformance.spec.model import Json

@@ -41,6 +41,7 @@ def with_trials(result: Result, trials: Iterable[Trial]) -> Result:
         update={
             "verdict": verdict,
             "message": message,
+            "reason": deciding.reason,
             "untestable": deciding.untestable,
             "seconds": max(trial.seconds for trial in ordered),
             "line": deciding.line,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conformance.judge.results import Trial
+from conformance.judge.results import Reason, Trial
 from conformance.judge.timeline import ATTEMPT
 
 
@@ -11,7 +11,7 @@ def with_earlier(last: Trial, earlier: Sequence[Trial]) -> Trial:
     broken: dict[str, str] = {}
     for number, attempt in enumerate(earlier, 1):
         for invariant, what in attempt.broken.items():
-            when = "in a first attempt" if attempt.too_slow else "before the operator died"
+            when = "in a first attempt" if attempt.reason is Reason.TOO_SLOW else "before the operator died"
             broken.setdefault(invariant, f"{what} ({when}; the timeline is in {ATTEMPT}{number}/)")
     exercised = sorted({*last.exercised, *broken}) if broken else last.exercised
     signatures = {

@@ -1,7 +1,7 @@
 """The verdict on one trial: a fold over its timeline, the same live and afterwards."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -14,7 +14,7 @@ from conformance.judge.moment import Moment, reads_several_kinds
 from conformance.judge.observed import Observed
 from conformance.judge.outlook import is_a_finding, is_the_operators_fault, ruled_out
 from conformance.judge.refusals import Refusal
-from conformance.judge.results import StepResult, Trial, Verdict
+from conformance.judge.results import Reason, StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.timeline import Entry, read_timeline
 from conformance.judge.timers import Timers
@@ -25,6 +25,8 @@ from conformance.spec.describe import span, step_identity, step_text
 from conformance.spec.model import RECORDED
 from conformance.spec.plan import Plan
 from conformance.spec.steps import Step
+
+CRASHED = "crash"  # in place of the identity of a step
 
 
 class Referee:
@@ -288,7 +290,7 @@ class Referee:
             steps=self._step_results(verdict, position, end),
             lag=self.clock.lag,
             slowed=self.plan.slowed,
-            too_slow=bool(too_slow),
+            reason=Reason.TOO_SLOW if too_slow else self._reason(verdict),
             api_calls=self._calls,
             changes=list(dict.fromkeys(self._changes)),
             untestable=verdict == "unsupported" and self._untestable,
@@ -296,7 +298,8 @@ class Referee:
         if verdict in ("fail", "error"):
             crashed = self._crash is not None
             trial.expected, trial.seen = "the operator keeps running" if crashed else step_text(step), detail
-            trial.step = "the operator crashed" if crashed else self._identity(position)
+            trial.step = "the operator crashed" if crashed else _numbered([*map(step_identity, self._up_to(position))])
+            trial.step_id = CRASHED if crashed else _numbered([each.identity for each in self._up_to(position)])
             trial.line = self.plan.line(min(position, len(self.plan.steps) - 1))
             trial.message = (
                 f"expected {trial.expected}; saw: {detail}" if verdict == "fail" else f"{trial.step}: {detail}"
@@ -322,11 +325,15 @@ class Referee:
                 took = f"line {self.plan.line(position)} took {span(end - start)} of its {span(step.window)}"
                 yield ", ".join([took, *why])
 
-    def _identity(self, position: int) -> str:
-        """A step's words, numbered if an earlier step has the same."""
-        texts = [step_identity(step) for step in self.plan.steps[: position + 1]]
-        repeats = texts.count(texts[-1])
-        return texts[-1] + (f" #{repeats}" if repeats > 1 else "")
+    def _reason(self, verdict: Verdict) -> Reason | None:
+        if self._crash is not None:
+            return Reason.DID_NOT_START if self.step.effects.operator in ("upgrade", "rollback") else Reason.CRASH
+        if verdict == "unsupported":
+            return Reason.SET_UP if self._untestable else Reason.NOT_IN_API
+        return None
+
+    def _up_to(self, position: int) -> Sequence[Step]:
+        return self.plan.steps[: position + 1]
 
     def _step_results(self, verdict: Verdict, culprit: int, end: float) -> list[StepResult]:
         times = [*self._passed, (self.step_start, end)]
@@ -344,6 +351,12 @@ class Referee:
                 result.status = "passed"
             results.append(result)
         return results
+
+
+def _numbered(names: list[str]) -> str:
+    """The last name, with its number if an earlier one is the same."""
+    repeats = names.count(names[-1])
+    return names[-1] + (f" #{repeats}" if repeats > 1 else "")
 
 
 def plan_of(entries: list[Entry]) -> Plan:

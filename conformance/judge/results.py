@@ -1,5 +1,6 @@
 """What a run concluded: the models of `results.json`."""
 
+from enum import StrEnum
 from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -9,6 +10,18 @@ Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
 
 LEVELS: tuple[Level, ...] = ("core", "extended", "advisory")
 INVARIANT_PREFIX = "invariant/"
+
+
+class Reason(StrEnum):
+    """Why a trial did not pass, where code has to know. The message is only for people."""
+
+    OTHER_API = "other-api"  # unsupported: the case is written for other APIs, and this one may have the behaviour
+    NOT_IN_API = "not-in-api"  # unsupported: the API lacks something that the case needs
+    SET_UP = "set-up"  # unsupported: this set-up cannot test it
+    CRASH = "crash"  # fail: the operator died
+    DID_NOT_START = "did-not-start"  # fail: the version to which the operator was upgraded or rolled back died
+    TOO_SLOW = "too-slow"  # error: with longer times the case could be judged
+    INTERRUPTED = "interrupted"  # error: a crash of the operator, perhaps over another job, cut it short
 
 
 def is_about_your_job(case: str) -> bool:
@@ -34,6 +47,7 @@ _SET_UP_LIMITS = (
 class _Judged(_Record):
     verdict: Verdict
     message: str
+    reason: Reason | None = None
     untestable: bool = False
     """For `unsupported`: the API may well have the behaviour, but this set-up cannot test it."""
 
@@ -102,6 +116,8 @@ class Trial(_Judged):
     seen: str = ""
     step: str = ""
     """The step that decided a `fail` or an `error`, in words that survive an edit elsewhere in the case."""
+    step_id: str = ""
+    """That step as the case language has it, without its times. No rewording of a message changes this."""
     line: int | None = None
     seconds: float = 0
     steps: list[StepResult] = []
@@ -109,8 +125,6 @@ class Trial(_Judged):
     """The most seconds that the operator took to answer a sentinel job while this trial ran."""
     slowed: float = 1
     """By how much the case's times were multiplied, after an attempt for which the operator was too slow."""
-    too_slow: bool = False
-    """For an `error`: with longer times the case could be judged."""
     evidence: str | None = None
     """A folder relative to the run, with `timeline.jsonl`, `job.yaml` and `logs/`."""
     api_calls: dict[str, int] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.observed import Observed, Pod
-from conformance.judge.results import FileField, Outcome, Override, Shrunk, Trial
+from conformance.judge.results import FileField, Outcome, Override, Reason, Shrunk, Trial
 from conformance.judge.timeline import Entry
 from conformance.spec import as_written, groups, manifest, paths, policies, production, render
 from conformance.spec.conditions import MAIN
@@ -53,7 +53,7 @@ class Witness:
             return trial
         if self._unchecked and not self._crashed:
             kept = trial.model_dump(include={"variant", "seconds", "steps", "changes", "broken", "exercised"})
-            return Trial(verdict="unsupported", untestable=True, message=self._unchecked, **kept)
+            return Trial(verdict="unsupported", reason=Reason.SET_UP, untestable=True, message=self._unchecked, **kept)
         trial.overrides, trial.shrunk = list(_overrides(plan)), list(_shrunk(plan))
         trial.outcome = None if self._crashed else self._outcomes.get(trial.verdict)
         return trial

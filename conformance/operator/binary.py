@@ -6,11 +6,11 @@ from pathlib import Path
 
 from conformance.cluster.handle import Cluster
 from conformance.cluster.process import LOOPBACK
-from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.tools import Say
-from conformance.cluster.waiting import until
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.component import Component
 from conformance.operator.created import Created, has_fields
 from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal

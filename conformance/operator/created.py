@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import MERGE_PATCH, ApiError
 from conformance.cluster.tools import Say
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, ApiError
+from conformance.kube.waiting import until
 from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from conformance import ownfiles
-from conformance.cluster.api import Api
-from conformance.cluster.livelist import LiveList
 from conformance.cluster.pods import pod_path, read_log
-from conformance.cluster.rest import MERGE_PATCH, ApiError, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.livelist import LiveList
+from conformance.kube.rest import MERGE_PATCH, ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.handle import Operator
 from conformance.operator.images import digest_of
 from conformance.operator.lease import take_leases

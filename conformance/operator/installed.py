@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import ApiError, resource_path
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
 from conformance.operator.deployment import DeploymentOperator
 from conformance.operator.handle import Operator
 from conformance.operator.selection import Selection

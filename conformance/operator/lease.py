@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import MERGE_PATCH
-from conformance.cluster.waiting import until
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH
+from conformance.kube.waiting import until
 from conformance.spec.workload import DOMAIN
 
 _HELD_SECONDS = 180  # longer than a case, and yet an operator gets it back by itself after a killed run

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from conformance.cluster.api import Api
 from conformance.cluster.pods import pod_path
-from conformance.cluster.rest import ApiError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError
 from conformance.operator.pods import pods_of, status_of
 from conformance.redaction.redactor import SHARED
 from conformance.spec.model import Json

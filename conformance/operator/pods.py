@@ -1,7 +1,7 @@
 """What the pods of an operator's Deployment show."""
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import resource_path
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
 from conformance.spec.model import Json
 
 

@@ -16,8 +16,8 @@ import trustme
 from aiohttp import web
 from yarl import URL
 
-from conformance.cluster.api import CONNECT_SECONDS, Api
 from conformance.cluster.process import LOOPBACK
+from conformance.kube.client import CONNECT_SECONDS, Api
 from conformance.operator.faults import FaultBook, Hit
 from conformance.operator.rights import denials_in
 from conformance.operator.watchfilter import WatchFilter, is_streaming_list

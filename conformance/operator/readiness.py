@@ -2,13 +2,13 @@
 
 import re
 
-from conformance.cluster.api import Api
 from conformance.cluster.namespaces import ensure_home
 from conformance.cluster.pods import hindrance, read_log
 from conformance.cluster.pulls import Pulls
-from conformance.cluster.rest import ApiError, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.pods import pods_of
 from conformance.operator.program import last_words
 from conformance.operator.source import WEBHOOK_KINDS

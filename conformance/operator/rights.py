@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import resource_path
 from conformance.errors import InputError
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
 from conformance.operator.created import has_fields
 from conformance.operator.source import read_manifests
 from conformance.spec.model import Json

@@ -9,8 +9,8 @@ import pytest
 
 from conformance.plugin import link
 from conformance.plugin.items import NAME, Items
-from conformance.runner.service import Service
 from conformance.spec.catalogue import SUFFIXES
+from conformance.suite.service import Service
 
 
 class Hooks:

@@ -11,8 +11,8 @@ import pytest
 from conformance.judge.results import Result
 from conformance.plugin import link
 from conformance.report.your_job import with_caveat
-from conformance.runner.interrupts import SIGNALS
 from conformance.spec.model import Json
+from conformance.suite.interrupts import SIGNALS
 
 NAME = "conformance_items"
 _SEVERITY = {"core": "critical", "extended": "normal", "advisory": "minor"}

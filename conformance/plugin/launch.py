@@ -9,10 +9,10 @@ from unittest.mock import patch
 from rich.console import Console
 
 from conformance.errors import InputError
-from conformance.report.gate import Gate
-from conformance.runner.lifecycle import Runner
-from conformance.runner.service import Service
-from conformance.runner.suite import Suite
+from conformance.gate.standing import Gate
+from conformance.suite.lifecycle import Runner
+from conformance.suite.selection import Suite
+from conformance.suite.service import Service
 
 
 def launch(suite: Suite, pytest_args: Sequence[str], console: Console, summarise: bool = True) -> Gate | None:

@@ -11,14 +11,14 @@ from pathlib import Path
 from allure_commons.logger import AllureFileLogger
 from allure_commons.model2 import Attachment, Label, Link, StatusDetails, TestResult, TestStepResult
 
+from conformance.gate.causes import cause_of
 from conformance.judge.results import Result, Trial
 from conformance.report import your_job
-from conformance.report.causes import cause_of
-from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.junit import one_sentence, outcome, run_findings
-from conformance.report.store import write_file
 from conformance.report.text import is_web_link, one_line, printable, tail
 from conformance.report.wording import chronicle, explanation, trial_name
+from conformance.store.evidence import Sheet, telling_trials
+from conformance.store.runs import write_file
 
 MAX_ATTACHMENT = 64 * 1024
 

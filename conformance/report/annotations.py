@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from conformance.gate.standing import Gate, label
 from conformance.report import your_job
-from conformance.report.differential.words import sentence, where
-from conformance.report.gate import Gate, label
-from conformance.report.secrets import redact
+from conformance.report.differences import sentence, where
 from conformance.report.text import printable
 from conformance.report.wording import explanation, heading
+from conformance.store.secrets import redact
 
 _MOST_DIFFERENCES = 10  # GitHub shows no more for a step
 

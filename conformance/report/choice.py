@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.errors import InputError
+from conformance.gate.standing import gate
 from conformance.judge.results import Result
-from conformance.report.evidence import Sheet
-from conformance.report.gate import gate
-from conformance.report.store import file_of, read_run
 from conformance.report.wording import operator_name
 from conformance.spec import catalogue
 from conformance.spec.model import suggestion
+from conformance.store.evidence import Sheet
+from conformance.store.runs import file_of, read_run
 
 _INTEREST = ("fail", "flaky", "error", "pass", "unsupported")
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from conformance import ownfiles
 from conformance.errors import InputError
+from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Level, Run
-from conformance.report.baseline import Baseline
-from conformance.report.evidence import Sheet, evidence_files
-from conformance.report.gate import Gate, gate
-from conformance.report.merge import Source, group_shards, merge, names
-from conformance.report.outfolder import clear, hold
 from conformance.report.publish import publish, render, save
-from conformance.report.store import ALLURE, CARRIED, RESULTS, file_of, read_run, writing
+from conformance.store.baseline import Baseline
+from conformance.store.evidence import Sheet, evidence_files
+from conformance.store.merge import Source, group_shards, merge, names
+from conformance.store.outfolder import clear, hold
+from conformance.store.runs import ALLURE, CARRIED, RESULTS, file_of, read_run, writing
 
 
 def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:

@@ -2,15 +2,15 @@
 
 from rich.console import Console
 
+from conformance.gate.standing import label, shown_verdict
 from conformance.judge.history import History
 from conformance.judge.results import Trial
 from conformance.report import wording
 from conformance.report.choice import Choice
-from conformance.report.evidence import telling_trials
-from conformance.report.gate import label, shown_verdict
 from conformance.report.operator_log import telling_line, without_repeats
 from conformance.report.terminal import print_fact, say
 from conformance.report.text import one_line
+from conformance.store.evidence import telling_trials
 
 _MOST_LINES = {"Timeline": 60, "Operator log, for this job": 15, "Events": 20}
 _STEP_MARKS = {

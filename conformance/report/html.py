@@ -13,15 +13,16 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
+from conformance.gate import causes
+from conformance.gate.standing import Standing, shown_verdict, verdict_counts, worst
 from conformance.judge.results import INVARIANT_PREFIX, Result, is_about_your_job
-from conformance.report import causes, wording, your_job
-from conformance.report.differential import words
-from conformance.report.evidence import Sheet, telling_trials
-from conformance.report.gate import Standing, shown_verdict, verdict_counts, worst
+from conformance.report import differences as words
+from conformance.report import wording, your_job
 from conformance.report.operator_log import telling_line
 from conformance.report.picture import picture
-from conformance.report.store import GENERATOR
 from conformance.report.text import is_web_link, printable, tail
+from conformance.store.evidence import Sheet, telling_trials
+from conformance.store.runs import GENERATOR
 
 MAX_PAGE_BYTES = 9_000_000
 LOG_CHARACTERS = 200_000  # the most of any one log

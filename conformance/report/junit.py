@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from conformance.gate.standing import Gate, Standing
 from conformance.judge.results import Result
 from conformance.report import your_job
-from conformance.report.differential.words import sentence, where
-from conformance.report.gate import Gate, Standing
+from conformance.report.differences import sentence, where
 from conformance.report.text import one_line, printable
 from conformance.report.wording import explanation, heading, snapshot_notes
 

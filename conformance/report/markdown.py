@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from conformance.gate.causes import by_cause, tally
+from conformance.gate.standing import Gate, Standing, label
 from conformance.judge.results import Difference, Result, is_about_your_job
 from conformance.report import your_job
-from conformance.report.causes import by_cause, tally
-from conformance.report.differential.words import sentence, where
-from conformance.report.gate import Gate, Standing, label
-from conformance.report.secrets import redact
+from conformance.report.differences import sentence, where
 from conformance.report.text import one_line, printable
 from conformance.report.wording import (
     doubtful_fixes,
@@ -21,6 +20,7 @@ from conformance.report.wording import (
     snapshot_notes,
     some_cases,
 )
+from conformance.store.secrets import redact
 
 # GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
 MAX_ROWS = 100

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from conformance import ownfiles
 from conformance.cluster.workspace import workspace
+from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Level, Run
 from conformance.redaction.redactor import SHARED
-from conformance.report.baseline import Baseline
-from conformance.report.evidence import Sheet
-from conformance.report.gate import Gate, gate
 from conformance.report.junit import junit
 from conformance.report.markdown import summary
-from conformance.report.outfolder import hold
-from conformance.report.scrub import scrub
-from conformance.report.secrets import without_secrets
-from conformance.report.store import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, write_file, write_run, writing
 from conformance.report.wording import operator_name
+from conformance.store.baseline import Baseline
+from conformance.store.evidence import Sheet
+from conformance.store.outfolder import hold
+from conformance.store.runs import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, write_file, write_run, writing
+from conformance.store.scrub import scrub
+from conformance.store.secrets import without_secrets
 
 
 def publish(run: Run, out: Path, baseline: Baseline | None, level: Level = "extended") -> Gate:

@@ -8,15 +8,13 @@ from rich.console import Console
 from rich.text import Text
 
 from conformance.errors import ExitCode
+from conformance.gate.causes import by_cause, tally
+from conformance.gate.standing import FAILING, Gate, Standing, label, shown_verdict
 from conformance.judge.results import Difference, Result, Run, is_about_your_job
 from conformance.report import your_job
 from conformance.report.annotations import annotations
-from conformance.report.causes import by_cause, tally
-from conformance.report.differential.words import sentence, where
-from conformance.report.evidence import Sheet
-from conformance.report.gate import FAILING, Gate, Standing, label, shown_verdict
+from conformance.report.differences import sentence, where
 from conformance.report.operator_log import telling_line
-from conformance.report.secrets import redact
 from conformance.report.text import count, one_line, printable
 from conformance.report.wording import (
     common_changes,
@@ -32,6 +30,8 @@ from conformance.report.wording import (
     snapshot_notes,
     some_cases,
 )
+from conformance.store.evidence import Sheet
+from conformance.store.secrets import redact
 
 MAX_FACT_LINES = 12
 MAX_DIFFERENCES = 40

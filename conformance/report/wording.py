@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 
+from conformance.gate.causes import NOT_SEEN, cause_of
+from conformance.gate.standing import FAILING, Gate, Standing
 from conformance.judge.history import History, Span
 from conformance.judge.results import Environment, Result, Run, Trial, is_about_your_job
 from conformance.report import your_job
-from conformance.report.causes import NOT_SEEN, cause_of
-from conformance.report.gate import FAILING, Gate, Standing
 from conformance.report.text import count
 from conformance.spec.timing import USUAL
 

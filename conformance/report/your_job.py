@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from conformance.gate.standing import FAILING, Gate, Standing, verdict_counts
 from conformance.judge.results import Override, Result, Trial, is_about_your_job
-from conformance.report.gate import FAILING, Gate, Standing, verdict_counts
 
 _LONGEST_VALUE = 160
 _WORST_FIRST = ("fail", "flaky", "error", "pass", "unsupported")

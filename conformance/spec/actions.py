@@ -17,9 +17,9 @@ from conformance.spec.job import Job, JobChanges
 from conformance.spec.model import Json
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
     from conformance.spec.plan import Plan
     from conformance.spec.shell import Shell
+    from conformance.trial.active import ActiveTrial
 
 T = TypeVar("T")
 OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback", "takeLease"]

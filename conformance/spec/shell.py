@@ -1,4 +1,4 @@
-"""A plan's steps as lines of a shell script. `report/templates/repro.sh` has the functions that they call."""
+"""A plan's steps as lines of a shell script. `repro/repro.sh` has the functions that they call."""
 
 import json
 import shlex

@@ -1,13 +1,15 @@
 """The steps of a case: one action or one expectation each."""
 
+import math
 from collections.abc import Mapping
 from functools import cache
 from typing import Any, Literal, Self
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, create_model, model_validator
 
 from conformance.spec.actions import Action, Effects, actions, is_shipped
-from conformance.spec.conditions import Condition
+from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.extensions import recorded_action
 from conformance.spec.model import RECORDED, Duration, Model
 from conformance.spec.timing import USUAL, stretch
@@ -96,6 +98,14 @@ class Step(Model):
         return self.verb in EXPECTATIONS or bool(self.expect)
 
     @property
+    def identity(self) -> str:
+        """How a baseline knows this step: as the case language has it, and without times, which a run may stretch."""
+        if self.condition:
+            text = yaml.safe_dump(_unfolded(self.condition.to_json()), default_flow_style=True, width=math.inf)
+            return f"{self.verb}: {text.strip()}"
+        return self.verb if self.effects.job in (None, MAIN) else f"{self.verb} {self.effects.job}"
+
+    @property
     def window(self) -> float:
         return self.for_ or self.within or float(USUAL.given if self.given else USUAL.eventually)
 
@@ -104,6 +114,15 @@ class Step(Model):
             return self.model_copy(update={self.verb: action.stretched(factor)})
         limited = self if self.for_ else self.model_copy(update={"within": self.window})
         return stretch(limited, factor, "within", "for_", "not_before")
+
+
+def _unfolded(data: object) -> object:
+    """With each text on one line, so that folding an expression otherwise changes nothing."""
+    if isinstance(data, dict):
+        return {key: _unfolded(value) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_unfolded(item) for item in data]
+    return " ".join(data.split()) if isinstance(data, str) else data
 
 
 @cache

@@ -27,18 +27,26 @@ def features(dialect: Dialect) -> set[str]:
     return {*usual, *dialect.features, *dialect.states, *dialect.policy, *filter(derived.get, derived)}
 
 
+def for_other_apis(plan: Plan) -> str | None:
+    """Why the case is not written for this API, which may still have the behaviour."""
+    case, name = plan.case, plan.dialect.name
+    if case.dialects and name not in case.dialects:
+        return f"the case is about {', '.join(case.dialects)} only"
+    for changes in case.changes():
+        if changes.fields and name not in changes.fields:
+            return f"a patch of the case sets raw fields, and gives them for {', '.join(changes.fields)} only"
+    return None
+
+
 def unsupported(plan: Plan) -> str | None:
     """Why this API cannot run the plan, if it cannot."""
     case, dialect = plan.case, plan.dialect
-    if case.dialects and dialect.name not in case.dialects:
-        return f"the case is about {', '.join(case.dialects)} only"
+    if reason := for_other_apis(plan):
+        return reason
     if case.as_written and not plan.template:
         return "the case is about a job file as written; give one with --template"
     if case.manifest and plan.users_job is None:
         return f"{case.manifest} has no {dialect.kind} of {dialect.api_version}"
-    for changes in case.changes():
-        if changes.fields and dialect.name not in changes.fields:
-            return f"a patch of the case sets raw fields, and gives them for {', '.join(changes.fields)} only"
     missing = next(_missing(plan), None)
     return missing and f"{dialect.name} has no {missing}"
 

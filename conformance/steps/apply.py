@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
 
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, NeedsHarnessError
-from conformance.run.writes import apply_within, path_to
+from conformance.kube.waiting import until
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
 from conformance.spec.shell import Shell, call
+from conformance.trial.writes import apply_within, path_to
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("apply")

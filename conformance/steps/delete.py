@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import model_validator
 
-from conformance.cluster.rest import resource_path
 from conformance.errors import NeedsHarnessError
 from conformance.judge.tracked import Tracked
-from conformance.run.targets import find_job, find_objects, find_pods
-from conformance.run.writes import path_to
+from conformance.kube.rest import resource_path
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import job_name, objects_name, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell, call
+from conformance.trial.targets import find_job, find_objects, find_pods
+from conformance.trial.writes import path_to
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("delete")

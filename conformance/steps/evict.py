@@ -4,19 +4,19 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from conformance.cluster import disruption, steer
-from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.errors import NeedsHarnessError
 from conformance.judge.tracked import Pod
-from conformance.run.targets import find_pods, is_over, is_running, own_node
-from conformance.run.writes import path_to
+from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
+from conformance.trial.targets import find_pods, is_over, is_running, own_node
+from conformance.trial.writes import path_to
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("evict")

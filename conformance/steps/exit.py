@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.tracked import Pod
-from conformance.run.targets import find_pods, is_over, is_running
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
@@ -16,9 +15,10 @@ from conformance.spec.job import JobChanges, PodChanges
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.spec.workload import MEMORY_LIMIT
+from conformance.trial.targets import find_pods, is_over, is_running
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 KILLED = 137
 _MEMORY = {"memory": MEMORY_LIMIT}

@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from conformance.run.targets import find_pods, is_running
-from conformance.run.writes import path_to
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
@@ -11,9 +9,11 @@ from conformance.spec.job import JobChanges, PodChanges
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.spec.workload import UNPULLABLE_IMAGE
+from conformance.trial.targets import find_pods, is_running
+from conformance.trial.writes import path_to
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 _STRATEGIC_PATCH = "application/strategic-merge-patch+json"
 

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from conformance.cluster.disruption import UNREACHABLE, evict
 from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.tracked import Pod
-from conformance.run.targets import find_pods, own_node
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
 from conformance.spec.describe import pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
+from conformance.trial.targets import find_pods, own_node
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("node")

@@ -8,7 +8,7 @@ from conformance.spec.actions import STOPPING, Effects, OperatorAction, Value, r
 from conformance.spec.shell import Shell
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("operator")

@@ -7,11 +7,8 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import model_validator
 
-from conformance.cluster.rest import MERGE_PATCH
 from conformance.errors import NeedsHarnessError
-from conformance.run.jobs import patch_job
-from conformance.run.targets import find_objects
-from conformance.run.writes import path_to, write_whole
+from conformance.kube.rest import MERGE_PATCH
 from conformance.spec import groups, paths, render, support
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
@@ -20,9 +17,12 @@ from conformance.spec.job import JobChanges, with_timers_stretched
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell, call
+from conformance.trial.jobs import patch_job
+from conformance.trial.targets import find_objects
+from conformance.trial.writes import path_to, write_whole
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("patch")

@@ -7,16 +7,16 @@ from pydantic import Field
 
 from conformance.cluster.disruption import slot_of
 from conformance.errors import NeedsHarnessError
-from conformance.run.writes import apply_within, path_to
 from conformance.spec import paths
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.job import JobChanges
 from conformance.spec.model import Json, Model
 from conformance.spec.shell import Shell
+from conformance.trial.writes import apply_within, path_to
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 NAME = "training"
 _API = "kueue.x-k8s.io/v1beta2"

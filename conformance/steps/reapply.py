@@ -2,15 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from conformance.run.targets import find_job
-from conformance.run.writes import apply_within
 from conformance.spec import paths
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
 from conformance.spec.shell import Shell
+from conformance.trial.targets import find_job
+from conformance.trial.writes import apply_within
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("reapply")

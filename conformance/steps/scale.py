@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
-from conformance.run.jobs import patch_job
 from conformance.spec import groups, render
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
@@ -15,9 +14,10 @@ from conformance.spec.job import MAX_REPLICAS, AnyRoleName
 from conformance.spec.model import Model
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
+from conformance.trial.jobs import patch_job
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("scale")

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from conformance.run.answers import settle
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
 from conformance.spec.shell import Shell, call
+from conformance.trial.answers import settle
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 _SECONDS_BY_HAND = 2  # a script has no sentinel job, and is run on a quiet cluster
 

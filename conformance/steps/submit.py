@@ -5,11 +5,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from conformance.cluster.rest import ApiError
 from conformance.errors import NeedsHarnessError
-from conformance.run.jobs import await_stored
-from conformance.run.wrapped import await_job, create_wrapper
-from conformance.run.writes import create_job, refusal_in
+from conformance.kube.rest import ApiError
 from conformance.spec import groups, manifest, wrapper
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
@@ -19,9 +16,12 @@ from conformance.spec.job import LEADER, Job, with_timers_stretched
 from conformance.spec.model import Json, Model
 from conformance.spec.render import Rendered
 from conformance.spec.shell import Shell
+from conformance.trial.jobs import await_stored
+from conformance.trial.wrappers import await_job, create_wrapper
+from conformance.trial.writes import create_job, refusal_in
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("submit")

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from conformance.run.jobs import patch_job
 from conformance.spec import render, support
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
@@ -13,9 +12,10 @@ from conformance.spec.documents import Documents
 from conformance.spec.job import JobChanges, Policy
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
+from conformance.trial.jobs import patch_job
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("suspend")

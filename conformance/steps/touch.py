@@ -3,16 +3,16 @@
 import uuid
 from typing import TYPE_CHECKING
 
-from conformance.run.jobs import patch_job
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
 from conformance.spec.documents import Documents
 from conformance.spec.shell import Shell
 from conformance.spec.workload import DOMAIN
+from conformance.trial.jobs import patch_job
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("touch")

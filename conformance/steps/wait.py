@@ -10,7 +10,7 @@ from conformance.spec.shell import Shell, call
 from conformance.spec.timing import stretch
 
 if TYPE_CHECKING:
-    from conformance.run.active import ActiveTrial
+    from conformance.trial.active import ActiveTrial
 
 
 @register("wait")

@@ -10,8 +10,8 @@ import urllib3
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.namespaces import create_namespace, delete_namespace
 from conformance.cluster.provide import provide
-from conformance.cluster.rest import MERGE_PATCH, resource_path
-from conformance.cluster.waiting import until
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.spec import workload
 
 IMAGE = os.environ.get("CONFORMANCE_WORKLOAD_IMAGE", workload.DEFAULT_IMAGE)

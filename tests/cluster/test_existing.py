@@ -16,9 +16,9 @@ from conformance.cluster.leftovers import cleanup
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import LOOPBACK, Child, free_port
 from conformance.cluster.provide import provide
-from conformance.cluster.rest import MERGE_PATCH, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.spec.workload import RUN_LABEL
 
 RUN = """

@@ -16,8 +16,8 @@ from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import Child
 from conformance.cluster.provide import provide
 from conformance.cluster.tools import tool
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.waiting import until
 
 RUN = """
 import sys

@@ -13,11 +13,11 @@ import pytest
 import trustme
 import urllib3
 
-from conformance.cluster.api import Api
 from conformance.cluster.existing import reach
 from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.kubeconfig import Context
 from conformance.errors import ConformanceError, InputError
+from conformance.kube.client import Api
+from conformance.kube.kubeconfig import Context
 from conformance.operator.proxy import FaultProxy
 
 pytestmark = pytest.mark.filterwarnings("ignore::urllib3.exceptions.InsecureRequestWarning")

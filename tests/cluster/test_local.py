@@ -11,15 +11,15 @@ from conformance.cluster.credentials import Identity
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.process import LOOPBACK
 from conformance.cluster.provide import await_garbage_collection, health, provide, restart_api_server
-from conformance.cluster.rest import ApiError, resource_path
 from conformance.cluster.steer import tell_exit
 from conformance.cluster.tools import CONTROL_PLANE
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
-from conformance.run.canary import Canary
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.spec import workload
 from conformance.spec.dialect import load_dialect
 from conformance.spec.timing import USUAL
+from conformance.trial.canary import Canary
 
 pytestmark = pytest.mark.cluster
 

@@ -10,10 +10,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from conformance.cluster.rest import STRATEGIC_PATCH, ApiError, resource_path
 from conformance.cluster.steer import overfill, tell_exit
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.rest import STRATEGIC_PATCH, ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.spec import workload
 
 CLUSTERS = [pytest.param("local", marks=pytest.mark.cluster), pytest.param("kind", marks=pytest.mark.kind)]

@@ -7,8 +7,8 @@ import pytest
 
 from conformance.cluster import process
 from conformance.cluster.process import LOOPBACK, Child, free_port
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError
+from conformance.kube.waiting import until
 
 
 def test_output_is_appended_and_the_code_kept(tmp_path):

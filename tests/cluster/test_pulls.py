@@ -5,13 +5,14 @@ from unittest.mock import Mock
 import pytest
 from scripts import Script
 
-from conformance.cluster import pods, waiting
+from conformance.cluster import pods
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
+from conformance.kube import waiting
 from conformance.operator import readiness
-from conformance.run import obstacles
 from conformance.spec.timing import USUAL
 from conformance.spec.workload import UNPULLABLE_IMAGE
+from conformance.trial import obstacles
 
 FAILURE = ["ErrImagePull"] * 3 + ["ImagePullBackOff"] * 5
 TWO_FAILURES = ["ContainerCreating", *FAILURE, *FAILURE]

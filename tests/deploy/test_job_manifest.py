@@ -10,10 +10,10 @@ import yaml
 from conformance import bundled
 from conformance.cli.app import app
 from conformance.cli.running import run_settings
-from conformance.runner.suite import prepare
 from conformance.spec import catalogue, support
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import plans
+from conformance.suite.selection import prepare
 
 ROOT = Path(__file__).parents[2]
 OBJECTS = {each["kind"]: each for each in yaml.safe_load_all((ROOT / "deploy/job.yaml").read_text())}

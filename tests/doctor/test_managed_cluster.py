@@ -16,13 +16,13 @@ from conformance.cli.running import run_settings
 from conformance.cluster.admission import refusal, workload_pod, workload_user
 from conformance.cluster.handle import ClusterOptions
 from conformance.cluster.provide import provide
-from conformance.cluster.rest import resource_path
-from conformance.cluster.waiting import until
 from conformance.doctor.examine import examine
 from conformance.errors import InfrastructureError
-from conformance.run import session
-from conformance.runner.suite import prepare
+from conformance.kube.rest import resource_path
+from conformance.kube.waiting import until
 from conformance.spec.workload import RUN_LABEL, USER
+from conformance.suite import session
+from conformance.suite.selection import prepare
 
 pytestmark = pytest.mark.cluster
 

@@ -10,8 +10,6 @@ from meddler import Meddler
 
 from conformance.cluster.namespaces import NAMESPACES, create_namespace, delete_namespace
 from conformance.cluster.provide import restart_api_server
-from conformance.run.recorder import Recorder
-from conformance.run.watch import Watch
 from conformance.spec import render
 from conformance.spec.case import load_case
 from conformance.spec.catalogue import known_dialects
@@ -19,6 +17,8 @@ from conformance.spec.dialect import load_dialect
 from conformance.spec.job import Job
 from conformance.spec.plan import CORE_KINDS, plans
 from conformance.spec.workload import RUN_LABEL
+from conformance.trial.recorder import Recorder
+from conformance.trial.watch import Watch
 
 pytestmark = pytest.mark.cluster
 

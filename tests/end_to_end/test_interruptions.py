@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance.cluster.waiting import until
+from conformance.kube.waiting import until
 
 pytestmark = pytest.mark.cluster
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance.cluster.api import Api
+from conformance.kube.client import Api
 
 pytestmark = pytest.mark.cluster
 

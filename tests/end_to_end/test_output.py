@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from conformance.cluster.waiting import until
+from conformance.kube.waiting import until
 
 
 @pytest.mark.cluster

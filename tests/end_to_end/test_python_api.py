@@ -37,7 +37,7 @@ def test_false(conformance_scenario):
     raise SystemError
 
 def test_a_step_starts_when_it_is_called(conformance_scenario):
-    from conformance.cluster.api import Api
+    from conformance.kube.client import Api
 
     scenario = conformance_scenario
     scenario.submit(JOB)

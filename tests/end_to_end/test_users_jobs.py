@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from conformance import bundled
-from conformance.cluster.rest import resource_path
+from conformance.kube.rest import resource_path
 
 pytestmark = pytest.mark.cluster
 JOBS = Path(__file__).parents[1] / "jobs"

@@ -12,9 +12,9 @@ from conformance.explore.known import known_causes
 from conformance.explore.profile import profile_of
 from conformance.explore.scenario import TTL, Group, Move, Scenario
 from conformance.judge.results import Trial
-from conformance.report.baseline import Baseline
 from conformance.spec.catalogue import load_cases
 from conformance.spec.dialect import load_dialect
+from conformance.store.baseline import Baseline
 
 PROFILES = {name: profile_of(load_dialect(name)) for name in ("tfjob", "pytorchjob", "job")}
 STUCK = Scenario(

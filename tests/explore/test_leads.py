@@ -4,9 +4,9 @@ from conformance.explore.profile import profile_of
 from conformance.explore.scenario import Group, Move, Scenario
 from conformance.explore.search import Tally
 from conformance.judge.results import Trial
-from conformance.report import outfolder
 from conformance.spec.catalogue import load_cases
 from conformance.spec.dialect import load_dialect
+from conformance.store import outfolder
 
 
 def test_a_failure_that_is_no_finding_keeps_its_case_and_timeline_until_the_next_run(tmp_path):

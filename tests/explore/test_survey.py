@@ -1,11 +1,11 @@
 import copy
 import itertools
 
-from conformance.cluster.rest import ApiError
 from conformance.explore.causes import ingredients
 from conformance.explore.generate import scenarios
 from conformance.explore.profile import profile_of
 from conformance.explore.survey import surveyed
+from conformance.kube.rest import ApiError
 from conformance.spec.dialect import load_dialect
 
 PROFILE = profile_of(load_dialect("pytorchjob"))

@@ -7,8 +7,8 @@ from scripts import UP, Script
 
 from conformance.judge.observed import Observed
 from conformance.judge.referee import judge, judge_file
-from conformance.run.obstacles import delay
-from conformance.run.recorder import Recorder
+from conformance.trial.obstacles import delay
+from conformance.trial.recorder import Recorder
 
 SUCCEEDS = "eventually: {job: Succeeded}"
 NEVER_FAILS = "{never: {job: Failed}, for: 3s}"

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import pytest
 from scripts import Script, plan_for
 
-from conformance.cluster.rest import ApiError
 from conformance.errors import InputError
 from conformance.judge.refusals import Refusal
+from conformance.kube.rest import ApiError
 from conformance.operator.neighbours import Neighbours
-from conformance.run.writes import UnknownFieldError, apply_within, refusal_in
+from conformance.trial.writes import UnknownFieldError, apply_within, refusal_in
 
 DENIED = 'admission webhook "own.example" denied the request: '
 INVALID = 'TrainJob "a" is invalid: spec.trainer.numNodes: Invalid value: '

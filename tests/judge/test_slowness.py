@@ -5,7 +5,7 @@ import yaml
 from scripts import UP, Script, plan_for
 
 from conformance.judge.results import Trial
-from conformance.run.requests import TrialRequest
+from conformance.trial.requests import TrialRequest
 
 BOTH = "eventually: {job: Running, pod: leader, phase: Succeeded}"
 FAILS = "{eventually: {job: Failed}, within: 20s}"
@@ -40,7 +40,7 @@ def test_an_eventually_on_two_kinds_waits_for_the_watches_and_one_on_one_kind_do
 @pytest.mark.parametrize(("started_at", "verdict"), [(1, "pass"), (7.5, "error"), (9, "error")])
 def test_a_late_pod_may_have_woken_an_operator_that_lost_its_deadline(started_at, verdict):
     trial = script(FAILS, job=DEADLINE).pod("Pending").at(started_at).pod("Running").at(9).job("Failed").trial()
-    assert (trial.verdict, trial.too_slow) == (verdict, verdict == "error")
+    assert (trial.verdict, trial.reason == "too-slow") == (verdict, verdict == "error")
 
 
 def test_the_pods_that_a_deadline_stops_did_not_wake_the_operator():
@@ -91,7 +91,7 @@ def test_a_timer_that_never_fires_fails_though_the_operator_lags():
 
 def test_a_trial_that_was_too_slow_runs_again_with_longer_times_and_then_no_more():
     job = DEADLINE | {"roles": {"leader": {"onTerm": "ignore", "gracePeriod": 2}, "worker": {}}}
-    attempt = Trial(verdict="error", message="", too_slow=True, lag=4)
+    attempt = Trial(verdict="error", message="", reason="too-slow", lag=4)
     first = TrialRequest(plan_for([yaml.safe_load(FAILS)], job=job), "evidence")
     second = first.slower(attempt)
     case = second.plan.case

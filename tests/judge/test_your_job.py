@@ -10,23 +10,23 @@ from scripts import Script
 from conformance import bundled
 from conformance.cli.linting import lint_files
 from conformance.errors import InputError
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.standing import gate
 from conformance.judge.aggregate import with_trials
 from conformance.judge.redacted import replay
 from conformance.judge.results import Environment, Result, Run
 from conformance.report import your_job
-from conformance.report.baseline import Baseline, load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.gate import gate
 from conformance.report.publish import publish
 from conformance.report.wording import common_changes
-from conformance.run.settings import Settings
-from conformance.runner.suite import prepare
 from conformance.spec import catalogue, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
 from conformance.spec.documents import Documents
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.plan import plans
+from conformance.store.baseline import Baseline, load_baseline
+from conformance.suite.selection import prepare
+from conformance.suite.settings import Settings
 
 JOBS = Path(__file__).parents[1] / "jobs"
 POD = {"spec": {"containers": [{"name": "main", "image": "train"}]}}

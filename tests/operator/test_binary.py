@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.rest import ApiError, resource_path
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.handle import OperatorOptions
 from conformance.operator.provide import check, provide
 from conformance.spec.workload import RUN_LABEL

@@ -9,10 +9,10 @@ import yaml
 
 from conformance.cluster.pods import pod_path
 from conformance.cluster.process import free_port
-from conformance.cluster.rest import MERGE_PATCH, resource_path
 from conformance.cluster.steer import tell_exit
-from conformance.cluster.waiting import until
 from conformance.errors import InfrastructureError, InputError
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.handle import OperatorOptions
 from conformance.operator.provide import provide
 from conformance.spec import workload

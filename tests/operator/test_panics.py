@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from conformance.cluster.rest import ApiError
+from conformance.kube.rest import ApiError
 from conformance.operator.component import Component
 from conformance.operator.logtail import LogTail
 from conformance.operator.panics import PanicLog

@@ -6,9 +6,9 @@ from contextlib import suppress
 import pytest
 import urllib3
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import APPLY_PATCH, MERGE_PATCH, ApiError, resource_path
-from conformance.cluster.waiting import until
+from conformance.kube.client import Api
+from conformance.kube.rest import APPLY_PATCH, MERGE_PATCH, ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.proxy import FaultProxy
 from conformance.spec.faults import Fault
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from conformance.cluster.api import Api
-from conformance.cluster.rest import MERGE_PATCH, resource_path
-from conformance.cluster.waiting import until
+from conformance.kube.client import Api
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import until
 from conformance.operator.proxy import FaultProxy
 
 pytestmark = pytest.mark.cluster

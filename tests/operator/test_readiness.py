@@ -2,8 +2,8 @@ from unittest.mock import Mock
 
 import pytest
 
-from conformance.cluster.rest import ApiError
 from conformance.errors import InfrastructureError
+from conformance.kube.rest import ApiError
 from conformance.operator import readiness
 from conformance.spec.timing import USUAL
 

@@ -13,7 +13,7 @@ from conformance import bundled
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
 from conformance.redaction.stream import copy_redacted
-from conformance.report.secrets import redact
+from conformance.store.secrets import redact
 
 VALUE = "made Up{1} Value"
 

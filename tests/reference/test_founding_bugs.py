@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conformance.report.store import read_run
+from conformance.store.runs import read_run
 
 pytestmark = pytest.mark.cluster
 

@@ -15,8 +15,8 @@ from conformance.spec import catalogue, support
 from conformance.spec.dialect import load_dialect
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import plans
-from conformance.tools import mutants
-from conformance.tools.mutants import Evidence, Mutant
+from tools import mutants
+from tools.mutants import Evidence, Mutant
 
 MUTANTS = mutants.load_mutants()
 

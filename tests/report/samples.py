@@ -14,9 +14,9 @@ from typer.testing import CliRunner
 
 from conformance.cli import explaining, reporting
 from conformance.judge.results import Environment, Result, Run, Selection
-from conformance.report.baseline import Baseline
-from conformance.report.store import read_run, write_run
 from conformance.report.terminal import print_summary
+from conformance.store.baseline import Baseline
+from conformance.store.runs import read_run, write_run
 
 RECORDED = Path(__file__).parent / "recorded"
 HOSTILE = (

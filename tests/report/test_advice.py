@@ -3,14 +3,14 @@
 import pytest
 from report.samples import baseline, result, run, terminal
 
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.standing import Standing, gate
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.invariants import NO_LOOP
 from conformance.judge.readings import readings
 from conformance.judge.results import Trial
-from conformance.report.baseline import load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.gate import Standing, gate
-from conformance.tools.regressions import outcome
+from conformance.store.baseline import load_baseline
+from tools.regressions import outcome
 
 BREAKS = Trial(verdict="pass", message="", broken={NO_LOOP.id: "it looped"}, exercised=[NO_LOOP.id])
 HOLDS = Trial(verdict="pass", message="", exercised=[NO_LOOP.id])

@@ -3,9 +3,9 @@ from report.samples import command, result, run, saved
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.report.baseline import load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.gate import gate
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.standing import gate
+from conformance.store.baseline import load_baseline
 
 EDITED = """\
 # Ours.

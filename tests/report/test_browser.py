@@ -7,10 +7,10 @@ from report.samples import baseline, hostile, recorded, result, run
 from scripts import UP, Script
 
 from conformance import bundled
+from conformance.gate.standing import gate
 from conformance.judge.referee import judge
-from conformance.report.evidence import Sheet
-from conformance.report.gate import gate
 from conformance.report.publish import publish, render, save
+from conformance.store.evidence import Sheet
 
 pytestmark = pytest.mark.browser
 

@@ -6,12 +6,12 @@ import pytest
 from report.samples import command, recorded, result, run, terminal
 
 from conformance.errors import InputError
+from conformance.gate.causes import by_cause, cause_of
+from conformance.gate.standing import gate
 from conformance.judge.results import Environment
-from conformance.report.causes import by_cause, cause_of
-from conformance.report.gate import gate
 from conformance.report.operator_log import telling_line, without_repeats
 from conformance.report.publish import publish
-from conformance.tools.matrix import load_matrix
+from tools.matrix import load_matrix
 
 MATRIX = load_matrix()
 TTL = {"case": "ttl/deleted-after-success", "verdict": "fail", "step": "eventually: the job is Deleted"}

@@ -5,7 +5,7 @@ from report.samples import command, result, run, saved
 
 from conformance.errors import InputError
 from conformance.judge.results import Trial
-from conformance.report.store import read_run
+from conformance.store.runs import read_run
 
 INVARIANT = "invariant/no-hot-loop"
 MINIMAL = {

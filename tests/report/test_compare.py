@@ -1,7 +1,7 @@
 import pytest
 from report.samples import command, result, run, saved
 
-from conformance.report.compare import Comparison
+from conformance.gate.compare import Comparison
 
 OTHER = result("ttl/other")
 

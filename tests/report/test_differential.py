@@ -8,21 +8,21 @@ import pytest
 from report.samples import HOSTILE, command, result, run, saved, terminal
 
 from conformance.errors import InputError
+from conformance.gate.account import END, Account, account
+from conformance.gate.differences import CONFIRMING, differences, findings
+from conformance.gate.fields import Masks
+from conformance.gate.samples import Sampled, add_samples, trials_of
+from conformance.gate.snapshot import Snapshot, learn
+from conformance.gate.snapshot_file import read_snapshot, write_snapshot
+from conformance.gate.standing import gate
 from conformance.judge.results import SnapshotCheck, Trial
 from conformance.redaction.redactor import Redactor
-from conformance.report.differential.account import END, Account, account
-from conformance.report.differential.differences import CONFIRMING, differences, findings
-from conformance.report.differential.fields import Masks
-from conformance.report.differential.samples import Sampled, add_samples, trials_of
-from conformance.report.differential.snapshot import Snapshot, learn
-from conformance.report.differential.snapshot_file import read_snapshot, write_snapshot
-from conformance.report.differential.words import sentence
-from conformance.report.gate import gate
-from conformance.report.merge import Source, merge
+from conformance.report.differences import sentence
 from conformance.report.publish import publish
-from conformance.report.store import read_run
-from conformance.run.aftermath import without_credentials
 from conformance.spec import workload
+from conformance.store.merge import Source, merge
+from conformance.store.runs import read_run
+from conformance.trial.after_verdict import without_credentials
 
 RUNNING = {"type": "Running", "status": "True", "reason": "Up"}
 DONE = {"type": "Succeeded", "status": "True", "reason": "Done"}

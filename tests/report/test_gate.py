@@ -6,11 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from report.samples import baseline, result, run
 
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.standing import gate, worst
 from conformance.judge.results import LEVELS, Trial
-from conformance.report.baseline import load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.gate import gate, worst
 from conformance.report.junit import junit
+from conformance.store.baseline import load_baseline
 
 OTHER = result("ttl/other")
 INVARIANT = "invariant/no-hot-loop"

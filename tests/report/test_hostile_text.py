@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 from report.samples import HOSTILE, hostile, result, run, terminal
 
-from conformance.report.compare import Comparison
+from conformance.gate.compare import Comparison
 from conformance.report.publish import publish
-from conformance.report.store import read_run
+from conformance.store.runs import read_run
 
 
 @pytest.fixture

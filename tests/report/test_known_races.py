@@ -3,11 +3,11 @@
 import pytest
 from report.samples import result, run
 
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.standing import gate
 from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.results import Trial
-from conformance.report.baseline import load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.gate import gate
+from conformance.store.baseline import load_baseline
 
 RUNNING, LATE_POD = "invariant/running-excludes-other-states", "invariant/no-new-pod-after-the-end"
 MPI = "mpi-operator-v0.8.0", "mpijob-v2beta1", RUNNING

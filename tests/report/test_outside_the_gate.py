@@ -7,15 +7,15 @@ import pytest
 from report.samples import HOSTILE, baseline, result, run, terminal, unpacked
 
 from conformance.errors import InputError
+from conformance.gate.baseline_update import update_baseline
+from conformance.gate.compare import Comparison
+from conformance.gate.standing import gate
 from conformance.judge.aggregate import with_trials
 from conformance.judge.results import Trial
-from conformance.report.baseline import load_baseline
-from conformance.report.baseline_update import update_baseline
-from conformance.report.compare import Comparison
-from conformance.report.gate import gate
-from conformance.report.merge import Source, group_shards, merge
 from conformance.report.publish import publish
-from conformance.report.store import read_run
+from conformance.store.baseline import load_baseline
+from conformance.store.merge import Source, group_shards, merge
+from conformance.store.runs import read_run
 
 RELEASED = Path(__file__).parent / "release-0.1.0"
 OTHER = result("ttl/other")

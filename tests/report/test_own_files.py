@@ -10,8 +10,8 @@ from report.samples import command, result, run, saved
 
 from conformance import ownfiles
 from conformance.errors import InputError
-from conformance.report import outfolder
-from conformance.report.rejudge import rejudge
+from conformance.store import outfolder
+from conformance.store.rejudge import rejudge
 
 STORED = Path(__file__).parent / "release-0.1.0/run"
 THEIRS = [
@@ -94,7 +94,7 @@ def test_judge_reads_only_the_runs_own_timelines(tmp_path):
 
 
 def test_a_report_respects_a_live_run(tmp_path):
-    program = "import sys, pathlib\nfrom conformance.report.outfolder import take\n"
+    program = "import sys, pathlib\nfrom conformance.store.outfolder import take\n"
     program += "with take(pathlib.Path(sys.argv[1])): print(flush=True); sys.stdin.read()"
     with subprocess.Popen([sys.executable, "-c", program, tmp_path], stdin=-1, stdout=-1) as live:
         live.stdout.readline()

@@ -4,10 +4,10 @@ import re
 
 from report.samples import recorded, result, unpacked
 
-from conformance.report.evidence import Sheet
-from conformance.report.gate import gate
+from conformance.gate.standing import gate
 from conformance.report.html import page
 from conformance.report.publish import publish
+from conformance.store.evidence import Sheet
 
 
 def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):

@@ -1,8 +1,8 @@
 import pytest
 from report.samples import baseline, result, run, terminal
 
-from conformance.report.baseline import load_baseline
-from conformance.report.gate import gate
+from conformance.gate.standing import gate
+from conformance.store.baseline import load_baseline
 
 RERUN = "conformance run --operator training-operator@v1.9.4 --dialect pytorchjob --case ttl/deleted-after-success"
 

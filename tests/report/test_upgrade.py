@@ -4,7 +4,7 @@ import pytest
 from report.samples import command, result, run, saved
 
 from conformance.errors import InputError
-from conformance.upgrade.decision import Decision
+from conformance.gate.upgrade import Decision
 
 STEADY, KEPT = result("ttl/b"), result("upgrade/kept")
 

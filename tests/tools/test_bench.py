@@ -12,8 +12,8 @@ from conformance.errors import ExitCode, InfrastructureError
 from conformance.spec import catalogue
 from conformance.spec.dialect import load_dialect
 from conformance.spec.plan import plans
-from conformance.tools import bench, bench_chainsaw, bench_rows, bench_runs
-from conformance.tools.bench_rows import Figure
+from tools import bench, bench_chainsaw, bench_rows, bench_runs
+from tools.bench_rows import Figure
 
 
 def measure(monkeypatch, tmp_path, values, at_least=False):

@@ -5,11 +5,11 @@ from conformance import bundled
 from conformance.judge.results import Environment, Result, Run
 from conformance.spec import catalogue
 from conformance.spec.yamlfile import read_document
-from conformance.tools.generate import generated
-from conformance.tools.matrix import RED, load_matrix, missing_cases
-from conformance.tools.matrix_page import _parity, reproduced
-from conformance.tools.parity import differences
-from conformance.tools.schemas import schemas
+from tools.generate import generated
+from tools.matrix import RED, load_matrix, missing_cases
+from tools.matrix_page import _parity, reproduced
+from tools.parity import differences
+from tools.schemas import schemas
 
 MATRIX = load_matrix()
 

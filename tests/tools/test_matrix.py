@@ -2,8 +2,8 @@ import pytest
 
 from conformance.errors import InputError
 from conformance.judge.results import Environment, Result, Run, Selection
-from conformance.report.store import read_run
-from conformance.tools import matrix
+from conformance.store.runs import read_run
+from tools import matrix
 
 TTL, ZERO, INVARIANT = "ttl/deleted-after-success", "ttl/zero-deletes-at-once", "invariant/no-hot-loop"
 

@@ -1,7 +1,7 @@
 from report.samples import result, run, saved
 
-from conformance.report.baseline import load_baseline
-from conformance.tools import regressions
+from conformance.store.baseline import load_baseline
+from tools import regressions
 
 
 def test_a_case_that_could_not_be_judged_is_learnt_from_a_second_run(tmp_path, monkeypatch):

@@ -1,0 +1,1 @@
+"""The Kubernetes API client: requests, credentials, watches and waiting."""

@@ -1,1 +1,0 @@
-"""The differential gate: accounts of what an operator did, a snapshot of them, and what differs."""

@@ -1,0 +1,1 @@
+"""`conformance repro`: a failure as files that work without the harness."""

@@ -1,0 +1,1 @@
+"""Results, baselines and run folders on disk. Only this package knows their older formats."""

@@ -1,0 +1,135 @@
+"""The operator as the scheduler sees it: alive or dead, prompt or behind, and to be stopped and started."""
+
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from conformance.cluster.handle import Cluster
+from conformance.cluster.local import abandon, health
+from conformance.cluster.readiness import Readiness
+from conformance.errors import ConformanceError, InfrastructureError
+from conformance.operator.handle import Operator
+from conformance.spec.timing import Timing
+from conformance.trial.canary import Canary
+from conformance.trial.lag import NEW
+from conformance.trial.sentinel import Sentinel
+
+
+class OperatorControl:
+    def __init__(
+        self,
+        operator: Operator,
+        cluster: Cluster,
+        sentinels: Mapping[str, Sentinel],
+        timing: Timing,
+        neighbours: Sequence[Operator] = (),
+    ) -> None:
+        self._neighbours = neighbours
+        self._operator, self._cluster, self._sentinels, self._timing = operator, cluster, sentinels, timing
+        self._readiness = Readiness(cluster.connect(), timing)
+        self._down = self._upgraded = False
+        # How long a trial's outcome is held back, as a crash may yet turn out to be its doing.
+        self.cooling = timing.cooling + operator.death_lag if operator.watched else 0
+
+    def close(self) -> None:
+        self._readiness.close()
+
+    @property
+    def disturbed(self) -> bool:
+        return self._down or self._upgraded
+
+    def is_behind(self) -> bool:
+        return any(each.lag.is_backlogged(time.monotonic()) for each in self._sentinels.values())
+
+    def death(self) -> str | None:
+        """The end of its log, if it has died unasked. Raises if the run cannot go on."""
+        if trouble := health(self._cluster):
+            raise ConformanceError(trouble)
+        for neighbour in self._neighbours:  # no verdict on the operator could be trusted
+            if words := neighbour.death():
+                raise ConformanceError(f"the neighbour {neighbour.name} died: {words}")
+        log = None if self._down or self._readiness.trouble else self._operator.death()
+        # An operator exits when it cannot renew its lease.
+        if trouble := self._readiness.await_answer() if log else self._readiness.trouble:
+            abandon(self._cluster)
+            raise ConformanceError(trouble)
+        for dialect, sentinel in self._sentinels.items():
+            if not log and sentinel.lag.ignored_for(NEW) > self._timing.ready:
+                raise ConformanceError(f"the operator has stopped reacting to new {dialect} jobs")
+        return log
+
+    def untied_panics(self) -> list[str]:
+        return self._operator.panics.untied()
+
+    def do(self, action: str) -> str | None:
+        """Returns why, if the version that it moves to does not start."""
+        self._pause_sentinels()
+        if action == "takeLease":
+            self._down = True
+            self._operator.take_lease()
+        elif action != "start" and not self._down:
+            self._down = True
+            self._operator.stop(kill=action == "kill")
+        if action in ("upgrade", "rollback"):
+            return self._move(action)
+        if action == "start":
+            self.restart()
+        return None
+
+    def _move(self, action: str) -> str | None:
+        self._upgraded = True  # until the first version is wholly back
+        try:
+            (self._operator.upgrade if action == "upgrade" else self._operator.downgrade)()
+            self.restart()
+            trouble = self._operator.death()
+        except ConformanceError as error:
+            if health(self._cluster) or self._readiness.await_answer():
+                raise
+            trouble = str(error)
+        if trouble:
+            self._down = False  # some of it may be up
+            self.do("kill")
+            return f"the {'next' if action == 'upgrade' else 'first'} version did not start: {trouble}"
+        self._upgraded = action == "upgrade"
+        return None
+
+    def restore(self) -> None:
+        if self._upgraded:
+            self.do("stop")
+            self._operator.downgrade()
+            self._upgraded = False
+        self.restart()
+
+    def _pause_sentinels(self) -> None:
+        """The time for which the operator is down is no lag."""
+        for each in self._sentinels.values():
+            each.pause()
+
+    def restart(self) -> None:
+        self._pause_sentinels()
+        self._operator.start()
+        self._down = False
+        try:
+            with ThreadPoolExecutor(len(self._sentinels)) as threads:
+                list(threads.map(self.prove_ready, (each.canary for each in self._sentinels.values())))
+        except ConformanceError:
+            if not self._operator.death():  # a death is put down to a case when the scheduler next asks
+                raise
+        for each in self._sentinels.values():
+            each.resume()
+
+    def prove_ready(self, canary: Canary) -> None:
+        operator, began = self._operator, time.monotonic()
+        while True:
+            try:
+                # Short at first, to notice a death; then longer, for an operator that is merely slow.
+                canary.send(max(self._timing.first_canary, time.monotonic() - began))
+                return
+            except InfrastructureError as error:
+                if log := operator.death():
+                    words = [f"{operator.name} died before it was ready: {log}", *operator.warnings()]
+                    raise InfrastructureError("\n".join(words)) from error
+                if time.monotonic() > began + self._timing.ready or getattr(error, "status", 0) in (401, 403, 422):
+                    words = [f"{operator.name} is not ready: {error}", *canary.hindrances(), *operator.warnings()]
+                    raise InfrastructureError("\n".join(words)) from error
+            time.sleep(self._timing.poll)

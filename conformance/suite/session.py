@@ -1,0 +1,108 @@
+"""A cluster with a ready operator and a scheduler in front of it, for the length of a run."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+
+from conformance.cluster import provide as clusters
+from conformance.cluster.admission import workload_user
+from conformance.cluster.collector import is_custom
+from conformance.cluster.namespaces import create_namespace
+from conformance.cluster.nodes import NodePool
+from conformance.errors import InfrastructureError
+from conformance.judge.results import Environment
+from conformance.operator import provide as operators
+from conformance.spec.dialect import Dialect, load_dialect
+from conformance.suite.control import OperatorControl
+from conformance.suite.scheduler import Scheduler
+from conformance.suite.settings import Settings
+from conformance.trial.canary import Canary
+from conformance.trial.execution import run_trial
+from conformance.trial.sentinel import Sentinel
+from conformance.trial.setup import Setup
+
+
+@dataclass(frozen=True)
+class Session:
+    setup: Setup
+    scheduler: Scheduler
+    dialects: list[Dialect]  # those to run: the ones that were named, or else the ones that are served
+    at_start: Environment
+
+    @property
+    def environment(self) -> Environment:
+        """With the warnings so far, for which the operator's log may be read."""
+        running = (self.setup.operator, *self.setup.neighbours.running)
+        return self.at_start.model_copy(update={"warnings": [text for each in running for text in each.warnings()]})
+
+
+def candidate_dialects(settings: Settings) -> list[Dialect]:
+    """Checks the flags too, before anything is started."""
+    selection = operators.check(settings.operator, settings.cluster)
+    names = settings.dialects or selection.spec.dialects
+    return list({each.name: each for each in map(load_dialect, names)}.values())
+
+
+@contextmanager
+def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callable[[str], None]) -> Iterator[Session]:
+    run_id, logs, timing = secrets.token_hex(4), settings.out / "logs", settings.timing
+    logs.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
+        neighbours = stack.enter_context(operators.provide_all(settings.operator, cluster, run_id, logs, say))
+        operator = neighbours.operator
+        api, image = cluster.connect(), settings.cluster.workload_image
+        user = workload_user(api, cluster, settings.cluster)
+        served = [each for each in candidates if api.resource(each.api_version, each.kind)]
+        if not served:
+            kinds = ", ".join(f"{each.kind} ({each.api_version})" for each in candidates)
+            raise InfrastructureError(f"the cluster serves none of {kinds}; is the operator installed?")
+        kinds_in_use = {(kind.api_version, kind.kind) for each in served for kind in (each, *each.owners)}
+        for kind in (kind for each in neighbours.running for kind in each.spec.kinds):
+            if not api.resource(kind.api_version, kind.kind):
+                raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
+            kinds_in_use.add((kind.api_version, kind.kind))
+        clusters.await_garbage_collection(api, cluster, sorted(kinds_in_use))
+        # A real node takes seconds over each pod, for which the trials' own pods would have to wait.
+        sentinels, spacing = {}, timing.sentinel_spacing * (1 if cluster.scripted_node else 2)
+        for position, dialect in enumerate(served):
+            namespace = f"conformance-{run_id}-canary-{position}"
+            create_namespace(api, run_id, namespace, restricted=False)
+            canary = Canary(api, dialect, namespace, image, user, timing)
+            sentinels[dialect.name] = stack.enter_context(closing(Sentinel(api, canary, timing, spacing)))
+        control = OperatorControl(operator, cluster, sentinels, timing, neighbours.running)
+        stack.callback(control.close)
+        for sentinel in sentinels.values():  # on this thread, which Ctrl-C can interrupt
+            control.prove_ready(sentinel.canary)
+        for each in served if cluster.kind != "local" else ():  # there, the collector has just been restarted
+            if is_custom(each.api_version) and not sentinels[each.name].canary.is_collected(timing.start):
+                raise InfrastructureError(f"the garbage collector does not watch {each.kind} after {timing.start:g} s")
+        may_disrupt = cluster.owned or settings.operator.allow_disruption
+        keeps = settings.pause_on_failure or cluster.kept
+        out, nodes = settings.out.absolute(), NodePool(api, cluster)
+        setup = Setup(
+            cluster, api, operator, sentinels, out, timing, image, user, may_disrupt, neighbours, nodes, keeps
+        )
+        prefix = f"conformance-{run_id}"
+        scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say, nodes.size)
+        stack.callback(scheduler.close, "the run ended early")
+        environment = Environment(
+            operator=operator.name,
+            operator_version=operator.version,
+            kubernetes_version=cluster.kubernetes_version,
+            cluster=cluster.kind,
+            node="scripted" if cluster.scripted_node else "real",
+            harness_version=version("training-conformance"),
+            defects=list(settings.operator.defects),
+            time_scale=settings.time_scale,
+            template=str(settings.template or ""),
+            upgrade_version=operator.next_version,
+            operator_image=operator.image,
+            operator_digest=operator.digest,
+            operator_rights=operator.rights,
+            neighbours={each.name: each.version for each in neighbours.running},
+        )
+        yield Session(setup, scheduler, list(candidates if settings.dialects else served), environment)

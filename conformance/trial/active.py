@@ -1,0 +1,302 @@
+"""What the steps of one running trial share."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NoReturn
+
+from conformance.cluster.disruption import placement
+from conformance.cluster.namespaces import NAMESPACES, create_namespace
+from conformance.errors import InfrastructureError
+from conformance.judge.observed import Observed
+from conformance.judge.results import Reason
+from conformance.kube.client import Api
+from conformance.kube.rest import ApiError
+from conformance.operator.rights import denials_in
+from conformance.spec.conditions import MAIN
+from conformance.spec.dialect import Kind
+from conformance.spec.job import JobChanges
+from conformance.spec.model import Json
+from conformance.spec.plan import Plan
+from conformance.spec.render import Rendered, render
+from conformance.spec.timing import Timing
+from conformance.trial.clusterwide import TRIAL_LABEL, ClusterWide
+from conformance.trial.kinds import served_as
+from conformance.trial.lag import deletion_of
+from conformance.trial.obstacles import Obstacle, Obstacles, delay
+from conformance.trial.recorder import Recorder
+from conformance.trial.requests import Slot
+from conformance.trial.sentinel import Sentinel
+from conformance.trial.setup import Setup
+from conformance.trial.watch import Watch
+
+
+class DecidedError(Exception):
+    """The verdict is in, so the step under way is moot."""
+
+
+def is_under_way(recorder: Recorder, always_slow: bool = False) -> bool:
+    """Is the costly start over? A first step may wait long after that, once the job is answered and at rest.
+
+    If the operator is `always_slow` to answer, holding other trials back would not help it.
+    """
+    with recorder.lock:
+        if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
+            return True
+        at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
+        return (recorder.changes > 1 or always_slow) and at_rest and not delay(recorder.observed, recorder.now())
+
+
+@dataclass
+class ActiveTrial:
+    setup: Setup
+    slot: Slot
+    recorder: Recorder
+    namespaces: list[str] = field(default_factory=list)
+    watches: list[Watch] = field(default_factory=list)
+    manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
+    fault_steps: list[int] = field(default_factory=list)
+    stuck: list[Obstacle] = field(default_factory=list)
+    nodes: list[str] = field(default_factory=list)  # its own
+    operator_down: bool = False
+    _mending: bool = False
+    _hits: int = 0
+    _polled: float = 0
+
+    @property
+    def api(self) -> Api:
+        return self.setup.api
+
+    @property
+    def timing(self) -> Timing:
+        return self.setup.timing
+
+    @property
+    def namespace(self) -> str:
+        return self.slot.namespace
+
+    @property
+    def observed(self) -> Observed:
+        return self.recorder.observed
+
+    @property
+    def plan(self) -> Plan:
+        return self.recorder.observed.plan
+
+    @property
+    def sentinel(self) -> Sentinel:
+        return self.setup.sentinels[self.plan.dialect.name]
+
+    @cached_property
+    def cluster_wide(self) -> ClusterWide:
+        plan = self.plan
+        others = self._rendered(MAIN).supporting if plan.users_job else []
+        return ClusterWide(self.api, [*plan.applied, *others], self.setup.cluster.run_id, self.namespace)
+
+    @cached_property
+    def obstacles(self) -> Obstacles:
+        return Obstacles(self.api, self.observed, self.setup.cluster.owned)
+
+    def give_up(self, reason: str, untestable: bool = False) -> NoReturn:
+        self.recorder.add("unsupported", reason=reason, **({"untestable": True} if untestable else {}))
+        raise DecidedError
+
+    def enter(self, namespace: str) -> None:
+        """Creates a namespace, and watches it from before anything is in it."""
+        if namespace in self.namespaces:
+            return
+        self.namespaces.append(namespace)
+        # Operators inject init containers that `restricted` would refuse, so the cluster's own default applies.
+        create_namespace(self.api, self.setup.cluster.run_id, namespace, restricted=False, case=self.plan.id)
+        if len(self.namespaces) == 1:
+            self._name_cluster_wide(namespace)
+        self._watch(namespace)
+        if self.plan.own_nodes and not self.nodes:
+            self.setup.nodes.lend(self.namespace, self.plan.own_nodes, self.nodes)
+
+    def extend(self, plan: Plan) -> None:
+        """A Python test has given one more step."""
+        self.recorder.extend(plan)
+        for name in ("cluster_wide", "obstacles"):
+            vars(self).pop(name, None)
+        if lack := self.setup.lacks(plan):
+            self.give_up(lack[0], lack[1] is Reason.SET_UP)
+        *earlier, last = (each.prepares for each in plan.effects)
+        if (self.manifests and last and last not in earlier) or (plan.own_nodes and not self.nodes):
+            self.give_up("this step has to be known before the job is submitted; write a case file", untestable=True)
+        self._name_cluster_wide(self.namespace)
+        for namespace in self.namespaces:
+            self._watch(namespace)
+
+    def _watch(self, namespace: str) -> None:
+        for kind in self._kinds():
+            scope: tuple[str | None, str] = namespace, ""
+            if not (self.api.resource(kind.api_version, kind.kind) or {}).get("namespaced", True):
+                by_name = any(each.object == kind.kind and each.name for _, each in self.plan.case.conditions())
+                scope = None, "" if by_name else f"{TRIAL_LABEL}={self.namespace}"
+            if not any((each.kind, (each.namespace, each.selector)) == (kind, scope) for each in self.watches):
+                is_other = kind.kind in self.plan.named_kinds() - {each.kind for each in self.plan.dialect.owners}
+                with self.rights_optional() if is_other else nullcontext():
+                    self.watches.append(Watch(self.api, self.recorder, kind, *scope))
+
+    @contextmanager
+    def rights_optional(self) -> Iterator[None]:
+        """For objects other than jobs and their pods: a run may well be denied Secrets, and can do the other cases."""
+        try:
+            yield
+        except ApiError as error:
+            if error.status == 403 and (denied := denials_in(error.detail)):
+                self.give_up(f"this run has no right to {min(denied)}", untestable=True)
+            raise
+
+    def _name_cluster_wide(self, namespace: str) -> None:
+        for kind, name in self.cluster_wide.names:
+            if kind == "CustomResourceDefinition":
+                self.give_up(
+                    f"{kind} {name} cannot be named for one trial; install it with the operator", untestable=True
+                )
+            if not self.setup.may_disrupt:
+                reason = f"{kind} {name} is cluster-wide, and this run did not create the cluster"
+                self.give_up(f"{reason}, so it needs --allow-disruption", untestable=True)
+        if self.cluster_wide.names:
+            self.cluster_wide.belong_to(self.api.get(f"{NAMESPACES}/{namespace}"))
+            self.recorder.add("renamed", names={actual: name for (_, name), actual in self.cluster_wide.names.items()})
+
+    def _kinds(self) -> list[Kind]:
+        plan = self.plan
+        kinds, known = plan.watched_kinds(), plan.known_kinds()
+        for name in sorted(plan.named_kinds()):
+            if not (
+                self.api.resource(known[name].api_version, name)
+                if name in known
+                else (found := served_as(self.api, name))
+            ):
+                self.give_up(f"the cluster serves no kind {name}", untestable=True)
+            kinds += [] if name in known else [each for each in found if each not in kinds]
+        return kinds
+
+    @contextmanager
+    def custom_watches_renewed(self) -> Iterator[None]:
+        """Replacing a CRD ends its watches for good, so they start again from a list."""
+        custom = [watch for watch in self.watches if "." in watch.kind.api_version]
+        for watch in custom:
+            watch.stop()
+            self.watches.remove(watch)
+        yield
+        self.watches += [
+            Watch(self.api, self.recorder, watch.kind, watch.namespace, watch.selector) for watch in custom
+        ]
+
+    def render(self, alias: str) -> Rendered:
+        rendered, wide = self._rendered(alias), self.cluster_wide
+        notes = [
+            f"renamed {kind} {name} to {actual}" for (kind, name), actual in wide.names.items() if rendered.changes
+        ]
+        supporting = [wide.named(each) for each in rendered.supporting]
+        return replace(rendered, job=wide.named(rendered.job), supporting=supporting, changes=rendered.changes + notes)
+
+    def _rendered(self, alias: str) -> Rendered:
+        plan, setup = self.plan, self.setup
+        placed = {each.key: placement(self.namespace) for each in plan.described(alias) if plan.own_nodes}
+        more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
+        return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user, [more])
+
+    def poll(self) -> None:
+        """Takes what the scheduler, the proxy and the sentinel jobs know onto the timeline."""
+        self._polled, slot, proxy = time.monotonic(), self.slot, self.setup.operator.proxy
+        slot.under_way = slot.under_way or is_under_way(self.recorder, self.sentinel.lag.least > self.timing.prompt)
+        if not self.timing.breakpoint:  # in a debugger, every sentinel job stops at the user's breakpoints
+            self.measure_lag()
+        self.record_lag()
+        hits = proxy.hits(self.namespace) if proxy else []
+        for hit in hits[self._hits :]:
+            at = round(hit.at - self.observed.started, 3)
+            self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text, at=at)
+        self._hits = len(hits)
+        if crash := slot.crash:
+            self.recorder.add("crash", log=crash)
+        if reason := slot.abort or crash:
+            self.recorder.add("abort", reason=reason)
+
+    def measure_lag(self) -> None:
+        self.sentinel.keep_measuring(self.lost_kinds())
+
+    def record_lag(self) -> None:
+        lag = self.sentinel.lag.seconds(time.monotonic(), [deletion_of(each.kind) for each in self.lost_kinds()])
+        if round(lag, 2) > self.recorder.referee.clock.lag:
+            self.recorder.add("lag", seconds=round(lag, 2))
+
+    def lost_kinds(self) -> set[Kind]:
+        """Those of which an object has been deleted, but for the job and the kinds that lead to its pods."""
+        dialect = self.plan.dialect
+        with self.recorder.lock:
+            lost = {(each.raw["apiVersion"], each.kind) for each in self.observed.objects.values() if not each.present}
+        lost -= {(each.api_version, each.kind) for each in (dialect, *dialect.owners)}
+        watched = (each.kind for each in self.watches if each.namespace)
+        return {kind for kind in watched if (kind.api_version, kind.kind) in lost}
+
+    def catch_up(self) -> None:
+        for watch in self.watches:
+            watch.confirm(self.timing.catch_up)
+
+    def pause(self, done: Callable[[], object], seconds: float, needs_pods: bool = False) -> bool:
+        """Waits for `done`, for at most `seconds`, unless the trial is decided or a pod that it needs cannot run."""
+        recorder, deadline = self.recorder, time.monotonic() + seconds
+        while True:
+            remaining = deadline - time.monotonic()
+            met = recorder.wait(lambda: done() or recorder.referee.decided, min(self.timing.poll, max(remaining, 0)))
+            if time.monotonic() - self._polled >= self.timing.poll:
+                self.poll()
+            if recorder.referee.decided:
+                raise DecidedError
+            self._look_for_obstacles(needs_pods and not met)
+            if met or remaining <= 0:
+                return met
+
+    @contextmanager
+    def obstacles_ignored(self) -> Iterator[None]:
+        """While a step takes one away."""
+        self._mending = True
+        try:
+            yield
+        finally:
+            self._mending = False
+
+    def _look_for_obstacles(self, needs_pods: bool) -> None:
+        self.obstacles.read_events(self.namespace)
+        if refusal := self.obstacles.forbidden_by_cluster():
+            self.give_up(f"this cluster forbids the pods that the case asks for: {refusal}", untestable=True)
+        with self.recorder.lock:
+            self.stuck = self.obstacles.lasting()
+        reason = self.stuck[0].reason if self.stuck else None
+        if reason != self.observed.obstacle:
+            self.recorder.add("obstacle", reason=reason)
+        for each in () if self._mending else self.stuck:
+            if needs_pods or not self.obstacles.is_asked_for(each):
+                raise InfrastructureError(each.reason)
+
+    def node_delay(self) -> str | None:
+        with self.recorder.lock:
+            stuck = frozenset(each.pod for each in self.stuck)
+            return delay(self.observed, self.recorder.now(), stuck, self.setup.nodes.lost)
+
+    def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
+        if not self.pause(done, seconds, needs_pods):
+            raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {seconds:g}s", self.node_delay()))))
+
+    def require_of_cluster(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
+        """For what no watch shows: `done` asks the API server."""
+        deadline = time.monotonic() + seconds
+        while not done():
+            if time.monotonic() > deadline:
+                raise InfrastructureError(f"{complaint} within {seconds:g}s")
+            self.pause(lambda: False, self.timing.poll)
+
+    def await_version(self, stored: Json) -> None:
+        version = (stored["metadata"]["uid"], stored["metadata"]["resourceVersion"])
+        what = "the job" if self.observed.is_job(stored) else stored["kind"]
+        self.require(
+            lambda: version in self.recorder.versions, self.timing.watch, f"the watch of {what} has stalled: no news"
+        )

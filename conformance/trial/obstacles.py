@@ -1,0 +1,184 @@
+"""Why a pod is not running: the node is slow, which stops the clock; or the pod will never run, which is said."""
+
+import json
+import re
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from conformance.cluster.pulls import NO_IMAGE, Pulls
+from conformance.judge.observed import Observed, Pod
+from conformance.kube.client import Api
+from conformance.kube.rest import resource_path
+from conformance.spec import paths, workload
+from conformance.spec.case import Case
+from conformance.spec.conditions import TERMINAL
+from conformance.spec.model import Json
+
+_NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}
+# The scheduler's words for nodes that would not do even if every other pod left them.
+_FITS_NO_NODE = re.compile(r"Preemption is not helpful|Insufficient \S+/|didn't match Pod's node affinity")
+_MAY_PASS = re.compile(r"No preemption victims|node\.kubernetes\.io/")
+_NO_POD = re.compile(r"forbidden: .*(not found|no PriorityClass)|is invalid: ")
+_TOO_PRIVILEGED = re.compile("violates PodSecurity|security context constraint")
+# The fields of a pod with which a job can ask for each obstacle.
+_PLACEMENT = ("nodeSelector", "affinity", "resources", "volumes", "schedulerName", "topologySpreadConstraints")
+_ASKED_BY = {
+    "image": ("image",),
+    "placement": (*_PLACEMENT, "resourceClaims", "nodeName", "runtimeClassName"),
+    "settings": ("env", "envFrom", "volumes", "securityContext"),
+    "admission": ("",),
+}
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    reason: str
+    sort: str
+    pod: str = ""  # its UID
+
+
+def delay(
+    observed: Observed, now: float, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()
+) -> str | None:
+    """A pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
+    pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
+    pods = (pod for pod in pods if pod.node not in lost and not _is_held_back(pod, observed.plan.case))
+    return next(filter(None, (_delay(pod, now) for pod in pods if pod.uid not in excused or pod.terminating)), None)
+
+
+def _is_held_back(pod: Pod, case: Case) -> bool:
+    """By the shortage of room that the case set up, or by a gang that its operator has not completed."""
+    is_refused = paths.read(pod.raw, "status.conditions[type=PodScheduled].status") == "False"
+    return not pod.node and bool(case.nodes or (case.with_ and is_refused and "pod group" in _scheduler_says(pod)))
+
+
+def _uses_its_grace(pod: Pod, now: float) -> bool:
+    """A program that does not end on SIGTERM has its grace period by the job's own wish."""
+    ends_at_once = pod.env.get(workload.ON_TERM, "ignore") != "ignore"
+    grace = pod.raw["metadata"].get("deletionGracePeriodSeconds", 0)
+    return not ends_at_once and pod.phase == "Running" and now < (pod.removed_at or 0) + grace
+
+
+def _delay(pod: Pod, now: float) -> str | None:
+    spec, states = pod.raw["spec"], [each.get("state", {}) for each in pod.statuses.values()]
+    if pod.terminating and pod.phase not in TERMINAL:
+        return None if _uses_its_grace(pod, now) else f"the node has not yet stopped {pod.label}"
+    if not pod.live:
+        return None
+    if "terminated" in pod.state() and not pod.held_by:
+        return f"the node has not yet restarted or ended {pod.label}"
+    if not spec.get("nodeName"):
+        return None if spec.get("schedulingGates") else f"{pod.label} cannot be scheduled: {_scheduler_says(pod)}"
+    inits = [each for each in spec.get("initContainers", []) if each.get("restartPolicy") == "Always"]
+    states = [
+        each for each in states if each not in [pod.state(init["name"]) for init in inits] or "running" not in each
+    ]
+    if pod.phase == "Pending" and not pod.restarts and all(map(_awaits_node, states)):
+        return f"the node has not started {pod.label}"
+    return None
+
+
+def _scheduler_says(pod: Pod) -> str:
+    return paths.read(pod.raw, "status.conditions[type=PodScheduled].message") or "no word from the scheduler"
+
+
+def _awaits_node(state: Json) -> bool:
+    reason = state.get("waiting", {}).get("reason")
+    return reason in (*_NODE_IS_BUSY, *NO_IMAGE, "CreateContainerConfigError") or "terminated" in state
+
+
+class Obstacles:
+    """Looks out for what will keep a trial's pods from ever running."""
+
+    def __init__(self, api: Api, observed: Observed, fixed_cluster: bool) -> None:
+        self._api, self._observed, self._fixed_cluster = api, observed, fixed_cluster
+        effects, timing = observed.plan.effects, observed.plan.timing
+        submit = next(at for at, each in enumerate(effects) if each.submits)
+        mends = any(each.applies for each in effects[submit:])
+        self._patience = timing.obstacle_after_apply if mends else timing.obstacle
+        owners = [*observed.plan.case.jobs().values(), *observed.plan.case.changes(), *(e.prepares for e in effects)]
+        overlays = [
+            each for owner in owners if owner for role in owner.roles.values() for each in (role.pod, role.container)
+        ]
+        self._asked = json.dumps([each for each in overlays if each]).strip("[]")
+        self._since: dict[tuple[str, str], float] = {}
+        self._pulls = Pulls()
+        self._events: list[Json] = []
+        self._events_read = time.monotonic()
+
+    def is_asked_for(self, obstacle: Obstacle) -> bool:
+        """Did the case itself set it up? Then time runs, as what the operator makes of it is the point."""
+        return any(f'"{field}' in self._asked for field in _ASKED_BY[obstacle.sort])
+
+    def read_events(self, namespace: str) -> None:
+        """Only events tell of a missing volume or a refused pod. A job that the harness wrote alone has neither."""
+        pods = [each for each in list(self._observed.objects.values()) if isinstance(each, Pod)]
+        waits = self._observed.uids and (not pods or any(pod.live and pod.phase == "Pending" for pod in pods))
+        if (
+            waits
+            and (self._asked or self._observed.plan.users_job)
+            and time.monotonic() - self._events_read > self._observed.plan.timing.event_reread
+        ):
+            self._events = self._api.get(resource_path("v1", "events", namespace), fieldSelector="type=Warning")[
+                "items"
+            ]
+            self._events_read = time.monotonic()
+
+    def forbidden_by_cluster(self) -> str | None:
+        """Its plain pods are admitted, as the canary has shown, so it is the case's own fields that are not."""
+        messages = (each.get("message", "") for each in self._events if self._asked and not self._fixed_cluster)
+        return next(filter(_TOO_PRIVILEGED.search, messages), None)
+
+    def lasting(self) -> list[Obstacle]:
+        pods = [each for each in self._observed.objects.values() if isinstance(each, Pod)]
+        found = [each for pod in pods if pod.live and (each := self._of(pod))]
+        retried = {pod.uid for pod in pods if pod.live and self._awaits_another_pull(pod)}
+        if not pods:
+            refusals = [each["message"] for each in self._events if _NO_POD.search(each.get("message", ""))]
+            found += [Obstacle(f"its pods are refused: {each}", "admission") for each in refusals[-1:]]
+        now = time.monotonic()
+        self._since = {(each.pod, each.sort): self._since.get((each.pod, each.sort), now) for each in found}
+        # A cluster that is not ours may yet add a node or a volume for a user's job.
+        users = self._fixed_cluster and self._observed.plan.users_job
+        return [
+            each
+            for each in found
+            if (
+                self.is_asked_for(each) or each.pod not in retried
+                if each.sort == "image"
+                else (users or self.is_asked_for(each)) and now - self._since[each.pod, each.sort] >= self._patience
+            )
+        ]
+
+    def _awaits_another_pull(self, pod: Pod) -> bool:
+        """Only while the clock stands still for it, or the operator would be blamed for the registry's trouble."""
+        return not self._pulls.given_up(pod.raw) and bool(_delay(pod, self._observed.now))
+
+    def _of(self, pod: Pod) -> Obstacle | None:
+        for waiting in (
+            each["state"]["waiting"] for each in pod.statuses.values() if "waiting" in each.get("state", {})
+        ):
+            words = waiting.get("message", waiting.get("reason"))
+            if waiting.get("reason") in NO_IMAGE:
+                return Obstacle(f"the image of {pod.label} cannot be pulled: {words}", "image", pod.uid)
+            if waiting.get("reason") == "CreateContainerConfigError":
+                return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
+        spec, words = pod.raw["spec"], _scheduler_says(pod)
+        if not (pod.node or spec.get("schedulingGates") or self._observed.plan.own_nodes):
+            unheard = '"schedulerName"' in self._asked and not paths.read(pod.raw, "status.conditions[0]")
+            fits_none = _FITS_NO_NODE.search(words) and (
+                not _MAY_PASS.search(words) or re.search(r"Insufficient \S+/", words)
+            )
+            if unheard or fits_none:
+                return Obstacle(
+                    f"{pod.label} can never be scheduled: {re.split(r'[.,] (?:no new claims|preemption:)', words)[0]}",
+                    "placement",
+                    pod.uid,
+                )
+        if pod.phase == "Pending" and all("waiting" in each.get("state", {}) for each in pod.statuses.values()):
+            own = (each for each in self._events if each["involvedObject"].get("uid") == pod.uid)
+            for words in (each["message"] for each in own if each.get("reason") == "FailedMount"):
+                if re.search("not found|non-existent", words):
+                    return Obstacle(f"{pod.label} cannot start: {words}", "settings", pod.uid)
+        return None

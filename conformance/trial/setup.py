@@ -1,0 +1,53 @@
+"""What all the trials of a run share, and which trials it can run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from conformance.cluster.handle import Cluster
+from conformance.cluster.nodes import NodePool
+from conformance.judge.results import Reason
+from conformance.kube.client import Api
+from conformance.operator.handle import Operator
+from conformance.operator.neighbours import Neighbours
+from conformance.spec import support
+from conformance.spec.plan import Plan
+from conformance.spec.timing import Timing
+from conformance.trial.sentinel import Sentinel
+
+
+@dataclass(frozen=True)
+class Setup:
+    cluster: Cluster
+    api: Api
+    operator: Operator
+    sentinels: Mapping[str, Sentinel]  # for each dialect that is served
+    out: Path
+    timing: Timing
+    workload_image: str
+    workload_user: int | None  # None where admission assigns the user itself
+    may_disrupt: bool  # cases may make cluster-wide objects
+    neighbours: Neighbours
+    nodes: NodePool
+    keeps_failures: bool = False
+    kept: dict[str, tuple[str, str]] = field(default_factory=dict)  # by evidence folder: its namespace and kind of job
+
+    def lacks(self, plan: Plan) -> tuple[str, Reason] | None:
+        """Why the plan cannot run, in words and by its sort."""
+        dialect, operator = plan.dialect, self.operator
+        if dialect.name not in self.sentinels:
+            return f"the cluster does not serve {dialect.kind} in {dialect.api_version}", Reason.NOT_IN_API
+        if reason := support.unsupported(plan):
+            return reason, Reason.OTHER_API if support.for_other_apis(plan) else Reason.NOT_IN_API
+        if lack := self.neighbours.lacks(plan):
+            return lack[0], Reason.SET_UP if lack[1] else Reason.NOT_IN_API
+        processes = [each.name for each in operator.spec.processes] if operator.proxy else []
+        reason = support.unanswered(plan, processes) or support.untestable(plan, self.cluster.scripted_node)
+        reason = reason or self.nodes.cannot_lend(plan.own_nodes)
+        if any(each.fault for each in plan.effects) and operator.proxy is None:
+            reason = reason or "API faults need an operator that is run as a binary"
+        if plan.operator_actions:
+            reason = reason or (operator.cannot_upgrade if "upgrade" in plan.operator_actions else operator.cannot_stop)
+        if "takeLease" in plan.operator_actions:
+            reason = reason or operator.cannot_take_lease()
+        return (reason, Reason.SET_UP) if reason else None

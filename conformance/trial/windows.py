@@ -1,0 +1,106 @@
+"""Watching an expectation's window, and closing it only when time running out means something.
+
+A timeout blames the operator, and an empty window acquits it, only if the operator has dealt with all that happened
+to the job, the node was not the one being waited for, and the watches were live. Until then the window stays open.
+"""
+
+import math
+
+from conformance.errors import InfrastructureError
+from conformance.judge.outlook import needs_a_started_pod
+from conformance.spec.steps import Step
+from conformance.trial.active import ActiveTrial
+from conformance.trial.answers import ADVICE, answers_since
+from conformance.trial.evidence import LogReader
+from conformance.trial.probes import slow_neighbour
+
+
+def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
+    window = _OpenWindow(trial, position, step, logs)
+    try:
+        window.watch()
+    finally:
+        trial.slot.wants_lull, trial.slot.lull_at = False, None
+        if window.node_seconds:
+            trial.recorder.add("delay", step=position, seconds=round(window.node_seconds, 2))
+
+
+class _OpenWindow:
+    """Times are on the timeline's clock."""
+
+    def __init__(self, trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
+        self._trial, self._position, self._step, self._logs = trial, position, step, logs
+        self._recorder, self._timing = trial.recorder, trial.timing
+        self._start = trial.recorder.referee.step_start
+        self.node_seconds = 0.0  # for which the clock has stood still, as the node's time is not the operator's
+
+    def watch(self) -> None:
+        trial, recorder, timing, step = self._trial, self._recorder, self._timing, self._step
+        needs_pods = bool(step.condition and not step.for_ and needs_a_started_pod(step.condition))
+        last = recorder.now()
+        while not self._is_over():
+            self._logs.read_for(step, self._start)
+            if recorder.referee.unsettled:
+                until = recorder.now()
+                trial.catch_up()
+                recorder.add("synced", until=round(until, 3))
+                continue
+            now, trouble = recorder.now(), None if step.for_ else trial.node_delay()
+            self.node_seconds, last = self.node_seconds + (now - last if trouble else 0), now
+            if trouble and self.node_seconds > step.window + timing.overtime:
+                raise InfrastructureError(trouble)
+            end, latest = self._ends()
+            if not (missing := trouble or self._missing(now, end, latest)):
+                if self._close(end):
+                    return
+            elif not trouble and now > latest + timing.overtime:
+                raise InfrastructureError(f"{missing}; {ADVICE}")
+            seconds = min(timing.poll, end - now) if now < end else timing.tick
+            trial.pause(lambda: self._is_over() or recorder.referee.unsettled, seconds, needs_pods)
+
+    def _is_over(self) -> bool:
+        return self._recorder.referee.position != self._position
+
+    def _ends(self) -> tuple[float, float]:
+        """When the window's time is up; and the latest that it can be, for an operator that never rests."""
+        seconds = self._step.window + self.node_seconds + 0.002  # times are recorded to the millisecond
+        if self._trial.operator_down:
+            return self._start + seconds, self._start + seconds
+        with self._recorder.lock:
+            clock = self._recorder.referee.clock
+            end, latest = clock.end(self._start, seconds), clock.latest_end(self._start, seconds)
+        # A slow operator that is still at work may yet do what is asked.
+        is_patient = not self._step.for_ and clock.lag > self._timing.prompt
+        return end if is_patient else min(end, latest), latest
+
+    def _missing(self, now: float, end: float, latest: float) -> str | None:
+        """What has yet to happen before the window can close."""
+        trial, recorder, timing, step = self._trial, self._recorder, self._timing, self._step
+        if not trial.operator_down:
+            since = max(self._start, min(recorder.referee.clock.last_change, latest))
+            if not step.for_:
+                since = max(since, end - timing.sentinel_lead, self._lull(now, end))
+            if missing := answers_since(trial, since, acquits=bool(step.for_), is_due=now >= end):
+                return missing
+        if now < end:
+            return "the operator is behind, and has not come to rest"
+        return slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
+
+    def _lull(self, now: float, end: float) -> float:
+        """controller-runtime serves the jobs that it found at its start last, so newer ones can overtake this one."""
+        slot = self._trial.slot
+        if not slot.asked:
+            return 0
+        slot.wants_lull = slot.wants_lull or now >= end
+        return slot.lull_at + self._timing.rest - self._recorder.monotonic(0) if slot.lull_at else math.inf
+
+    def _close(self, end: float) -> bool:
+        trial, step = self._trial, self._step
+        trial.catch_up()
+        self._logs.read_for(step, self._start, fresh=True)
+        trial.poll()
+        # Much can happen during a probe or a list.
+        if self._is_over() or self._ends()[0] > end or (not step.for_ and trial.node_delay()):
+            return False
+        self._recorder.add("close", step=self._position)
+        return True

@@ -1,0 +1,56 @@
+"""Having another controller create a job, and finding the job that it made."""
+
+import time
+from typing import TYPE_CHECKING
+
+from conformance.errors import InfrastructureError
+from conformance.kube.rest import MERGE_PATCH, ApiError, resource_path
+from conformance.spec import paths
+from conformance.spec.model import Json
+from conformance.spec.render import Rendered
+from conformance.spec.wrapper import Wrapped
+from conformance.trial.writes import create_job, path_to
+
+if TYPE_CHECKING:
+    from conformance.trial.active import ActiveTrial
+
+
+def create_wrapper(trial: "ActiveTrial", namespace: str, wrapped: Wrapped) -> Json:
+    api, kind, version = trial.api, wrapped.object["kind"], wrapped.object["apiVersion"]
+    if trial.setup.cluster.scripted_node:
+        trial.give_up(f"the scripted node cannot run the containers that a {kind} adds; use --cluster kind", True)
+    if not api.resource(version, kind):
+        trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
+    labels = {"metadata": {"labels": wrapped.namespace_labels}}
+    api.call("PATCH", f"{resource_path('v1', 'namespaces')}/{namespace}", labels, content_type=MERGE_PATCH)
+    deadline = time.monotonic() + trial.timing.start
+    while True:
+        try:
+            return create_job(api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, True)
+        except ApiError as error:  # its webhook is not under test, and may be slow to answer a burst
+            if "failed calling webhook" not in error.detail or time.monotonic() > deadline:
+                raise
+        trial.pause(lambda: False, trial.timing.rest)
+
+
+def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:
+    """Only the harness and wrappers create jobs in a trial's namespace, and one step runs at a time."""
+    observed, namespace = trial.observed, wrapper["metadata"]["namespace"]
+
+    def made() -> list[Json]:
+        new = (each.raw for each in observed.objects.values() if each.owners and each.uid not in observed.uids.values())
+        return [each for each in new if observed.is_job(each) and each["metadata"]["namespace"] == namespace]
+
+    if not trial.pause(made, trial.timing.rollout, needs_pods=True):
+        complaint = f"{wrapper['kind']} {wrapper['metadata']['name']} made no job within {trial.timing.rollout:g}s"
+        raise InfrastructureError(": ".join(filter(None, (complaint, trial.node_delay() or _why(trial, wrapper)))))
+    with trial.recorder.lock:
+        return made()[0]
+
+
+def _why(trial: "ActiveTrial", wrapper: Json) -> str | None:
+    """A job that the API refuses shows only in an event."""
+    events = resource_path("v1", "events", wrapper["metadata"]["namespace"])
+    warnings = trial.api.get(events, fieldSelector="type=Warning")["items"]
+    told = warnings or paths.read(trial.api.get(path_to(trial.api, wrapper)), "status.conditions")
+    return told[-1].get("message") if told else None

@@ -1,0 +1,179 @@
+"""The published matrix: compact runs under `reports/matrix`, and the cause of each red cell.
+
+`python -m tools.matrix RUN...` adds runs to it; a partial run replaces only its own cells.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import RootModel
+
+from conformance import bundled
+from conformance.errors import ExitCode
+from conformance.judge.invariants import INVARIANTS
+from conformance.judge.results import INVARIANT_PREFIX, Result, Run
+from conformance.spec import catalogue, support
+from conformance.spec.case import CaseFile, Link, Names
+from conformance.spec.dialect import load_dialect
+from conformance.spec.model import Model, load
+from conformance.spec.plan import plans
+from conformance.store.runs import read_run
+from tools.exits import exit_with
+
+MATRIX = bundled.CASES.parent / "reports" / "matrix"
+RED = ("fail", "flaky", "error")
+_KEPT = {"case", "dialect", "level", "verdict", "message", "seconds", "step", "exposed_by", "untestable"}
+
+
+class Cause(Model):
+    operator: str
+    versions: Names = []
+    dialects: Names = []
+    cases: Names
+    why: str
+    reports: list[Link] = []
+    """Upstream reports of it; with none, none was found."""
+    source: str = ""
+    """Where it is, in the operator's repository."""
+    racy: bool = False
+    signatures: dict[str, list[str]] = {}
+    """For a bug that can strike in any case: how it breaks each invariant."""
+    any_step: bool = False
+    """It always fails, but which step sees it first depends on the node."""
+    explored: bool = False
+    """`conformance explore` found it."""
+
+    def covers(self, run: Run, result: Result) -> bool:
+        return (
+            run.environment.operator == self.operator
+            and run.environment.operator_version in (self.versions or [run.environment.operator_version])
+            and result.dialect in (self.dialects or [result.dialect])
+            and result.case in self.cases
+        )
+
+
+@dataclass(frozen=True)
+class Matrix:
+    runs: list[Run]  # on the local cluster where that can check a case; by operator and then oldest first
+    on_kind: list[Run]
+    causes: list[Cause]
+
+    def cause(self, run: Run, result: Result) -> Cause | None:
+        return next((each for each in self.causes if each.covers(run, result)), None)
+
+    def cells(self, cause: Cause) -> list[tuple[Run, Result]]:
+        return [(run, result) for run, result, its_cause in self._red if its_cause is cause]
+
+    @cached_property
+    def _red(self) -> list[tuple[Run, Result, Cause | None]]:
+        return [(run, each, self.cause(run, each)) for run in self.runs for each in run.results if each.verdict in RED]
+
+    def green_on(self, cause: Cause) -> tuple[str, int]:
+        """The first later release that passes its cells, if any; and how many are red there for another cause."""
+        cells = self.cells(cause)
+        last, wanted = cells[-1][0], {(result.case, result.dialect) for _, result in cells}
+        for run in self.runs[self.runs.index(last) + 1 :]:
+            same = [each for each in run.results if (each.case, each.dialect) in wanted]
+            if run.environment.operator == last.environment.operator and any(each.verdict == "pass" for each in same):
+                return run.environment.operator_version, sum(each.verdict in RED for each in same)
+        return "", 0
+
+    @property
+    def newest(self) -> list[Run]:
+        return list({run.environment.operator: run for run in self.runs}.values())
+
+
+def run_name(run: Run) -> str:
+    return f"{run.environment.operator}-{run.environment.operator_version}"
+
+
+def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
+    """Those that the run lacks, of the cases that one of its dialects can express and that need no neighbour."""
+    dialects = [load_dialect(name) for name in {each.dialect for each in run.results}]
+    ran = {each.case for each in run.results}
+    return {
+        file.id
+        for file in files
+        if not (file.id in ran or file.case.with_)
+        and not all(support.unsupported(plan) for each in dialects for plan in plans(file, each))
+    }
+
+
+def load_matrix() -> Matrix:
+    def runs(cluster: str) -> list[Run]:
+        return sorted(map(read_run, (MATRIX / cluster).glob("*.json")), key=_order)
+
+    on_kind = runs("kind")
+    whole = [_completed(run, on_kind) for run in runs("local")]
+    return Matrix(whole, on_kind, load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
+
+
+def _completed(run: Run, on_kind: list[Run]) -> Run:
+    """With the results that only a real kubelet could give."""
+    cells = {(each.case, each.dialect): each for each in run.results}
+    for result in (each for other in on_kind if run_name(other) == run_name(run) for each in other.results):
+        local = cells.get(cell := (result.case, result.dialect))
+        if result.verdict != "unsupported" and not result.case.startswith(INVARIANT_PREFIX):
+            cells[cell] = result if local is None or local.untestable else local
+    return run.model_copy(update={"results": [cells[each] for each in sorted(cells)]})
+
+
+def _order(run: Run) -> tuple[str, list[int]]:
+    return run.environment.operator, [int(part) for part in re.findall(r"\d+", run.environment.operator_version)]
+
+
+def add(run: Run) -> Path:
+    """Upgrade cases say something of the release that they moved to."""
+    if run.environment.upgrade_version and all(
+        each.case.startswith(("upgrade/", INVARIANT_PREFIX)) for each in run.results
+    ):
+        to = run.environment.model_copy(
+            update={"operator_version": run.environment.upgrade_version, "upgrade_version": ""}
+        )
+        run = run.model_copy(
+            update={"environment": to, "results": [r for r in run.results if r.case.startswith("upgrade/")]}
+        )
+    path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
+    cells = {(each.case, each.dialect): each for each in run.results}
+    earlier = read_run(path) if path.exists() else run
+    for old in earlier.results:
+        new = cells.get(cell := (old.case, old.dialect))
+        if new is None:
+            cells |= {cell: old} if run.selection.cases or run.selection.dialects else {}
+        elif new.untestable and old.verdict != "unsupported":  # as another run had the neighbour or the next version
+            cells[cell] = old
+        elif run.selection.cases and old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
+            # A few cases cannot acquit an invariant that others broke.
+            cells[cell] = old.model_copy(update={"exposed_by": sorted({*old.exposed_by, *new.exposed_by})})
+    run.environment.neighbours = earlier.environment.neighbours | run.environment.neighbours
+    known = {*INVARIANTS, *(file.id for file in catalogue.load_cases(bundled.CASES))}
+    rows = []
+    for cell in sorted(cell for cell in cells if cell[0] in known):
+        row = cells[cell].model_dump(include=_KEPT, exclude_defaults=True)
+        rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else _brief(row["message"])}))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # An image that was built for the run may bear a published one's name.
+    environment = run.environment.model_dump_json(exclude={"operator_image", "operator_digest"})
+    head = f'{{"format": 1, "environment": {environment}, "results": [\n'
+    path.write_text(head + ",\n".join(rows) + "\n]}\n", encoding="utf-8")
+    return path
+
+
+def _brief(message: str) -> str:
+    """Without a panic's stack, which has the paths of the machine that built the operator."""
+    return message.partition("\n\ngoroutine ")[0][:300]
+
+
+def main(folders: Sequence[str]) -> int:
+    for run in [read_run(Path(folder)) for folder in folders]:  # all are read before any is added
+        print(add(run) if run.complete else f"skipped {run_name(run)}: it is incomplete")
+    return ExitCode.OK
+
+
+if __name__ == "__main__":
+    exit_with(lambda: main(sys.argv[1:]))
