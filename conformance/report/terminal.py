@@ -72,7 +72,7 @@ def say(console: Console, *parts: str | tuple[str, str]) -> None:
     console.print(Text("\\") + line if line.plain.lstrip().startswith("::") else line, soft_wrap=True)
 
 
-def print_summary(console: Console, run: Run, gate: Gate, out: Path | None) -> None:
+def print_summary(console: Console, run: Run, gate: Gate, out: Path | None, *, verbose: bool = False) -> None:
     """`gate` holds the run as it was published, without secrets, so the results are taken from there."""
     say(console)
     say(console, (operator_name(run.environment), "bold"), f" on {setting(run.environment)}")
