@@ -21,6 +21,11 @@ class ApiError(InfrastructureError):
         self.retry_after = retry_after
 
 
+def is_transient(error: Exception) -> bool:
+    """Tells whether a read that failed with this error is worth another attempt."""
+    return isinstance(error, ApiError) and (error.status in (0, 429) or error.status >= 500)
+
+
 def resource_path(api_version: str, plural: str, namespace: str | None = None, name: str | None = None) -> str:
     root = "/apis" if "/" in api_version else "/api"
     scope = f"/namespaces/{namespace}" if namespace else ""

@@ -1,107 +1,105 @@
-"""Watching every namespaced kind for the length of a run, so that an account misses nothing that the operator made."""
+"""Finding the kinds that a cluster serves, and watching all of them so that an account misses nothing."""
 
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-
-import urllib3
 
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.watch import Watch
+from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
 from conformance.spec.timing import Timing
 from conformance.trial.requests import TrialRequest
-from conformance.trial.watch import hang_up, open_watch, watch_events
 
-_SERVER_SECONDS = 1800
 # Kubernetes derives the first two from Services, and serves the third's objects as v1 too.
 _LEFT_OUT = {("", "endpoints"), ("discovery.k8s.io", "endpointslices"), ("events.k8s.io", "events")}
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Change:
     at: float  # monotonic
     event: str
     object: Json
 
 
-class Onlooker:
-    """Only reads. Whatever is outside the run's own namespaces is dropped as it arrives."""
+class AllKindsWatch:
+    """Keeps the changes to objects of every kind in the namespaces whose names start with `prefix`."""
 
-    def __init__(self, api: Api, prefix: str, timing: Timing) -> None:
-        self._api, self._prefix, self._timing = api, prefix, timing
-        self._seen: dict[str, list[Sighting]] = {}
+    def __init__(self, api: Api, prefix: str, _timing: Timing | None = None) -> None:
+        self._prefix = prefix
+        self._changes: dict[str, list[Change]] = {}
         self._forgotten: set[str] = set()
-        self._responses: dict[str, urllib3.BaseHTTPResponse] = {}
-        self._closed = False
-        self.blind_at = 0.0  # when a watch last missed changes
+        self._watches: list[Watch] = []
+        self.blind_at = 0.0  # changes before this time may have been missed
         self.refused: list[str] = []  # the kinds that we may not watch
         for version, entry in _watchable(api):
             path = resource_path(version, entry["name"])
+            watch = Watch(api, path, self._note_gap, self._keep, self._note_gap, relist=True, list_limit=1)
             try:
-                since = self._now(path)
+                self._watches.append(watch.start())
             except ApiError:
                 self.refused.append(entry["kind"])
-            else:
-                threading.Thread(target=self._follow, args=(path, since), daemon=True, name=f"onlooker {path}").start()
 
-    def seen(self, namespaces: list[str]) -> list[Sighting]:
-        return sorted((each for name in namespaces for each in self._seen.get(name, ())), key=lambda each: each.at)
+    def seen(self, namespaces: list[str]) -> list[Change]:
+        return sorted((each for name in namespaces for each in self._changes.get(name, ())), key=lambda each: each.at)
 
     def forget(self, namespaces: list[str]) -> None:
         self._forgotten.update(namespaces)
         for name in namespaces:
-            self._seen.pop(name, None)
+            self._changes.pop(name, None)
 
     def close(self) -> None:
-        self._closed = True
-        for response in list(self._responses.values()):
-            hang_up(response)
+        for watch in self._watches:
+            watch.close()
 
-    def _now(self, path: str) -> str:
-        return str(self._api.get(path, limit=1)["metadata"]["resourceVersion"])
-
-    def _follow(self, path: str, since: str | None) -> None:
-        while not self._closed:
-            with suppress(ApiError, urllib3.exceptions.HTTPError, OSError, ValueError):
-                if since is None:
-                    since, self.blind_at = self._now(path), time.monotonic()
-                query = {"resourceVersion": since, "timeoutSeconds": _SERVER_SECONDS, "allowWatchBookmarks": "true"}
-                with closing(open_watch(self._api, path, query, _SERVER_SECONDS + 30)) as response:
-                    self._responses[path] = response
-                    for event in () if self._closed else watch_events(response):
-                        if event["type"] == "ERROR":
-                            since = None
-                            break
-                        since = event["object"]["metadata"]["resourceVersion"]
-                        self._keep(event["type"], event["object"])
-            time.sleep(self._timing.poll)
+    def _note_gap(self, _: object) -> None:
+        """Called at a gap and at the list that ends it."""
+        self.blind_at = time.monotonic()
 
     def _keep(self, event: str, item: Json) -> None:
         namespace = item["metadata"].get("namespace", "")
         if namespace.startswith(self._prefix) and "-canary-" not in namespace and namespace not in self._forgotten:
             item["metadata"].pop("managedFields", None)
-            self._seen.setdefault(namespace, []).append(Sighting(time.monotonic(), event, item))
+            self._changes.setdefault(namespace, []).append(Change(time.monotonic(), event, item))
 
 
 @dataclass(frozen=True, eq=False)
 class WatchedRequest(TrialRequest):
-    """A trial that leaves an account."""
+    """A request for a trial that leaves an account of every object."""
 
-    onlooker: Onlooker | None = None
+    onlooker: AllKindsWatch | None = None
+
+
+def served_as(api: Api, kind: str) -> list[Kind]:
+    """Finds a kind in every group that has it, at the group's preferred version if that has it."""
+    if api.resource("v1", kind):
+        return [Kind(apiVersion="v1", kind=kind)]
+    found = []
+    for versions in _versions_by_group(api):
+        with suppress(ApiError):  # an aggregated API that is down
+            if version := next((each for each in versions if api.resource(each, kind)), None):
+                found.append(Kind(apiVersion=version, kind=kind))
+    return found
 
 
 def _watchable(api: Api) -> Iterator[tuple[str, Json]]:
-    """Each kind once, at its group's preferred version if that has it."""
-    versions, found = ["v1"], set(_LEFT_OUT)
-    for group in api.get("/apis")["groups"]:
-        versions += [each["groupVersion"] for each in (group["preferredVersion"], *group["versions"])]
-    for version in dict.fromkeys(versions):
+    """Yields each namespaced kind once, at its group's preferred version if that has it."""
+    found = set(_LEFT_OUT)
+    for version in ("v1", *(each for versions in _versions_by_group(api) for each in versions)):
         with suppress(ApiError):  # an aggregated API that is down
             for entry in api.get(resource_path(version, "").rstrip("/")).get("resources", []):
                 key = version.rpartition("/")[0], entry["name"]
                 if entry["namespaced"] and "watch" in entry["verbs"] and "/" not in key[1] and key not in found:
                     found.add(key)
                     yield version, entry
+
+
+def _versions_by_group(api: Api) -> Iterator[list[str]]:
+    for group in api.get("/apis")["groups"]:
+        yield list(dict.fromkeys(each["groupVersion"] for each in (group["preferredVersion"], *group["versions"])))
+
+
+Onlooker = AllKindsWatch  # forwarded
+Sighting = Change  # forwarded

@@ -7,19 +7,17 @@ import itertools
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-import urllib3
-
 from conformance.cluster import admission, collector
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
+from conformance.kube.watch import open_watch, watch_events
 from conformance.spec import groups, render, workload
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import Job, Role
 from conformance.spec.model import Json
 from conformance.spec.timing import Timing
-from conformance.trial.watch import open_watch, watch_events
 from conformance.trial.writes import create_job, path_to
 
 # A standard label, as some managed clusters refuse a selector with any other key.
@@ -57,11 +55,7 @@ class Canary:
         pods = resource_path("v1", "pods", self.namespace)
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
         query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
-        with (
-            self.job() as job,
-            suppress(urllib3.exceptions.HTTPError),
-            closing(open_watch(self._api, pods, query, seconds + 5)) as response,
-        ):
+        with self.job() as job, closing(open_watch(self._api, pods, query, seconds + 5)) as response:
             if any(is_pod_of(event["object"], job) for event in watch_events(response)):
                 return
         raise InfrastructureError(f"a canary {self.dialect.kind} got no pod within {seconds:g}s")
