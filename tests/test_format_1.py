@@ -11,10 +11,10 @@ from conformance import api
 from conformance.cli.linting import lint_files
 from conformance.judge.redacted import replay
 from conformance.judge.referee import judge_file
-from conformance.report.choice import choose
+from conformance.report.explain import choose
 from conformance.repro.bundle import write_repro
 from conformance.spec import catalogue
-from conformance.store.rejudge import rejudge
+from conformance.store.runs import rejudge
 
 STORED = Path(__file__).with_name("format-1")
 

@@ -7,6 +7,7 @@ import yaml
 
 from conformance import bundled
 from conformance.gate import causes
+from conformance.gate.accept import as_pins
 from conformance.judge.results import Result, Run
 from conformance.spec import catalogue, podspec
 from conformance.spec.model import Json
@@ -47,7 +48,10 @@ def _baseline(matrix: Matrix, run: Run, with_passes: bool) -> str:
         cause = matrix.cause(run, result)
         if cause and (result.verdict in ("fail", "flaky") or (cause.racy and result.verdict == "pass")):
             entry: Json = {"case": result.case, "dialect": result.dialect}
-            entry |= {"flaky": True} if cause.racy else {} if cause.any_step else {"step": result.step}
+            if cause.racy:
+                entry["flaky"] = True
+            elif not cause.any_step:
+                entry["failsAt"] = as_pins(result.failing_steps)
             entry |= {"exposedBy": _exposing(matrix, run, result)} if result.exposed_by else {}
             entry |= {"signatures": cause.signatures[result.case]} if result.case in cause.signatures else {}
             known.append(entry | {"reason": cause.why} | ({"link": cause.reports[0]} if cause.reports else {}))
@@ -59,9 +63,9 @@ def _baseline(matrix: Matrix, run: Run, with_passes: bool) -> str:
 
 
 def _exposing(matrix: Matrix, run: Run, invariant: Result) -> list[str]:
-    """On either cluster, as one baseline serves both."""
+    """List the cases that break an invariant on either cluster, as one baseline serves both."""
     results = (each for other in (run, *matrix.on_kind) if run_name(other) == run_name(run) for each in other.results)
-    same = (each for each in results if (each.case, each.dialect) == (invariant.case, invariant.dialect))
+    same = (each for each in results if each.cell == invariant.cell)
     return sorted({case for each in same for case in each.exposed_by})
 
 

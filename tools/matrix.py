@@ -6,7 +6,8 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,9 +17,11 @@ from pydantic import RootModel
 from conformance import bundled
 from conformance.errors import ExitCode
 from conformance.judge.invariants import INVARIANTS
-from conformance.judge.results import INVARIANT_PREFIX, Result, Run
+from conformance.judge.referee import CRASHED
+from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, Run
 from conformance.spec import catalogue, support
 from conformance.spec.case import CaseFile, Link, Names
+from conformance.spec.describe import step_identity
 from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Model, load
 from conformance.spec.plan import plans
@@ -27,7 +30,18 @@ from tools.exits import exit_with
 
 MATRIX = bundled.CASES.parent / "reports" / "matrix"
 RED = ("fail", "flaky", "error")
-_KEPT = {"case", "dialect", "level", "verdict", "message", "seconds", "step", "exposed_by", "untestable"}
+_KEPT = {
+    "case",
+    "dialect",
+    "level",
+    "verdict",
+    "message",
+    "reason",
+    "untestable",
+    "seconds",
+    "failing_steps",
+    "exposed_by",
+}
 
 
 class Cause(Model):
@@ -74,11 +88,11 @@ class Matrix:
         return [(run, each, self.cause(run, each)) for run in self.runs for each in run.results if each.verdict in RED]
 
     def green_on(self, cause: Cause) -> tuple[str, int]:
-        """The first later release that passes its cells, if any; and how many are red there for another cause."""
+        """Find the first later release that passes its cells, if any; and how many are red there for another cause."""
         cells = self.cells(cause)
-        last, wanted = cells[-1][0], {(result.case, result.dialect) for _, result in cells}
+        last, wanted = cells[-1][0], {result.cell for _, result in cells}
         for run in self.runs[self.runs.index(last) + 1 :]:
-            same = [each for each in run.results if (each.case, each.dialect) in wanted]
+            same = [each for each in run.results if each.cell in wanted]
             if run.environment.operator == last.environment.operator and any(each.verdict == "pass" for each in same):
                 return run.environment.operator_version, sum(each.verdict in RED for each in same)
         return "", 0
@@ -93,7 +107,7 @@ def run_name(run: Run) -> str:
 
 
 def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
-    """Those that the run lacks, of the cases that one of its dialects can express and that need no neighbour."""
+    """Find the cases that the run lacks, though one of its dialects can express them and they need no neighbour."""
     dialects = [load_dialect(name) for name in {each.dialect for each in run.results}]
     ran = {each.case for each in run.results}
     return {
@@ -110,15 +124,36 @@ def load_matrix() -> Matrix:
 
     on_kind = runs("kind")
     whole = [_completed(run, on_kind) for run in runs("local")]
+    files = {file.id: file for file in catalogue.load_cases(bundled.CASES)}
+    for result in (each for run in whole for each in run.results if each.verdict in FAILING):
+        for step in result.failing_steps:
+            step.id = step.id or _identities(result, files.get(result.case), step.variant).get(step.words, "")
     return Matrix(whole, on_kind, load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
 
 
+def _identities(result: Result, file: CaseFile | None, variant: str) -> dict[str, str]:
+    """Map the words of each step at which a result can fail to its identity, for runs that recorded only words."""
+    if result.is_invariant:
+        return {"invariant": "invariant"}
+    steps = file.variants[variant].steps if file and variant in file.variants else []
+    found = dict(zip(_numbered(map(step_identity, steps)), _numbered(step.identity for step in steps), strict=True))
+    return found | {"the operator crashed": CRASHED}
+
+
+def _numbered(names: Iterable[str]) -> Iterator[str]:
+    """Number a name from its second use on, as the referee does."""
+    uses: Counter[str] = Counter()
+    for name in names:
+        uses[name] += 1
+        yield name if uses[name] == 1 else f"{name} #{uses[name]}"
+
+
 def _completed(run: Run, on_kind: list[Run]) -> Run:
-    """With the results that only a real kubelet could give."""
-    cells = {(each.case, each.dialect): each for each in run.results}
+    """Add to a local run the results that only a real kubelet could give."""
+    cells = {each.cell: each for each in run.results}
     for result in (each for other in on_kind if run_name(other) == run_name(run) for each in other.results):
-        local = cells.get(cell := (result.case, result.dialect))
-        if result.verdict != "unsupported" and not result.case.startswith(INVARIANT_PREFIX):
+        local = cells.get(cell := result.cell)
+        if result.verdict != "unsupported" and not result.is_invariant:
             cells[cell] = result if local is None or local.untestable else local
     return run.model_copy(update={"results": [cells[each] for each in sorted(cells)]})
 
@@ -128,7 +163,7 @@ def _order(run: Run) -> tuple[str, list[int]]:
 
 
 def add(run: Run) -> Path:
-    """Upgrade cases say something of the release that they moved to."""
+    """Add a run to the matrix. A run of upgrade cases alone counts for the release that they moved to."""
     if run.environment.upgrade_version and all(
         each.case.startswith(("upgrade/", INVARIANT_PREFIX)) for each in run.results
     ):
@@ -139,15 +174,15 @@ def add(run: Run) -> Path:
             update={"environment": to, "results": [r for r in run.results if r.case.startswith("upgrade/")]}
         )
     path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
-    cells = {(each.case, each.dialect): each for each in run.results}
+    cells = {each.cell: each for each in run.results}
     earlier = read_run(path) if path.exists() else run
     for old in earlier.results:
-        new = cells.get(cell := (old.case, old.dialect))
+        new = cells.get(cell := old.cell)
         if new is None:
             cells |= {cell: old} if run.selection.cases or run.selection.dialects else {}
         elif new.untestable and old.verdict != "unsupported":  # as another run had the neighbour or the next version
             cells[cell] = old
-        elif run.selection.cases and old.case.startswith(INVARIANT_PREFIX) and old.verdict in RED:
+        elif run.selection.cases and old.is_invariant and old.verdict in RED:
             # A few cases cannot acquit an invariant that others broke.
             cells[cell] = old.model_copy(update={"exposed_by": sorted({*old.exposed_by, *new.exposed_by})})
     run.environment.neighbours = earlier.environment.neighbours | run.environment.neighbours
@@ -165,7 +200,7 @@ def add(run: Run) -> Path:
 
 
 def _brief(message: str) -> str:
-    """Without a panic's stack, which has the paths of the machine that built the operator."""
+    """Shorten a message, and drop a panic's stack, which has the paths of the machine that built the operator."""
     return message.partition("\n\ngoroutine ")[0][:300]
 
 

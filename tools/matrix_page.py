@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from conformance.judge.results import INVARIANT_PREFIX, Run
+from conformance.judge.results import Run
 from tools.catalogue_page import short_link
 from tools.matrix import MATRIX, Cause, Matrix, run_name
 from tools.parity import differences
@@ -70,13 +70,13 @@ def _run_rows(matrix: Matrix) -> Iterator[list[str]]:
 
 
 def _parity(local: Run, kind: Run) -> str:
-    """Over the cases that both could check. Invariants are left out, as they depend on which cases ran."""
-    cells = {(each.case, each.dialect) for each in kind.results if not each.case.startswith(INVARIANT_PREFIX)}
-    cells &= {(each.case, each.dialect) for each in local.results}
-    cells -= {(each.case, each.dialect) for each in (*local.results, *kind.results) if each.untestable}
-    cells -= {(each.case, each.dialect) for each in kind.results if any(each is other for other in local.results)}
+    """Compare the cases that both could check. Invariants are left out, as they depend on which cases ran."""
+    cells = {each.cell for each in kind.results if not each.is_invariant}
+    cells &= {each.cell for each in local.results}
+    cells -= {each.cell for each in (*local.results, *kind.results) if each.untestable}
+    cells -= {each.cell for each in kind.results if any(each is other for other in local.results)}
     local, kind = (
-        run.model_copy(update={"results": [each for each in run.results if (each.case, each.dialect) in cells]})
+        run.model_copy(update={"results": [each for each in run.results if each.cell in cells]})
         for run in (local, kind)
     )
     judged = sum(each.verdict != "unsupported" for each in kind.results)
@@ -84,7 +84,7 @@ def _parity(local: Run, kind: Run) -> str:
 
 
 def _grid(matrix: Matrix) -> list[str]:
-    cells = {(each.case, each.dialect): each for run in matrix.newest for each in run.results}
+    cells = {each.cell: each for run in matrix.newest for each in run.results}
     dialects = [dialect for run in matrix.newest for dialect in _dialects(run)]
     rows = [
         [case, level, *(_MARKS[cells[case, name].verdict] if (case, name) in cells else "" for name in dialects)]

@@ -6,7 +6,7 @@ from itertools import groupby
 from conformance import bundled
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Run
-from conformance.report.html import static_page
+from conformance.report.html import render_page
 from conformance.spec import catalogue
 from tools.catalogue_page import short_link
 from tools.matrix import RED, Cause, Matrix
@@ -34,7 +34,7 @@ def matrix_site(matrix: Matrix) -> str:
         for case, title in titles.items()
     ]
     operators = [(name, list(runs)) for name, runs in groupby(matrix.runs, lambda run: run.environment.operator)]
-    return static_page("matrix.html", matrix=matrix, operators=operators, rows=rows, causes=causes, short=short_link)
+    return render_page("matrix.html", matrix=matrix, operators=operators, rows=rows, causes=causes, short=short_link)
 
 
 def _cell(matrix: Matrix, causes: list[Cause], run: Run, results: list[Result]) -> Cell:

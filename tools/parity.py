@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 from conformance.errors import ExitCode, InputError
-from conformance.judge.results import Run
+from conformance.gate.transition import same_steps
+from conformance.judge.results import Result, Run
 from conformance.store.runs import read_run
 from tools.exits import exit_with
 
@@ -18,15 +19,24 @@ def differences(local: Run, kind: Run) -> list[str]:
     """An `error` on both sides is a difference too, as it shows nothing."""
     if (local.environment.node, kind.environment.node) != ("scripted", "real"):
         raise InputError("parity compares a run on the scripted node with a run on a real one, in that order")
-    sides = [{(each.case, each.dialect): each for each in run.results} for run in (local, kind)]
-    dialects = {dialect for _, dialect in sides[1]}
+    scripted, real = ({each.cell: each for each in run.results} for run in (local, kind))
+    dialects = {each.dialect for each in kind.results}
     found = []
-    for cell in sorted(cell for cell in {*sides[0], *sides[1]} if cell[1] in dialects):
-        outcomes = [(side[cell].verdict, side[cell].step) if cell in side else ("absent", "") for side in sides]
-        if outcomes[0] != outcomes[1] or outcomes[0][0] == "error":
-            ours, theirs = (f"{verdict} at {step}" if step else verdict for verdict, step in outcomes)
-            found.append(f"{cell[0]} [{cell[1]}]\n  local: {ours}\n  kind:  {theirs}")
+    for case, dialect in sorted(cell for cell in scripted | real if cell[1] in dialects):
+        ours, theirs = scripted.get((case, dialect)), real.get((case, dialect))
+        if not (ours and theirs and _agree(ours, theirs)):
+            found.append(f"{case} [{dialect}]\n  local: {_outcome(ours)}\n  kind:  {_outcome(theirs)}")
     return found
+
+
+def _agree(ours: Result, theirs: Result) -> bool:
+    return ours.verdict == theirs.verdict != "error" and same_steps(ours.failing_steps, theirs.failing_steps)
+
+
+def _outcome(result: Result | None) -> str:
+    if result is None:
+        return "absent"
+    return f"{result.verdict} at {result.step}" if result.failing_steps else result.verdict
 
 
 def main() -> int:

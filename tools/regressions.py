@@ -17,19 +17,19 @@ from pathlib import Path
 from pydantic import RootModel
 
 from conformance.errors import ExitCode, InfrastructureError, InputError
-from conformance.gate.baseline_update import update_baseline
-from conformance.gate.snapshot_file import read_snapshot
-from conformance.gate.snapshot_runs import accept
-from conformance.gate.standing import Gate, Standing, gate, label
-from conformance.judge.results import LEVELS
-from conformance.report.differences import sentence, where
+from conformance.gate.accept import update_baseline, update_snapshot
+from conformance.gate.standing import Gate, Standing, gate
+from conformance.judge.results import LEVELS, label
+from conformance.report.sections import sentence, where
 from conformance.report.text import inert, one_line
 from conformance.spec import catalogue
 from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Json, Model, load
 from conformance.spec.operator import load_operator
 from conformance.store.baseline import load_baseline
-from conformance.store.runs import read_run, write_file
+from conformance.store.files import write_file
+from conformance.store.runs import read_run
+from conformance.store.snapshot import read_snapshot
 from tools.exits import exit_with
 from tools.likely_cases import likely_cases
 
@@ -74,7 +74,7 @@ class Scoring:
         with self._lock:
             for run in map(read_run, folders):
                 update_baseline(run, self._baseline)
-            accept(folders, self._snapshot)
+            update_snapshot(folders, self._snapshot)
         print(f"learnt {dialect}", flush=True)
 
     def score(self, regression: Regression) -> None:

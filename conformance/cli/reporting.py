@@ -1,4 +1,4 @@
-"""The commands that work on finished runs: `report`, `baseline`, `snapshot` and `compare`."""
+"""The commands that work on finished runs. Each imports what it needs only when it runs, so that `--help` is quick."""
 
 from collections import Counter
 from enum import StrEnum
@@ -6,8 +6,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.console import Console
+
+from conformance.errors import ExitCode
 
 _RUN = "A run folder, or its results.json."
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+CaseId = Annotated[str, typer.Argument(metavar="CASE", help="The id of a case or an invariant.")]
+OneDialect = Annotated[str | None, typer.Option(metavar="NAME", help="Default: the first on which it is red.")]
 
 
 class GateLevel(StrEnum):
@@ -25,24 +31,22 @@ def report(
     level: Annotated[
         GateLevel, typer.Option(metavar="core|extended|advisory", help="The lowest level that can fail the gate.")
     ] = GateLevel.extended,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Also print the table of every result.")] = False,
 ) -> None:
     """Merge shards, or put several operators side by side, and exit by the gate."""
-    from rich.console import Console
-
     from conformance.gate.standing import worst
-    from conformance.judge.results import LEVELS
-    from conformance.report.combine import combine
-    from conformance.report.terminal import print_summary, say
+    from conformance.report import publish, terminal, wording
     from conformance.store.baseline import load_baseline
 
-    known = load_baseline(baseline) if baseline else None
-    gates = combine(runs, out, known, LEVELS[LEVELS.index(level)])
+    gates = publish.combine(runs, out, load_baseline(baseline) if baseline else None, level.value)
     for gate in gates:
-        print_summary(Console(), gate.run, gate, out if gate is gates[-1] else None)
+        terminal.print_summary(Console(), gate.run, gate, out if gate is gates[-1] else None, verbose=verbose)
     if len(gates) > 1:
-        verdicts = Counter(gate.verdict.removeprefix("Gate ") for gate in gates)
+        verdicts = Counter(wording.GATE_WORDS[gate.exit_code] for gate in gates)
         totals = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.items())
-        say(Console(), (f"Over all {len(gates)} runs: {worst(gates).verdict}", "bold"), f" ({totals})")
+        terminal.say(
+            Console(), (f"Over all {len(gates)} runs: {wording.verdict(worst(gates))}", "bold"), f" ({totals})"
+        )
     raise typer.Exit(worst(gates).exit_code)
 
 
@@ -51,20 +55,14 @@ def baseline(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or update.")] = Path("baseline.yaml"),
 ) -> None:
     """Write a run's failures to a known-failures file, keeping what you wrote there."""
-    from rich.console import Console
+    from conformance.gate.accept import update_baseline
+    from conformance.report import sections, terminal
+    from conformance.store.runs import read_run, without_secrets
 
-    from conformance.gate.baseline_update import update_baseline
-    from conformance.report.terminal import say
-    from conformance.store.runs import read_run
-    from conformance.store.secrets import without_secrets
-
-    changes = update_baseline(without_secrets(read_run(run)), out)
-    console = Console()
-    edits = {"added": changes.added, "updated": changes.updated, "removed": changes.removed}
-    for verb, entries in (edits | {"error, so not recorded": changes.errors}).items():
-        for entry in entries:
-            say(console, (f"{verb}: ", "bold"), entry)
-    say(console, f"Wrote {out}: " + ", ".join(f"{len(entries)} {verb}" for verb, entries in edits.items()))
+    edits, errors = update_baseline(without_secrets(read_run(run)), out)
+    terminal.print_parts(Console(), sections.of_edits(edits, errors))
+    counts = f"{len(edits.added)} added, {len(edits.updated)} updated, {len(edits.removed)} removed"
+    terminal.say(Console(), f"Wrote {out}: {counts}")
 
 
 def snapshot(
@@ -73,15 +71,13 @@ def snapshot(
     races: Annotated[bool, typer.Option("--races", help="The build is unchanged, so keep the old values too.")] = False,
 ) -> None:
     """Accept all that the operator did in these runs, as what `run --snapshot` expects."""
-    from rich.console import Console
+    from conformance.gate.accept import update_snapshot
+    from conformance.report import sections, terminal, text
 
-    from conformance.gate.snapshot_runs import accept
-    from conformance.report.terminal import print_differences, say
-    from conformance.report.text import count
-
-    accepted, changed = accept(runs, out, races)
-    print_differences(console := Console(), "Accepted", changed)
-    say(console, f"Wrote {out}: {count(len(accepted.cases), 'account')}, {count(len(changed), 'difference')} accepted")
+    accepted, changed = update_snapshot(runs, out, races)
+    terminal.print_parts(Console(), [sections.differences_table("Accepted", changed)] if changed else [])
+    counts = f"{text.count(len(accepted.cases), 'account')}, {text.count(len(changed), 'difference')} accepted"
+    terminal.say(Console(), f"Wrote {out}: {counts}")
 
 
 def compare(
@@ -92,24 +88,38 @@ def compare(
     head_dialect: Annotated[str | None, typer.Option(metavar="NAME", help="The API that you move to.")] = None,
 ) -> None:
     """Show what a change broke or fixed, or what a move to another API loses and gains; exit 1 on a loss."""
-    from rich.console import Console
+    from conformance.report import publish, terminal
+    from conformance.report.markdown import document
 
-    from conformance.gate.compare import Comparison
-    from conformance.gate.migration import Migration
-    from conformance.gate.snapshot_runs import between
-    from conformance.store.runs import read_run
-    from conformance.store.secrets import without_secrets
-
-    before, after = without_secrets(read_run(base)), without_secrets(read_run(head))
-    old, new = ({result.dialect for result in run.results} for run in (before, after))
-    is_a_move = base_dialect or head_dialect or (old and new and old.isdisjoint(new))
-    comparison = (
-        Migration(before, after, base_dialect, head_dialect)
-        if is_a_move
-        else Comparison(before, after, *between((base, before), (head, after)))
-    )
+    content, exit_code = publish.compare(base, head, base_dialect, head_dialect)
     if markdown:
-        typer.echo(comparison.markdown(), nl=False)
+        typer.echo(document(content), nl=False)
     else:
-        comparison.print(Console())
-    raise typer.Exit(comparison.exit_code)
+        terminal.print_document(Console(), content)
+    raise typer.Exit(exit_code)
+
+
+def explain(run: RunFolder, case: CaseId, dialect: OneDialect = None) -> None:
+    """Show one result: its cause, steps and timeline, and what the operator logged about the job."""
+    from conformance.report import explain
+
+    explain.explain(explain.choose(run, case, dialect), Console())
+
+
+def repro(
+    run: RunFolder,
+    case: CaseId,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the three files go.")],
+    dialect: OneDialect = None,
+) -> None:
+    """Write a reproduction that needs only kubectl: job.yaml, repro.sh, and report.md for an issue."""
+    from conformance.report.explain import choose
+    from conformance.report.terminal import say
+    from conformance.repro.bundle import write_repro
+
+    console, limit = Console(), write_repro(choose(run, case, dialect), out)
+    say(console, f"Wrote job.yaml, repro.sh and report.md in {out}")
+    if limit:
+        say(console, ("The script cannot show it all: ", "bold yellow"), limit)
+        raise typer.Exit(ExitCode.UNJUDGED)
+    say(console, f"Run it with: sh {out / 'repro.sh'}")

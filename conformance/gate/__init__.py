@@ -1,1 +1,1 @@
-"""Whether a run is worse than a baseline, a snapshot or another run."""
+"""Whether a run is worse than a baseline, a snapshot or another run. Nothing here prints."""

@@ -1,17 +1,16 @@
-"""Failures by their cause, as far as the published matrix knows it."""
+"""The cause of a failure, as far as the published matrix knows it."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from conformance import bundled
-from conformance.judge.results import INVARIANT_PREFIX, Environment, Result, is_about_your_job
-from conformance.report.text import count
+from conformance.gate.transition import covers
+from conformance.judge.results import FAILING, Cell, Environment, FailingStep, Result, is_about_your_job
 from conformance.spec.model import Json
 
 FILE = bundled.FIXTURES / "causes.json"
-NOT_SEEN = "not seen before"
 
 
 @dataclass(frozen=True)
@@ -19,15 +18,16 @@ class KnownCause:
     why: str
     links: tuple[str, ...]
     source: str
-    status: str
-    """Such as `known in this release`."""
-    is_in_this_release: bool
     racy: bool
+    fixed_in: str
+    seen_in: str
+    is_in_this_release: bool
 
-    @property
-    def pointer(self) -> str:
-        where = f"see {', '.join(self.links)}" if self.links else f"no upstream report found; see {self.source}"
-        return f"{self.status}, {where}"
+    @property  # forwarded
+    def pointer(self) -> str:  # forwarded
+        from conformance.report.wording import history  # forwarded
+
+        return history(self)  # forwarded
 
 
 @dataclass(frozen=True)
@@ -35,26 +35,24 @@ class Group:
     cause: KnownCause | None
     results: list[Result]
 
-    @property
-    def headline(self) -> str:
-        return self.cause.why if self.cause else self.results[0].title or self.results[0].case
-
-    @property
-    def pointer(self) -> str:
-        return self.cause.pointer if self.cause else NOT_SEEN
-
 
 @cache
-def _published(operator: str) -> list[Json]:
-    return [each for each in json.loads(FILE.read_bytes()) if each["operator"] == operator]
+def _published() -> list[Json]:
+    return list(json.loads(FILE.read_bytes()))
 
 
-def likely_failures(environment: Environment) -> set[tuple[str, str]]:
-    """The cases and dialects that fail in this release, or for a cause that no release has fixed."""
+def _red_cells(environment: Environment) -> Iterator[tuple[Json, Json]]:
+    """Yield each published cause of this operator with each of its cells."""
+    for cause in _published():
+        if cause["operator"] == environment.operator:
+            yield from ((cause, cell) for cell in cause["cells"])
+
+
+def likely_failures(environment: Environment) -> set[Cell]:
+    """Find the cases and dialects that fail in this release, or for a cause that no release has fixed."""
     return {
         (cell["case"], dialect)
-        for cause in _published(environment.operator)
-        for cell in cause["cells"]
+        for cause, cell in _red_cells(environment)
         for version, (_, dialects) in cell["on"].items()
         if version == environment.operator_version or not cause["fixedIn"]
         for dialect in dialects
@@ -62,39 +60,35 @@ def likely_failures(environment: Environment) -> set[tuple[str, str]]:
 
 
 def cause_of(environment: Environment, result: Result) -> KnownCause | None:
-    """Only of the same operator, case, dialect and failing step. This release's comes first, then the newest."""
-    if result.verdict not in ("fail", "flaky"):
+    """Find a cause with the same operator, case, dialect and failing step: this release's, or else the newest."""
+    if result.verdict not in FAILING:
         return None
     found = [
         (version == environment.operator_version, place, version, cause)
-        for cause in _published(environment.operator)
-        for cell in cause["cells"]
-        if cell["case"] == result.case and (not cell["step"] or _is_same_step(result, cell["step"]))
+        for cause, cell in _red_cells(environment)
+        if cell["case"] == result.case and _has_steps(cell, result)
         for version, (place, dialects) in cell["on"].items()
         if result.dialect in dialects
     ]
     if not found:
         return None
     is_own, _, version, cause = max(found, key=lambda each: each[:2])
-    status = "known in this release" if is_own else f"known in {version}"
-    status += f", fixed in {cause['fixedIn']}" if cause["fixedIn"] else ""
-    return KnownCause(cause["why"], tuple(cause["reports"]), cause["source"], status, is_own, cause["racy"])
+    links = tuple(cause["reports"])
+    return KnownCause(cause["why"], links, cause["source"], cause["racy"], cause["fixedIn"], version, is_own)
 
 
-def _is_same_step(result: Result, step: str) -> bool:
-    return result.case.startswith(INVARIANT_PREFIX) or set(result.step.split(" | ")) <= set(step.split(" | "))
+def _has_steps(cell: Json, result: Result) -> bool:
+    """A cell without steps stands for any step."""
+    known = [FailingStep(**step) for step in cell["steps"]]
+    return not known or result.is_invariant or (bool(result.failing_steps) and covers(known, result.failing_steps))
 
 
 def by_cause(environment: Environment, results: Iterable[Result]) -> list[Group]:
-    """Of the failures among them. What was not seen before comes first, a group for each case and step."""
+    """Group the failures among the results. Those with no known cause come first, a group for each case and step."""
     groups: dict[object, Group] = {}
-    # What becomes of a job as written is told apart, with the field behind it.
-    for result in (each for each in results if each.verdict in ("fail", "flaky") and not is_about_your_job(each.case)):
-        cause = cause_of(environment, result)
-        groups.setdefault(cause or (result.case, result.step), Group(cause, [])).results.append(result)
+    for result in results:
+        # What becomes of a job as written is told apart, with the field behind it.
+        if result.verdict in FAILING and not is_about_your_job(result.case):
+            cause, steps = cause_of(environment, result), (step.label for step in result.failing_steps)
+            groups.setdefault(cause or (result.case, *steps), Group(cause, [])).results.append(result)
     return sorted(groups.values(), key=lambda group: (group.cause is not None, -len(group.results)))
-
-
-def tally(groups: list[Group]) -> str:
-    failures, new = sum(len(each.results) for each in groups), sum(each.cause is None for each in groups)
-    return f"{count(failures, 'failure')} from {count(len(groups), 'cause')}, {new} {NOT_SEEN}"

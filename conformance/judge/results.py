@@ -1,14 +1,18 @@
 """What a run concluded: the models of `results.json`."""
 
+from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, computed_field
 
 Level = Literal["core", "extended", "advisory"]
 Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
+Cell = tuple[str, str]  # a case and a dialect
 
 LEVELS: tuple[Level, ...] = ("core", "extended", "advisory")
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "flaky", "error", "pass", "unsupported")
+FAILING = ("fail", "flaky")
 INVARIANT_PREFIX = "invariant/"
 
 
@@ -25,23 +29,12 @@ class Reason(StrEnum):
 
 
 def is_about_your_job(case: str) -> bool:
-    """As it is written, with its own policies."""
+    """Whether the case runs the user's job file as it is written, with its own policies."""
     return case.startswith("your-job/")
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(defer_build=True)
-
-
-# Files from before `untestable` was recorded tell it only by these words.
-_SET_UP_LIMITS = (
-    "the scripted node cannot run a manifest's own containers",
-    "API faults need an operator that is run as a binary",
-    "no next version was given with --upgrade-to",
-    "this run did not create the cluster, so stopping its operator needs --allow-disruption",
-    "it is built into the control plane",
-    "its Deployment is unknown: ",
-)
 
 
 class _Judged(_Record):
@@ -51,11 +44,22 @@ class _Judged(_Record):
     untestable: bool = False
     """For `unsupported`: the API may well have the behaviour, but this set-up cannot test it."""
 
-    @model_validator(mode="after")
-    def _recognise_set_up_limit(self) -> Self:
-        if self.verdict == "unsupported" and "untestable" not in self.model_fields_set:
-            self.untestable = self.message.startswith(_SET_UP_LIMITS)
-        return self
+
+class FailingStep(_Record):
+    """The step at which a case fails, or cannot be judged, with one set of parameter values."""
+
+    variant: str = ""
+    id: str = ""
+    """The step as the case language has it, without its times. Files from earlier releases have none."""
+    words: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"[{self.variant}] {self.words}" if self.variant else self.words
+
+
+def in_words(steps: Iterable[FailingStep]) -> str:
+    return " | ".join(step.label for step in steps)
 
 
 class StepResult(_Record):
@@ -86,7 +90,7 @@ class Outcome(_Record):
 
     text: str
     role: str = ""
-    """The one that the case acted on, if the job has several."""
+    """The role that the case acted on, if the job has several."""
     decided_by: list[FileField] = []
 
 
@@ -154,19 +158,41 @@ class Result(_Judged, _Subject):  # in this order, a result's JSON starts with i
     reproduces: list[str] = []
     file: str = ""
     line: int | None = None
-    step: str = ""
-    """What a baseline pins: every failing step, with its parameter values."""
+    failing_steps: list[FailingStep] = []
+    """A baseline pins these."""
     expected: str = ""
     seen: str = ""
     rerun: str = ""
     overrides: list[Override] = []
-    """Those of its trials. A catalogue result that has any says nothing of the job file as written."""
+    """The overrides of all its trials. A catalogue result that has any says nothing of the job file as written."""
     trials: list[Trial] = []
     """The deciding trial comes first. An invariant lists the trials that broke it."""
     exposed_by: list[str] = []
     """For an invariant, the cases that broke it."""
     rechecks: list[Trial] = []
     """Trials that only confirm a difference from the snapshot. They change no verdict."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def step(self) -> str:
+        """The failing steps as one text, for people."""
+        return in_words(self.failing_steps)
+
+    @property
+    def cell(self) -> Cell:
+        return self.case, self.dialect
+
+    @property
+    def is_invariant(self) -> bool:
+        return self.case.startswith(INVARIANT_PREFIX)
+
+    @property
+    def all_trials(self) -> list[Trial]:
+        return [*self.trials, *self.rechecks]
+
+
+def label(result: Result) -> str:
+    return f"{result.case} [{result.dialect}]"
 
 
 class Difference(_Record):
@@ -188,7 +214,7 @@ class Difference(_Record):
 class SnapshotCheck(_Record):
     path: str
     compared: int
-    """How many cases were, counting each dialect and set of parameter values."""
+    """How many cases were compared, counting each dialect and set of parameter values."""
     unknown: list[str] = []
     """The cases that are newer than the snapshot, or have changed since."""
     differences: list[Difference] = []
@@ -211,13 +237,19 @@ class Environment(_Record):
     """The version to which the upgrade cases moved."""
     operator_image: str = ""
     operator_digest: str = ""
-    """Of that image, as the node that ran it reported."""
+    """The digest of that image, as the node that ran it reported."""
     operator_rights: str = ""
     """Whose rights an operator had that ran as a binary."""
     neighbours: dict[str, str] = {}
     """What ran beside the operator, with its version."""
     warnings: list[str] = []
     """What a reader should know of the set-up, such as an image that is not the version asked for."""
+
+    @property
+    def operator_name(self) -> str:
+        """The operator with its version, and with the defects that were switched on in it."""
+        name = self.operator if self.operator_version in ("", "unknown") else f"{self.operator} {self.operator_version}"
+        return f"{name} with {', '.join(self.defects)}" if self.defects else name
 
 
 class Selection(_Record):
@@ -243,4 +275,3 @@ class Run(_Record):
     sources: dict[str, str] = {}
     """The text of each case, by id."""
     snapshot: SnapshotCheck | None = None
-    """With `--snapshot`."""

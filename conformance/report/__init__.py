@@ -1,1 +1,1 @@
-"""The gate, and every rendering of a run."""
+"""Every rendering of a run, and of what the gate made of it."""

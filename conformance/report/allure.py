@@ -14,11 +14,11 @@ from allure_commons.model2 import Attachment, Label, Link, StatusDetails, TestRe
 from conformance.gate.causes import cause_of
 from conformance.judge.results import Result, Trial
 from conformance.report import your_job
-from conformance.report.junit import one_sentence, outcome, run_findings
+from conformance.report.ci import one_sentence, outcome, properties, run_findings
+from conformance.report.evidence import Sheet, telling_trials
 from conformance.report.text import is_web_link, one_line, printable, tail
 from conformance.report.wording import chronicle, explanation, trial_name
-from conformance.store.evidence import Sheet, telling_trials
-from conformance.store.runs import write_file
+from conformance.store.files import write_file
 
 MAX_ATTACHMENT = 64 * 1024
 
@@ -28,10 +28,8 @@ _STEP_STATUSES = _STATUSES | {"failed": "failed", "pass": "passed", "fail": "fai
 
 
 def write_allure(sheets: Sequence[Sheet], folder: Path) -> None:
-    logger = AllureFileLogger(folder)
-    for earlier in [*folder.glob("*-result.json"), *folder.glob("*-attachment.*")]:
-        earlier.unlink()
-    properties = []
+    """Write the runs into a new folder."""
+    logger, lines = AllureFileLogger(folder), []
     for number, sheet in enumerate(sheets, 1):
         writer = _Writer(logger, sheet, among_others=len(sheets) > 1)
         for result in sheet.gate.run.results:
@@ -39,10 +37,10 @@ def write_allure(sheets: Sequence[Sheet], folder: Path) -> None:
         for name, tag, text in run_findings(sheet.gate):
             logger.report_result(writer.test(name, "gate", tag, StatusDetails(message=printable(text))))
         prefix = f"run{number}." if len(sheets) > 1 else ""
-        for key, value in sheet.gate.run.environment:
-            if text := one_line(" ".join(value) if isinstance(value, list) else str(value)):
-                properties.append(f"{prefix}{key}={text}\n".replace("\\", "\\\\"))
-    write_file(folder / "environment.properties", "".join(properties))
+        for key, value in properties(sheet.gate.run.environment).items():
+            if text := one_line(value):
+                lines.append(f"{prefix}{key}={text}\n".replace("\\", "\\\\"))
+    write_file(folder / "environment.properties", "".join(lines))
 
 
 class _Writer:

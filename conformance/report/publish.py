@@ -1,55 +1,60 @@
-"""Writing every rendering of a run into its folder."""
+"""From run folders to their reports: of one run, of several runs or shards, of a comparison, and of an upgrade."""
 
 import shutil
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from rich.console import Console
 
 from conformance import ownfiles
 from conformance.cluster.workspace import workspace
-from conformance.gate.standing import Gate, gate
-from conformance.judge.results import Level, Run
-from conformance.redaction.redactor import SHARED
-from conformance.report.junit import junit
+from conformance.errors import ExitCode, InputError
+from conformance.gate.compare import IN_FLIGHT, Comparison, Decision, Migration, Pair
+from conformance.gate.snapshot import differences, findings, learn
+from conformance.gate.standing import Gate
+from conformance.judge.results import LEVELS, Difference, Environment, Level, Result, Run
+from conformance.report import your_job
+from conformance.report.allure import write_allure
+from conformance.report.ci import junit
+from conformance.report.evidence import Sheet
+from conformance.report.html import compile_templates, page, render_page
 from conformance.report.markdown import summary
-from conformance.report.wording import operator_name
+from conformance.report.sections import Document, Table, of_comparison, of_migration, problems
+from conformance.report.terminal import VERDICT_STYLES, print_parts, say
+from conformance.report.text import count, one_line
+from conformance.store.accounts import add_samples, is_whole, trials_of
 from conformance.store.baseline import Baseline
-from conformance.store.evidence import Sheet
-from conformance.store.outfolder import hold
-from conformance.store.runs import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, write_file, write_run, writing
-from conformance.store.scrub import scrub
-from conformance.store.secrets import without_secrets
+from conformance.store.files import (
+    ALLURE,
+    CARRIED,
+    JUNIT,
+    PAGE,
+    RESULTS,
+    SUMMARY,
+    evidence_files,
+    file_of,
+    write_file,
+    writing,
+)
+from conformance.store.merge import Source, group_shards, merge
+from conformance.store.outfolder import clear, hold
+from conformance.store.runs import read_run, save, without_secrets
+from conformance.store.snapshot import Snapshot, setting_of
+
+warm_up = compile_templates  # forwarded
+_DECISIONS = {ExitCode.OK: "Go", ExitCode.FAILED: "No-go", ExitCode.UNJUDGED: "Undecided"}
 
 
 def publish(run: Run, out: Path, baseline: Baseline | None, level: Level = "extended") -> Gate:
     with hold(out):
-        judged = gate(save(run, out), baseline, level, out)
-        render([Sheet(operator_name(run.environment), out, judged)], out)
-    return judged
-
-
-def save(run: Run, out: Path) -> Run:
-    """Write `results.json`, take secrets out of the folder, and return the run as it was saved."""
-    run = without_secrets(run, SHARED.values)
-    with writing(out):
-        ownfiles.claim(out / RESULTS)
-        write_run(run, out)
-        secrets = scrub(run, out)
-    if secrets:
-        write_run(run := without_secrets(run, secrets), out)
-    return run
-
-
-def warm_up() -> None:
-    """The renderers are slow to load, so a run loads them while its trials wait."""
-    from conformance.report import allure, html  # noqa: F401
-
-    html.compile_templates()
+        gate = Gate(save(run, out), baseline, level, out)
+        render([Sheet(gate)], out)
+    return gate
 
 
 def render(sheets: Sequence[Sheet], out: Path) -> None:
-    from conformance.report.allure import write_allure
-    from conformance.report.html import page
-
     with writing(out):
         write_file(ownfiles.claim(out / JUNIT), junit({sheet.name: sheet.gate for sheet in sheets}))
         write_file(ownfiles.claim(out / SUMMARY), "\n".join(summary(sheet.gate) for sheet in sheets))
@@ -60,3 +65,143 @@ def render(sheets: Sequence[Sheet], out: Path) -> None:
         (out / ALLURE).mkdir(exist_ok=True)
         for file in (space.path / ALLURE).iterdir():
             shutil.move(file, ownfiles.claim(out / ALLURE / file.name))
+
+
+def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
+    """Publish several runs or shards as one report in `out`, and return the gate of each whole run."""
+    groups = group_shards([Source(path, read_run(path)) for path in paths])
+    runs = [merge(group) for group in groups]
+    inputs = [file_of(path).resolve() for path in paths]
+    if inputs == [(out / RESULTS).resolve()]:
+        return [publish(runs[0], out, baseline, level)]
+    for path, file in zip(paths, inputs, strict=True):
+        if inputs.count(file) > 1:
+            raise InputError(f"{path} is named twice")
+        if file == (out / RESULTS).resolve() or file.is_relative_to((out / CARRIED).resolve()):
+            raise InputError(f"a report in {out} would overwrite {path}; choose another --out")
+    with hold(out, CARRIED, ALLURE):
+        sources = [source for group in groups for source in group]
+        clear(out, keep=[file for each in sources for file in evidence_files(each.run, file_of(each.path).parent)])
+        return _publish_groups(groups, out, baseline, level)
+
+
+def _publish_groups(groups: list[list[Source]], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
+    if len(groups) == 1:
+        return [publish(_gather(groups[0], out), out, baseline, level)]
+    sheets = []
+    for number, (name, group) in enumerate(zip(_names([group[0] for group in groups]), groups, strict=True), 1):
+        folder = out / CARRIED / str(number)
+        sheets.append(Sheet(Gate(save(_gather(group, folder), folder), baseline, level, folder), name))
+    render(sheets, out)
+    return [sheet.gate for sheet in sheets]
+
+
+def _gather(shards: Sequence[Source], out: Path) -> Run:
+    """Copy each shard's evidence under `out`, and merge their results."""
+    moved = []
+    for number, shard in enumerate(shards, 1):
+        prefix, folder = f"{CARRIED}/{number}", file_of(shard.path).parent
+        for file in evidence_files(shard.run, folder):
+            with writing(copy := out / prefix / file.relative_to(folder)):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, ownfiles.claim(copy))
+        run = shard.run.model_copy(deep=True)
+        for trial in (trial for each in run.results for trial in each.all_trials if trial.evidence):
+            trial.evidence = f"{prefix}/{trial.evidence}"
+        moved.append(replace(shard, run=run))
+    return merge(moved)
+
+
+def _names(sources: Sequence[Source]) -> list[str]:
+    """Give each run the shortest name that tells it from the others."""
+    found = [source.run.environment.operator_name for source in sources]
+    details: list[Callable[[Environment], str]] = [
+        lambda environment: f"on {environment.cluster}",
+        lambda environment: f"Kubernetes {environment.kubernetes_version}",
+    ]
+    for detail in details:
+        longer = [f"{name} {detail(source.run.environment)}" for name, source in zip(found, sources, strict=True)]
+        variety = Counter(name for name, _ in set(zip(found, longer, strict=True)))
+        found = [long if variety[name] > 1 else name for name, long in zip(found, longer, strict=True)]
+    return [
+        f"{name} ({source.path})" if found.count(name) > 1 else name
+        for name, source in zip(found, sources, strict=True)
+    ]
+
+
+def compare(base: Path, head: Path, base_dialect: str | None, head_dialect: str | None) -> tuple[Document, ExitCode]:
+    """Compare two runs: as a move between APIs if a dialect is named or they share none, or else as a change."""
+    before, after = without_secrets(read_run(base)), without_secrets(read_run(head))
+    old, new = ({result.dialect for result in run.results} for run in (before, after))
+    if base_dialect or head_dialect or (old and new and old.isdisjoint(new)):
+        migration = Migration(before, after, base_dialect, head_dialect)
+        return of_migration(migration), migration.exit_code
+    comparison = Comparison(before, after)
+    return of_comparison(comparison, *_doings(Source(base, before), Source(head, after))), comparison.exit_code
+
+
+def _doings(base: Source, head: Source) -> tuple[list[Difference], str]:
+    """Return what the operator does otherwise in `head`, and a note on what could not be compared."""
+    if setting_of(base.run.environment) != setting_of(head.run.environment):
+        return [], "the runs differ in node or time scale, so what the operator did is not compared"
+    sides = [(file_of(each.path).parent, trials_of(each.run.results, with_errors=False)) for each in (base, head)]
+    whole = all(is_whole(*side) for side in sides)
+    try:
+        before, after = (add_samples({}, *side, whole=whole) for side in sides)
+    except InputError as error:  # the verdicts can still be compared
+        return [], f"what the operator did is not compared: {error}"
+    if not (before and after):
+        return [], ""
+    note = "" if whole else "only the watched objects are compared, as made; run both with --account for the rest"
+    return differences(findings(learn(Snapshot({}), before), after)), note
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One behaviour in an upgrade's decision, on all the dialects for which the same can be said."""
+
+    title: str
+    detail: str
+    report: str  # the folder of the run that shows it
+    results: list[Result]
+
+
+def _behaviours(pairs: Sequence[Pair]) -> list[Finding]:
+    found: dict[tuple[str, str], Finding] = {}
+    for pair in sorted(pairs, key=lambda pair: (LEVELS.index(pair.latest.level), pair.latest.case)):
+        result, lacking = pair.latest, pair.not_passing
+        detail = (your_job.facts(lacking)["outcome"] or lacking.seen or lacking.message) if lacking else ""
+        title = your_job.with_caveat(result.title or result.case, result)
+        folder = "in-flight" if result.case.startswith(IN_FLIGHT) else "after"
+        finding = Finding(title, detail, folder if pair.head else "before", [])
+        found.setdefault((result.case, result.verdict), finding).results.append(result)
+    return list(found.values())
+
+
+def decision_words(decision: Decision) -> tuple[str, str]:
+    """Return an upgrade's verdict, and its reason."""
+    verdict = _DECISIONS[decision.exit_code]
+    if decision.did_not_start:
+        return verdict, "the new version did not start"
+    if decision.breaks:
+        return verdict, count(len(_behaviours(decision.breaks)), "behaviour breaks", "behaviours break")
+    return verdict, "something could not be tested" if decision.exit_code else "nothing that works today breaks"
+
+
+def publish_decision(decision: Decision, out: Path, console: Console) -> None:
+    old, new = decision.before.environment.operator_name, decision.after.environment.operator_name
+    verdict, because = decision_words(decision)
+    words = {"old": old, "new": new, "verdict": verdict, "because": because}
+    write_file(
+        ownfiles.claim(out / PAGE), render_page("upgrade.html", decision=decision, findings=_behaviours, **words)
+    )
+    tables = []
+    for title, pairs in (("Breaks", decision.breaks), ("Fixed", decision.fixed), ("Not tested", decision.not_tested)):
+        rows = []
+        for each in _behaviours(pairs):
+            dialects = ", ".join(result.dialect for result in each.results)
+            rows.append((each.title, dialects, "" if pairs is decision.fixed else one_line(each.detail, 200)))
+        tables.append(Table(title, ("Behaviour", "Dialects", "Seen"), rows, "{0} [{1}]"))
+    print_parts(console, [*tables, *problems(decision.problems)])
+    say(console, (f"{verdict}: {because}", VERDICT_STYLES[decision.exit_code]), f" (from {old} to {new})")
+    say(console, f"Report: {out / PAGE}")

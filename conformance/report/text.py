@@ -2,19 +2,26 @@
 
 import re
 
+from conformance.redaction.redactor import Redactor
+
 # Control characters, what XML forbids, lone surrogates, and the marks that reorder text or break a line.
 _UNPRINTABLE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 
 
+def redact(text: str) -> str:
+    """Hide what has the shape of a credential, without changing line numbers."""
+    return Redactor().text(text)
+
+
 def printable(text: str) -> str:
-    r"""`text` with each unprintable character spelt out, as in `\x1b`."""
+    r"""Spell out each unprintable character, as in `\x1b`."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def inert(line: str) -> str:
-    """One printable line, which no CI runner takes for a command."""
+    """Make one printable line that no CI runner takes for a command."""
     line = printable(line).replace("\n", r"\n").replace("##[", r"##\[")
     return "\\" + line if line.lstrip().startswith("::") else line
 
@@ -25,7 +32,7 @@ def one_line(text: str, limit: int = 400) -> str:
 
 
 def tail(text: str, limit: int) -> str:
-    """The end of a log, where the cause usually is."""
+    """Keep the end of a log, where the cause usually is."""
     if len(text) <= limit:
         return text
     kept = text[len(text) - limit :]

@@ -1,24 +1,24 @@
-"""The words that every rendering shares."""
+"""The words that every rendering shares: about a run, the gate's verdict, one result, and one trial."""
 
 import shlex
-from collections.abc import Sequence
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-from conformance.gate.causes import NOT_SEEN, cause_of
-from conformance.gate.standing import FAILING, Gate, Standing
+from conformance import bundled
+from conformance.errors import ExitCode
+from conformance.gate.causes import Group, KnownCause, cause_of
+from conformance.gate.standing import Gate, Standing, unjudged_trials
 from conformance.judge.history import History, Span
-from conformance.judge.results import Environment, Result, Run, Trial, is_about_your_job
+from conformance.judge.results import FAILING, Environment, Result, Trial, in_words, is_about_your_job, label
 from conformance.report import your_job
 from conformance.report.text import count
-from conformance.spec.timing import USUAL
+from conformance.report.your_job import common_changes as common_changes  # forwarded
+from conformance.store.baseline import Entry
 
 MAX_NAMED = 4
-
-
-def operator_name(environment: Environment) -> str:
-    version = environment.operator_version
-    name = environment.operator if version in ("", "unknown") else f"{environment.operator} {version}"
-    return f"{name} with {', '.join(environment.defects)}" if environment.defects else name
+_NOT_SEEN = "not seen before"
+GATE_WORDS = {ExitCode.OK: "passed", ExitCode.FAILED: "failed", ExitCode.UNJUDGED: "undecided"}
 
 
 def setting(environment: Environment) -> str:
@@ -26,7 +26,7 @@ def setting(environment: Environment) -> str:
 
 
 def particulars(environment: Environment) -> dict[str, str]:
-    """What else a report's heading names, without the empty parts."""
+    """List what else a report's heading names, without the empty parts."""
     found = {
         "Image": environment.operator_image + (f" ({digest})" if (digest := environment.operator_digest) else ""),
         "Rights": environment.operator_rights,
@@ -37,52 +37,36 @@ def particulars(environment: Environment) -> dict[str, str]:
     return {name: text for name, text in found.items() if text}
 
 
-def common_changes(run: Run) -> list[str]:
-    """What the harness changed in the user's job file for every trial that changed it at all."""
-    lists = [trial.changes for result in run.results for trial in result.trials if trial.changes]
-    first = dict.fromkeys(lists[0] if lists and run.environment.template else [])
-    return [change for change in first if all(change in others for others in lists)]
+def verdict(gate: Gate) -> str:
+    return f"Gate {GATE_WORDS[gate.exit_code]}"
 
 
-def left_out(gate: Gate) -> list[tuple[Standing, str]]:
-    """What the gate's verdict does not cover: one sentence for each exclusion, and for each limit of the set-up."""
-    found, excluded = [], gate.having(Standing.EXCLUDED)
-    for exclusion in gate.exclusions:
-        verdicts = sorted({each.verdict for each in excluded if gate.exclusion(each) is exclusion})
-        found.append((Standing.EXCLUDED, f"{exclusion.label} ({', '.join(verdicts) or 'not run'}): {exclusion.reason}"))
-    by_reason: dict[str, list[Result]] = {}
-    for result in (each for each in gate.having(Standing.UNTESTABLE) if not is_about_your_job(each.case)):
-        by_reason.setdefault(result.message, []).append(result)
-    for reason, results in by_reason.items():
-        recorded = sum(gate.is_recorded(each.case, each.dialect) for each in results)
-        amount = count(len(results), "result") + (f", {recorded} in the baseline" if recorded else "")
-        found.append((Standing.UNTESTABLE, f"{some_cases(results)} ({amount}): {reason}"))
-    return found
+def because(gate: Gate) -> str:
+    reasons = (
+        (gate.having(Standing.NEW_FAILURE), "new failure" if gate.baseline else "failure", ""),
+        (gate.having(Standing.UNSEEN), "failure that the baseline never saw", "failures that the baseline never saw"),
+        (gate.having(Standing.CHANGED_STEP), "failure at another step", "failures at another step"),
+        (gate.having(Standing.LOST_SUPPORT), "behaviour no longer supported", "behaviours no longer supported"),
+        (gate.differences, "difference from the snapshot", "differences from the snapshot"),
+        (gate.stale, "stale baseline entry", "stale baseline entries"),
+        (gate.having(Standing.ERROR), "error", ""),
+        (gate.obstacles, "problem with the run", "problems with the run"),
+    )
+    return ", ".join(count(len(found), *nouns) for found, *nouns in reasons if found) or "nothing unexpected"
 
 
-def snapshot_notes(gate: Gate) -> list[str]:
-    """What a reader should know of the snapshot, beside the differences."""
-    if not (check := gate.run.snapshot):
-        return []
-    found = count(len(gate.differences), "difference") if gate.differences else "no difference"
-    notes = [f"{found} from {check.path} in {count(check.compared, 'account')}."]
-    if gate.differences:
-        notes.append(f"If they are intended: {gate.accept_command}")
-    elif check.differences:
-        notes.append(f"{count(len(check.differences), 'difference')} could not be confirmed, and did not count.")
-    if check.unknown:
-        named = ", ".join(check.unknown[:MAX_NAMED]) + (", …" if len(check.unknown) > MAX_NAMED else "")
-        notes.append(
-            f"It lacks {count(len(check.unknown), 'new or changed case')} ({named}); to add: {gate.accept_command}"
-        )
-    return notes
+def shown_verdict(result: Result) -> str:
+    return Standing.UNTESTABLE.value if result.untestable else result.verdict
 
 
-def doubtful_fixes(gate: Gate) -> str:
-    """Empty if there are none."""
-    results = gate.doubtful_fixes
-    advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
-    return f"{count(len(results), 'known failure')} passed: {some_cases(results)}. {advice}" if results else ""
+def verdict_counts(results: Iterable[Result]) -> list[str]:
+    verdicts = Counter(map(shown_verdict, results))
+    order = ("pass", "fail", "flaky", "error", "unsupported", Standing.UNTESTABLE)
+    return [f"{verdicts[each]} {each}" for each in order if each in verdicts]
+
+
+def totals(results: Iterable[Result]) -> str:
+    return ", ".join(verdict_counts(results)) or "no results"
 
 
 def some_cases(results: Sequence[Result]) -> str:
@@ -91,12 +75,57 @@ def some_cases(results: Sequence[Result]) -> str:
     return ", ".join(cases[:MAX_NAMED]) + more
 
 
+def update_command(gate: Gate) -> str:
+    """Return the command that writes the run into the baseline, or into a new file if that is a shipped one."""
+    assert gate.baseline
+    file = "baseline.yaml" if Path(gate.baseline.path).is_relative_to(bundled.BASELINES) else gate.baseline.path
+    return shlex.join(["conformance", "baseline", str(gate.folder or "RUN"), "--out", file])
+
+
+def stale_advice(gate: Gate, entry: Entry) -> str:
+    why = f"{entry.label} now passes" if gate.in_catalogue(entry.case) else f"{entry.case} is not in the catalogue"
+    return f"{why}; {_removal(gate)}"
+
+
+def _removal(gate: Gate) -> str:
+    """It names no line, as removing one entry moves the others."""
+    assert gate.baseline
+    return f"remove its entry from {gate.baseline.path}, or run: {update_command(gate)}"
+
+
+def cause_status(cause: KnownCause | None) -> str:
+    if cause is None:
+        return _NOT_SEEN
+    known = "known in this release" if cause.is_in_this_release else f"known in {cause.seen_in}"
+    return f"{known}, fixed in {cause.fixed_in}" if cause.fixed_in else known
+
+
+def history(cause: KnownCause | None) -> str:
+    if cause is None:
+        return _NOT_SEEN
+    where = f"see {', '.join(cause.links)}" if cause.links else f"no upstream report found; see {cause.source}"
+    return f"{cause_status(cause)}, {where}"
+
+
+def headline(group: Group) -> str:
+    return group.cause.why if group.cause else group.results[0].title or group.results[0].case
+
+
+def tally(groups: Sequence[Group]) -> str:
+    failures, new = sum(len(each.results) for each in groups), sum(each.cause is None for each in groups)
+    return f"{count(failures, 'failure')} from {count(len(groups), 'cause')}, {new} {_NOT_SEEN}"
+
+
+def named(result: Result) -> str:
+    return your_job.with_caveat(label(result), result)
+
+
 def location(result: Result) -> str:
     return f"{result.file}:{result.line}" if result.file and result.line else result.file
 
 
 def heading(gate: Gate, result: Result) -> str:
-    """A result's standing as a short phrase."""
+    """Give a result's standing as a short phrase."""
     match standing := gate.standing(result):
         case Standing.NEW_FAILURE if result.verdict == "flaky":
             return "flaky"
@@ -115,8 +144,55 @@ def heading(gate: Gate, result: Result) -> str:
     return str(standing)
 
 
+def note(gate: Gate, result: Result) -> str:
+    """Say what the baseline and the gate's level add to a result's own message."""
+    standing, entry, notes = gate.standing(result), gate.entry(result), []
+    if standing is Standing.UNGATED:
+        return "The baseline has no your-job/ result, so this does not count."
+    if entry and (cases := ", ".join(gate.newly_exposing(result))):
+        known = ", ".join(entry.exposed_by or []) or "no case"
+        ways = f"Known to be broken only in other ways than it is by {cases}."
+        notes.append(ways if entry.signatures else f"Known to be broken by {known}, but now by {cases}.")
+    notes.append(_against_the_baseline(gate, result))
+    if standing is Standing.BELOW_LEVEL:
+        notes.append(f"The gate's level is {gate.level}, so this {result.level} result does not count.")
+    return " ".join(filter(None, notes))
+
+
+def _against_the_baseline(gate: Gate, result: Result) -> str:
+    entry = gate.entry(result)
+    recorded = f"The baseline has this {'failing' if entry else 'passing'}"
+    match gate.standing_at_any_level(result):
+        case Standing.CHANGED_STEP if entry:
+            return f"Known to fail at “{in_words(entry.pins or ())}”, but now fails at “{result.step}”."
+        case Standing.UNSEEN:
+            what = "the cases that broke this" if result.exposed_by else "this case"
+            return (
+                f"The baseline never saw {what} pass or fail on {result.dialect}, as happens with a newer "
+                f"catalogue, so your change may not be the cause. To record it: {update_command(gate)}"
+            )
+        case Standing.EXCLUDED if exclusion := gate.exclusion(result):
+            return f"Excluded from the gate: {exclusion.reason}"
+        case Standing.UNTESTABLE if gate.is_recorded(*result.cell):
+            return f"{recorded}; this set-up cannot tell."
+        case Standing.FIXED if cause := gate.new_failure_beside(result):
+            effect = f"This known failure passed, which may be an effect of the new failure {label(cause)}."
+            return f"{effect} Keep its entry until that is mended."
+        case Standing.FIXED:
+            return f"This known failure now passes; {_removal(gate)}"
+        case Standing.LOST_SUPPORT:
+            return f"{recorded}, and now it cannot run."
+        case Standing.ERROR if result.verdict != "error":
+            return f"A known failure, but another trial could not be judged: {unjudged_trials(result)[0].message}"
+        case Standing.KNOWN if not entry and (race := gate.race_behind(result)):
+            return f"The known race of {race.case} struck here; the case passed when it ran again."
+        case Standing.KNOWN if entry and entry.reason:
+            return f"Known failure: {entry.reason}"
+    return ""
+
+
 def facts(gate: Gate, result: Result) -> dict[str, str]:
-    """What a reader needs to know about one result, by name, without the empty parts."""
+    """List what a reader needs to know about one result, by name, without the empty parts."""
     compared = result.verdict in FAILING and result.expected and result.seen
     restates = compared and result.verdict == "fail" and result.seen in result.message
     cause = cause_of(gate.run.environment, result)
@@ -126,9 +202,9 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
         "expected": result.expected if compared else "",
         "seen": result.seen if compared else "",
         "why": cause.why if cause else "",
-        "history": cause.pointer if cause else NOT_SEEN if is_new else "",
+        "history": history(cause) if cause or is_new else "",
         "exposed by": ", ".join(result.exposed_by),
-        "gate": gate.note(result),
+        "gate": note(gate, result),
         "at": location(result),
         "rerun": result.rerun,
     }
@@ -136,7 +212,7 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
 
 
 def next_commands(gate: Gate, result: Result, *commands: str) -> dict[str, str]:
-    """Those that take a result of this run, by name."""
+    """Spell out the named commands for a result, if it is red."""
     about = [str(gate.folder), result.case, "--dialect", result.dialect]
     more = {"repro": ["--out", f"repro-{result.case.rpartition('/')[2]}"]}
     is_red = gate.folder and result.verdict in (*FAILING, "error")
@@ -157,7 +233,7 @@ def state_text(span: Span) -> str:
 
 
 def chronicle(past: History) -> str:
-    """The timeline picture as text."""
+    """Give the timeline's picture as text."""
     lines = [(mark.t, mark.kind, mark.text) for mark in past.marks]
     lines += [(span.start, lane.label, state_text(span)) for lane in past.lanes for span in lane.spans]
     lines += [(lane.deleted_at, lane.label, "deleted") for lane in past.lanes if lane.deleted_at is not None]
@@ -173,22 +249,3 @@ def events(past: History) -> str:
         kind, reason, about, message = (event.get(key) or "" for key in ("type", "reason", "object", "message"))
         lines.append(f"{kind:8}{reason}  {about}: {message}{times}")
     return "\n".join(lines)
-
-
-def deciding_lines(result: Result, source: str) -> range:
-    """The lines of the step that decided a result: its first, and those indented under it."""
-    if result.verdict not in (*FAILING, "error") or not result.line:
-        return range(0)
-    indents = [len(line) - len(line.lstrip()) for line in source.split("\n")[result.line - 1 :]]
-    length = 1 + len(list(takewhile(lambda indent: indent > indents[0], indents[1:])))
-    return range(result.line, result.line + length)
-
-
-def slowness(run: Run) -> str:
-    """Why the run took long, if the operator was behind."""
-    trials = [trial for each in run.results if not each.exposed_by for trial in each.trials]
-    lag, slowed = max((each.lag for each in trials), default=0), sum(each.slowed > 1 for each in trials)
-    if lag <= USUAL.prompt * run.environment.time_scale:
-        return ""
-    again = f", and {count(slowed, 'trial')} ran again with longer times" if slowed else ""
-    return f"the operator was up to {lag:.1f}s behind, so windows stayed open for longer{again}."

@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from conformance.gate.standing import FAILING, Gate, Standing, verdict_counts
-from conformance.judge.results import Override, Result, Trial, is_about_your_job
+from conformance.judge.results import FAILING, Override, Result, Run, Trial, is_about_your_job
 
 _LONGEST_VALUE = 160
-_WORST_FIRST = ("fail", "flaky", "error", "pass", "unsupported")
 CATALOGUE = (
     "The catalogue tests the operator, under policies of each case's own. "
     "A result that overrides those of the job file is no promise about that file."
@@ -25,31 +23,20 @@ class Line:
     fields: str
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    notes: list[str]
-    results: list[Result]
-
-    @property
-    def totals(self) -> str:
-        return ", ".join(verdict_counts(self.results))
-
-
-def section(gate: Gate) -> Section | None:
-    results = [each for each in gate.run.results if is_about_your_job(each.case)]
-    if not results:
-        return None
-    results.sort(key=lambda each: (_WORST_FIRST.index(each.verdict), each.case))
-    notes = ["Its policies are the file's; a script stands in for its program."]
-    notes += filter(None, [shrunk(trial for each in results for trial in each.trials)])
+def notes(results: Sequence[Result]) -> list[str]:
+    """Say how the job that ran for these results differed from its file."""
+    found = ["Its policies are the file's; a script stands in for its program."]
+    found += filter(None, [shrunk(trial for each in results for trial in each.trials)])
     if overrides := list({each.path: each for result in results for each in result.overrides}.values()):
-        notes.append(f"Not as written, so that it can run here: {_changes(overrides)}.")
-    if any(gate.standing(each) is Standing.UNGATED for each in results):
-        notes.append(
-            f"The baseline has none of these results, so they do not count. To add them: {gate.update_command}"
-        )
-    return Section(f"What happens to {gate.run.environment.template or 'your job'} as written", notes, results)
+        found.append(f"Not as written, so that it can run here: {_changes(overrides)}.")
+    return found
+
+
+def common_changes(run: Run) -> list[str]:
+    """List what the harness changed in the user's job file in every trial that changed it at all."""
+    lists = [trial.changes for result in run.results for trial in result.trials if trial.changes]
+    first = dict.fromkeys(lists[0] if lists and run.environment.template else [])
+    return [change for change in first if all(change in others for others in lists)]
 
 
 def lines(result: Result) -> list[Line]:
@@ -87,7 +74,7 @@ def facts(result: Result) -> dict[str, str]:
 
 
 def caveat(*results: Result) -> str:
-    """For the line on which a result is named. Empty if it ran with the file's policies."""
+    """Name the file's policies that the results overrode, for the line on which they are named."""
     names = dict.fromkeys(re.split(r"[.:]", each.path)[-1] for result in results for each in result.overrides)
     return f"overrides the file's {', '.join(names)}" if names else ""
 

@@ -1,15 +1,33 @@
-"""The baseline file: the failures that are known, and what passed."""
+"""The baseline file, which lists the known failures and what passed. An edit keeps what its owner wrote."""
 
+import difflib
+import io
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, PrivateAttr
+from pydantic import AfterValidator, Field, PrivateAttr, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.spec.model import Model, suggestion, validate
-from conformance.spec.yamlfile import Document, read_document
+from conformance.judge.results import Cell, FailingStep, in_words
+from conformance.spec.model import Json, Model, suggestion, validate
+from conformance.spec.yamlfile import Document, read_document, read_text
+from conformance.store.files import write_file
+from conformance.store.migrations import steps_from_words
+
+_NEW_FILE = """\
+# Known failures. They still run, and each has room for your reason and a link.
+# `conformance baseline` updates this file and keeps what you write in it.
+format: 1
+"""
+
+
+class Pin(FailingStep, Model):
+    """A step at which a case is known to fail. A step with this `id`, or with these `words`, is that step."""
 
 
 class Entry(Model):
@@ -21,7 +39,7 @@ class Entry(Model):
 
     @property
     def line(self) -> int:
-        """The entry's first, in its file."""
+        """The line of its file on which the entry starts."""
         return self._line
 
     @property
@@ -31,8 +49,10 @@ class Entry(Model):
 
 class KnownFailure(Entry):
     dialect: str
-    step: str | None = None
-    """The step that fails. A failure at another step fails the gate; without this key, any step is accepted."""
+    fails_at: list[Pin] | None = None
+    """The steps that fail. A failure at another step fails the gate; without this key, any step is accepted."""
+    words: str | None = Field(None, alias="step")
+    """The same by words alone, as earlier releases wrote it. `conformance baseline` replaces it with `failsAt`."""
     exposed_by: list[str] | None = None
     """For an invariant, the cases that break it. Another one fails the gate; without this key, any is accepted."""
     signatures: list[str] | None = None
@@ -41,6 +61,20 @@ class KnownFailure(Entry):
     """A race inside the operator: `pass`, `fail` and `flaky` are all accepted."""
     reason: str | None = None
     link: str | None = None
+
+    @model_validator(mode="after")
+    def _pinned_once(self) -> Self:
+        if self.fails_at is not None and self.words is not None:
+            raise ValueError("'failsAt' and 'step' both say where it fails; keep only one")
+        return self
+
+    @property
+    def pins(self) -> Sequence[FailingStep] | None:
+        return self.fails_at if self.words is None else steps_from_words(self.words)
+
+    @property  # forwarded
+    def step(self) -> str:  # forwarded
+        return in_words(self.pins or ())  # forwarded
 
 
 def _not_blank(reason: str) -> str:
@@ -94,7 +128,7 @@ def load_baseline(name_or_path: str) -> Baseline:
 
 
 def _locate(document: Document, section: str, entries: Sequence[Entry]) -> None:
-    """Gives each entry its line, and refuses a repeated one."""
+    """Give each entry its line, and refuse a repeated one."""
     first_lines: dict[tuple[str, str | None], int] = {}
     for index, entry in enumerate(entries):
         here = (section, index)
@@ -102,3 +136,82 @@ def _locate(document: Document, section: str, entries: Sequence[Entry]) -> None:
             what = f"{entry.case} on {entry.dialect or 'every dialect'}"
             raise document.error(here, f"{what} is already on line {first}; keep only one")
         first_lines[entry.case, entry.dialect] = entry._line = document.line(here)
+
+
+@dataclass
+class Edits:
+    """Changes to a baseline. Known failures come with their keys as the file spells them."""
+
+    added: dict[Cell, Json] = field(default_factory=dict)
+    updated: dict[Cell, Json] = field(default_factory=dict)
+    removed: dict[Cell, KnownFailure] = field(default_factory=dict)
+    passing: dict[str, set[str]] = field(default_factory=dict)
+    """All that is to be listed as passing."""
+
+
+def is_blank(path: Path) -> bool:
+    return not path.is_dir() and not (path.exists() and read_text(path).strip())
+
+
+def edit_baseline(path: Path, edits: Edits) -> None:
+    before = _NEW_FILE if is_blank(path) else read_text(path).replace("\r\n", "\n")
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 4096
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    document = next(filter(None, yaml.load_all(before)))  # a stray `---` makes a further, empty one
+    known, passing = document.get("known") or CommentedSeq(), document.get("passing") or CommentedMap()
+    for index, entry in reversed(list(enumerate(known))):
+        cell = str(entry["case"]), str(entry["dialect"])
+        if cell in edits.removed:
+            del known[index]
+        for key, value in edits.updated.get(cell, {}).items():
+            _set(entry, key, value)
+    known.extend({"case": case, "dialect": dialect} | keys for (case, dialect), keys in edits.added.items())
+    _edit_passing(passing, edits.passing)
+    document["known"], document["passing"] = known or None, passing or None  # an empty `[]` cannot follow a comment
+    yaml.dump(document, after := io.StringIO())
+    write_file(path, _restore_comments(before, after.getvalue()))
+
+
+def _set(entry: CommentedMap, key: str, value: object) -> None:
+    """Set a key of a known failure. `failsAt` replaces `step`, and takes over the comment on its line."""
+    if key in entry:
+        entry[key] = value
+    else:
+        entry.insert(2, key, value)
+    if key == "failsAt" and "step" in entry:
+        comment = entry.ca.items.get("step", [None] * 3)[2]
+        if comment and comment.value.startswith("#"):
+            entry.yaml_add_eol_comment(comment.value.partition("\n")[0], key)
+        del entry["step"]
+
+
+def _edit_passing(passing: CommentedMap, wanted: dict[str, set[str]]) -> None:
+    for case in [case for case in passing if not wanted.get(case)]:
+        del passing[case]
+    for case, dialects in sorted(wanted.items()):
+        if dialects and dialects != set(passing.get(case, ())):
+            listed = CommentedSeq(sorted(dialects))
+            listed.fa.set_flow_style()
+            if case in passing:
+                passing[case] = listed
+            else:
+                passing.insert(sum(other < case for other in passing), case, listed)
+
+
+def _restore_comments(before: str, after: str) -> str:
+    """Put back lost comment lines. ruamel.yaml ties one to the key above it, and deletes it with that key."""
+    old, new = before.splitlines(), after.splitlines()
+    surviving = {line.strip() for line in new}
+    lines = []
+    for _, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
+        above: list[str] = []
+        below: list[str] = []  # these are about whatever follows the changed lines
+        for line in filter(str.strip, old[old_from:old_to]):
+            if not line.lstrip().startswith("#"):
+                above, below = above + below, []
+            elif line.strip() not in surviving:
+                # Any deeper, and the comment could become part of a `|` value above it.
+                below.append("  " + line.strip() if line.startswith("     ") else line)
+        lines += above + new[new_from:new_to] + below
+    return "\n".join(lines) + "\n"

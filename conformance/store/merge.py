@@ -1,15 +1,12 @@
-"""Joining the shards of one run, and naming runs that stand side by side."""
+"""Joining the shards of one run."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.errors import InputError
-from conformance.gate.standing import FAILING, label
 from conformance.judge.aggregate import invariant_results
-from conformance.judge.results import INVARIANT_PREFIX, Difference, Environment, Result, Run, SnapshotCheck
-from conformance.report.wording import operator_name
+from conformance.judge.results import FAILING, Cell, Difference, Result, Run, SnapshotCheck, label
 
 
 @dataclass(frozen=True)
@@ -19,10 +16,10 @@ class Source:
 
 
 def group_shards(sources: Sequence[Source]) -> list[list[Source]]:
-    """One list for each whole run: an unsharded run alone, or a full set of matching shards in order."""
+    """Return one list for each whole run: an unsharded run alone, or a full set of matching shards in order."""
     groups: dict[object, list[Source]] = {}
     for index, source in enumerate(sources):
-        key = operator_name(source.run.environment) if source.run.selection.shard else index
+        key = source.run.environment.operator_name if source.run.selection.shard else index
         groups.setdefault(key, []).append(source)
     sharded = [group for group in groups.values() if group[0].run.selection.shard]
     for group in sharded:
@@ -33,17 +30,17 @@ def group_shards(sources: Sequence[Source]) -> list[list[Source]]:
 
 def merge(shards: Sequence[Source]) -> Run:
     runs = [shard.run for shard in shards]
-    same: dict[tuple[str, str], list[Result]] = {}
+    same: dict[Cell, list[Result]] = {}
     for shard in shards:
         for result in shard.run.results:
-            if (result.case, result.dialect) in same and not result.case.startswith(INVARIANT_PREFIX):
+            if result.cell in same and not result.is_invariant:
                 raise InputError(f"mismatched shards: {label(result)} is in {shard.path} and in an earlier shard")
-            same.setdefault((result.case, result.dialect), []).append(result)
+            same.setdefault(result.cell, []).append(result)
     results = {key: _merge_results(same[key]) for key in sorted(same)}
-    cases = [result for result in results.values() if not result.case.startswith(INVARIANT_PREFIX)]
+    cases = [result for result in results.values() if not result.is_invariant]
     for whole in invariant_results(cases):
         # A shard's message counts and names only its own timelines.
-        if (merged := results.get((whole.case, whole.dialect))) and merged.verdict == whole.verdict:
+        if (merged := results.get(whole.cell)) and merged.verdict == whole.verdict:
             merged.message = whole.message
     warnings = [warning for run in runs for warning in run.environment.warnings]
     digests = dict.fromkeys(run.environment.operator_digest for run in runs)
@@ -63,38 +60,17 @@ def merge(shards: Sequence[Source]) -> Run:
 
 
 def _merge_checks(checks: list[SnapshotCheck]) -> SnapshotCheck | None:
+    if not checks:
+        return None
     same: dict[str, Difference] = {}
     for each in (each for check in checks for each in check.differences):
-        first = same.setdefault(
-            each.model_dump_json(exclude={"cases", "confirmed", "moment", "subjects"}), each.model_copy()
-        )
-        first.cases, first.confirmed = list(dict.fromkeys(first.cases + each.cases)), first.confirmed or each.confirmed
-    compared, unknown = (
-        sum(each.compared for each in checks),
-        sorted({case for each in checks for case in each.unknown}),
-    )
-    return (
-        SnapshotCheck(path=checks[0].path, compared=compared, unknown=unknown, differences=[*same.values()])
-        if checks
-        else None
-    )
-
-
-def names(sources: Sequence[Source]) -> list[str]:
-    """A different name for each run, as short as tells them apart."""
-    found = [operator_name(source.run.environment) for source in sources]
-    details: list[Callable[[Environment], str]] = [
-        lambda environment: f"on {environment.cluster}",
-        lambda environment: f"Kubernetes {environment.kubernetes_version}",
-    ]
-    for detail in details:
-        longer = [f"{name} {detail(source.run.environment)}" for name, source in zip(found, sources, strict=True)]
-        variety = Counter(name for name, _ in set(zip(found, longer, strict=True)))
-        found = [long if variety[name] > 1 else name for name, long in zip(found, longer, strict=True)]
-    return [
-        f"{name} ({source.path})" if found.count(name) > 1 else name
-        for name, source in zip(found, sources, strict=True)
-    ]
+        change = each.model_dump_json(exclude={"cases", "confirmed", "moment", "subjects"})
+        first = same.setdefault(change, each.model_copy())
+        first.cases = list(dict.fromkeys(first.cases + each.cases))
+        first.confirmed |= each.confirmed
+    compared = sum(each.compared for each in checks)
+    unknown = sorted({case for each in checks for case in each.unknown})
+    return SnapshotCheck(path=checks[0].path, compared=compared, unknown=unknown, differences=list(same.values()))
 
 
 def _shard(source: Source) -> tuple[int, int]:
@@ -118,9 +94,7 @@ def _check_shards(group: Sequence[Source], strangers: Sequence[Source]) -> None:
             if _shard(stranger)[0] not in seen:
                 _check_match(first, stranger)
         missing = ", ".join(f"{index}/{total}" for index in range(1, total + 1) if index not in seen)
-        raise InputError(
-            f"missing shard {missing} of {operator_name(first.run.environment)}; name every shard's folder"
-        )
+        raise InputError(f"missing shard {missing} of {first.run.environment.operator_name}; name every shard's folder")
 
 
 def _check_match(first: Source, other: Source) -> None:
@@ -143,9 +117,6 @@ def _merge_results(results: list[Result]) -> Result:
     results = sorted(
         results, key=lambda result: (result.verdict not in FAILING, result.verdict != "error", result.exposed_by)
     )
-    return results[0].model_copy(
-        update={
-            "trials": [trial for result in results for trial in result.trials],
-            "exposed_by": sorted({case for result in results for case in result.exposed_by}),
-        }
-    )
+    trials = [trial for result in results for trial in result.trials]
+    exposed_by = sorted({case for result in results for case in result.exposed_by})
+    return results[0].model_copy(update={"trials": trials, "exposed_by": exposed_by})

@@ -10,15 +10,16 @@ from filelock import FileLock, Timeout
 from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.results import Environment, Run
+from conformance.store.files import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, writing
 from conformance.store.migrations import recognised_files
-from conformance.store.runs import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, write_run, writing
+from conformance.store.runs import write_run
 
 _held: set[Path] = set()
 
 
 @contextmanager
 def hold(out: Path, *folders: str) -> Iterator[None]:
-    """Refuses a folder that has somebody else's report, or no report and one of `folders`. It may be nested."""
+    """Lock a folder, unless it has somebody else's report, or no report and one of `folders`. Calls may nest."""
     if (key := out.resolve()) in _held:
         yield
         return
@@ -36,7 +37,7 @@ def hold(out: Path, *folders: str) -> Iterator[None]:
 
 @contextmanager
 def take(out: Path) -> Iterator[None]:
-    """For a new run, with nothing stale left to be mistaken for its results."""
+    """Hold a folder for a new run, and remove all that could be mistaken for its results."""
     with hold(out, "evidence", "logs", ALLURE):
         clear(out)
         # What a killed run leaves behind passes no gate.

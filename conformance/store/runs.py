@@ -1,27 +1,30 @@
-"""Reading and writing `results.json`."""
+"""Reading and writing `results.json`, and making it again from a run's timelines."""
 
 import json
-import os
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from conformance.errors import InfrastructureError, InputError
-from conformance.judge.results import Run
-from conformance.store.secrets import without_secrets
+from conformance import ownfiles
+from conformance.errors import InputError
+from conformance.judge.aggregate import invariant_results, with_earlier, with_trials
+from conformance.judge.redacted import replay
+from conformance.judge.results import Cell, Environment, Result, Run, Selection, Trial
+from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
+from conformance.redaction.redactor import IDENTIFIERS, SHARED, Redactor
+from conformance.store import migrations
+from conformance.store.files import PAGE as PAGE  # forwarded
+from conformance.store.files import RESULTS as RESULTS  # forwarded
+from conformance.store.files import file_of as file_of  # forwarded
+from conformance.store.files import secrets_in_yaml, writing
+from conformance.store.files import write_file as write_file  # forwarded
 
-RESULTS = "results.json"
-PAGE, JUNIT, SUMMARY, ALLURE = "index.html", "junit.xml", "summary.md", "allure-results"
-CARRIED = "runs"  # the evidence of the runs that a report was made from
-GENERATOR = "training-conformance"  # marks a page as ours
-
-
-def file_of(path: Path) -> Path:
-    """The results file that a RUN argument means."""
-    return path / RESULTS if path.is_dir() else path
+_RECHECK = rf"_recheck\d+(/{ATTEMPT}\d+)?$"
+# The gate goes by these, so one case's password must not change another's.
+_RUN_IDENTIFIERS = IDENTIFIERS | {"step", "step_id", "words", "variant", "reason", "catalogue", "cases", "dialects"}
+_RUN_IDENTIFIERS |= {"exposed_by", "file", "rerun", "cluster", "node", "operator", "path", "unknown"}
 
 
 def read_run(path: Path) -> Run:
@@ -42,9 +45,10 @@ def read_run(path: Path) -> Run:
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{file}: not a run's results: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-    for (case, dialect), times in Counter((result.case, result.dialect) for result in run.results).items():
+    for (case, dialect), times in Counter(result.cell for result in run.results).items():
         if times > 1:
             raise InputError(f"{file}: has {times} results for {case} on {dialect}")
+    migrations.complete_results(run, data)
     return run
 
 
@@ -52,24 +56,74 @@ def write_run(run: Run, out: Path) -> None:
     write_file(out / RESULTS, json.dumps(without_secrets(run).model_dump(), indent=1) + "\n")
 
 
-def write_file(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a full disk or a kill leaves the old one whole."""
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(text.encode(errors="backslashreplace"))
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+def save(run: Run, out: Path) -> Run:
+    """Write `results.json`, take secrets out of the folder, and return the run as it was saved."""
+    run = without_secrets(run, SHARED.values)
+    with writing(out):
+        ownfiles.claim(out / RESULTS)
+        write_run(run, out)
+        secrets = migrations.scrub(run, out)
+    if secrets:
+        write_run(run := without_secrets(run, secrets), out)
+    return run
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
+def without_secrets(run: Run, secrets: frozenset[str] = frozenset()) -> Run:
+    redactor = Redactor(secrets.union(*map(secrets_in_yaml, run.sources.values())))
+    # A case's id may well end in `token`; as a key, that would hide its whole text.
+    sources = {case: redactor.text(text) for case, text in run.sources.items()}
+    rest = redactor.json(run.model_dump(exclude={"sources"}), _RUN_IDENTIFIERS)
+    return Run.model_validate(rest | {"sources": sources})
+
+
+def rejudge(path: Path) -> Run:
+    """Give a run's verdicts again from its timelines. This also recovers what a killed run had finished."""
+    folder = path.parent if path.name == RESULTS else path
+    found = [*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]
+    found = [each for each in found if each.name != OBJECTS_NAME and not re.search(_RECHECK, each.parent.as_posix())]
+    timelines = sorted(ownfiles.listed(folder, found)) if folder.is_dir() else [folder]
+    # A full disk, or a kill, can leave a timeline with nothing in it.
+    timelines = [each for each in timelines if each == folder or each.stat().st_size]
+    if not timelines:
+        raise InputError(f"{folder}: no timelines here")
+    saved = read_run(folder) if (folder / RESULTS).is_file() else None
+    results = {each.cell: each for each in saved.results if not each.is_invariant} if saved else {}
+    recorded = {trial.evidence: trial for each in results.values() for trial in each.trials if trial.evidence}
+    trials: dict[Cell, list[Trial]] = defaultdict(list)
+    for timeline, earlier in _with_attempts(timelines).items():
+        blank, trial = _judged(timeline)
+        trial = with_earlier(trial, [_judged(each)[1] for each in earlier])
+        trial.evidence = timeline.parent.relative_to(folder).as_posix() if folder.is_dir() else None
+        trial.repeat = recorded.pop(trial.evidence or "", trial).repeat
+        results.setdefault(blank.cell, blank)
+        trials[blank.cell].append(trial)
+    for cell, result in results.items():
+        trials[cell] += [trial for trial in result.trials if trial.evidence is None]
+        lost = [trial for trial in result.trials if trial.evidence in recorded]
+        trials[cell] += [Trial(verdict="error", message=f"no timeline in {trial.evidence}") for trial in lost]
+    judged = [with_trials(each, trials[cell]) if trials[cell] else each for cell, each in sorted(results.items())]
+    run = saved or Run(environment=Environment(operator="unknown"), results=[], selection=Selection(cases=[str(path)]))
+    return run.model_copy(update={"results": judged + invariant_results(judged)})
+
+
+def _with_attempts(timelines: list[Path]) -> dict[Path, list[Path]]:
+    """Map each trial's last timeline to the timelines of the attempts before it."""
+    trials: dict[Path, list[Path]] = {each: [] for each in timelines}
+    attempts = [each for each in timelines if re.fullmatch(rf"{ATTEMPT}\d+", each.parent.name)]
+    for attempt in sorted(attempts, key=lambda each: int(each.parent.name.removeprefix(ATTEMPT))):
+        if (last := attempt.parent.parent / attempt.name) in trials:
+            trials[last].append(attempt)
+            del trials[attempt]
+    return trials
+
+
+def _judged(timeline: Path) -> tuple[Result, Trial]:
+    """Return a result that says only what the timeline is about, and its trial."""
+    entries = read_timeline(timeline)
     try:
-        yield
-    except (FileExistsError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another --out") from error
-    except OSError as error:
-        raise InfrastructureError(f"cannot write {path}: {error.strerror or error}") from error
+        plan = entries[0]["plan"]
+        about = {key: value for key, value in plan["case"].items() if key in ("level", "title", "basis", "reproduces")}
+        blank = Result(case=plan["id"], dialect=plan["dialect"]["name"], verdict="error", message="", **about)
+        return blank, replay(entries)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{timeline}: a damaged timeline ({str(error).splitlines()[0]})") from error

@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.judge.aggregate import invariant_results, with_trials
-from conformance.judge.results import Result, Trial
+from conformance.judge.results import FailingStep, Result, Trial
 
 RULE = "invariant/no-hot-loop"
 
@@ -23,7 +23,10 @@ def test_repeats(repeats, verdict):
 
 
 def test_parameter_values_that_disagree_are_a_failure_and_not_flaky():
-    found = result(trial("pass", variant="code=1"), trial("fail", variant="code=137", step="eventually: x"))
+    found = result(
+        trial("pass", variant="code=1"), trial("fail", variant="code=137", step="eventually: x", step_id="i")
+    )
+    assert found.failing_steps == [FailingStep(variant="code=137", id="i", words="eventually: x")]
     assert (found.verdict, found.step) == ("fail", "[code=137] eventually: x")
 
 

@@ -12,10 +12,11 @@ import typer
 from rich.console import Console
 from typer.testing import CliRunner
 
-from conformance.cli import explaining, reporting
-from conformance.judge.results import Environment, Result, Run, Selection
+from conformance.cli import reporting
+from conformance.judge.results import Environment, FailingStep, Result, Run, Selection
 from conformance.report.terminal import print_summary
 from conformance.store.baseline import Baseline
+from conformance.store.migrations import steps_from_words
 from conformance.store.runs import read_run, write_run
 
 RECORDED = Path(__file__).parent / "recorded"
@@ -25,11 +26,12 @@ HOSTILE = (
 )
 
 
-def result(case="ttl/a", verdict="pass", dialect="job", level="core", **more):
-    step = {"step": "the job is deleted"} if verdict in ("fail", "flaky") else {}
-    return Result(
-        **{"case": case, "dialect": dialect, "level": level, "verdict": verdict, "message": "m"} | step | more
-    )
+def result(case="ttl/a", verdict="pass", dialect="job", level="core", step=None, **more):
+    """`step` gives the failing steps by their words alone."""
+    if step is None:
+        step = "the job is deleted" if verdict in ("fail", "flaky") else ""
+    more = {"message": "m", "failing_steps": steps_from_words(step)} | more
+    return Result(case=case, dialect=dialect, level=level, verdict=verdict, **more)
 
 
 def run(*results, version="v1", selection=None, **more):
@@ -53,15 +55,15 @@ def recorded(folder):
     return read_run(folder)
 
 
-def terminal(gate, **options):
+def terminal(gate, verbose=False, **options):
     console = Console(file=io.StringIO(), width=80, **options)
-    print_summary(console, gate.run, gate, Path("out"))
+    print_summary(console, gate.run, gate, Path("out"), verbose=verbose)
     return console.file.getvalue()
 
 
 def command(*arguments):
     app = typer.Typer()
-    for function in (reporting.report, reporting.baseline, reporting.snapshot, reporting.compare, explaining.explain):
+    for function in (reporting.report, reporting.baseline, reporting.snapshot, reporting.compare, reporting.explain):
         app.command()(function)
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
@@ -80,8 +82,9 @@ def hostile(folder):
     timeline.with_name("job.yaml").write_bytes(raw)
     (folder / "logs").mkdir(exist_ok=True)
     (folder / "logs/operator.log").write_bytes(entries[0]["namespace"].encode() + b" " + raw)
-    for name in ("title", "message", "expected", "seen", "step", "file", "rerun"):
+    for name in ("title", "message", "expected", "seen", "file", "rerun"):
         setattr(subject, name, HOSTILE)
+    subject.failing_steps = [FailingStep(variant=HOSTILE, id=HOSTILE, words=HOSTILE)]
     subject.basis, subject.reproduces = "javascript:document.title='ran'", [HOSTILE]
     for step in subject.trials[0].steps:
         step.text = HOSTILE

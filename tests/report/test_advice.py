@@ -3,12 +3,13 @@
 import pytest
 from report.samples import baseline, result, run, terminal
 
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.standing import Standing, gate
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.invariants import NO_LOOP
 from conformance.judge.readings import readings
 from conformance.judge.results import Trial
+from conformance.report.wording import because
 from conformance.store.baseline import load_baseline
 from tools.regressions import outcome
 
@@ -44,7 +45,7 @@ def test_the_baseline_pins_and_adds_cases(tmp_path):
     update_baseline(looping("ttl/a"), path)
     judged = gate(looping("ttl/b"), load_baseline(str(path)))
     assert "Known to be broken by ttl/a, but now by ttl/b." in terminal(judged)
-    assert update_baseline(judged.run, path).updated == [f"{NO_LOOP.id} [job]"]
+    assert list(update_baseline(judged.run, path)[0].updated) == [(NO_LOOP.id, "job")]
     assert [each.exposed_by for each in load_baseline(str(path)).known] == [["ttl/a", "ttl/b"]]
 
 
@@ -60,7 +61,7 @@ def test_a_known_failure_that_passes_beside_a_new_one_is_to_be_kept():
     known = baseline({}, passing={"ttl/b": ["job"]})
     assert "remove its entry" in terminal(gate(looping(), known))
     said = terminal(judged := gate(looping("ttl/b"), known))
-    assert ("remove" in said, "keep their entries" in said, judged.because) == (False, True, "1 new failure")
+    assert ("remove" in said, "keep their entries" in said, because(judged)) == (False, True, "1 new failure")
 
 
 def test_neither_an_error_nor_a_fix_catches_a_regression():

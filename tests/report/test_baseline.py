@@ -3,8 +3,9 @@ from report.samples import command, result, run, saved
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.standing import gate
+from conformance.report.wording import stale_advice
 from conformance.store.baseline import load_baseline
 
 EDITED = """\
@@ -67,10 +68,10 @@ def test_an_update_that_changes_nothing_leaves_every_byte(file):
 
 def test_an_update_keeps_comments_reasons_and_other_dialects(file):
     latest = run(result("ttl/a"), result("ttl/b", "fail", step="new"), result("ttl/c", "fail"), selection=CATALOGUE)
-    changes = update_baseline(latest, file)
-    assert (changes.added, changes.updated) == (["ttl/c [job]"], ["ttl/b [job]"])
+    edits, _ = update_baseline(latest, file)
+    assert ([*edits.added], [*edits.updated]) == ([("ttl/c", "job")], [("ttl/b", "job")])
     assert list(entries(file)) == [("ttl/b", "job"), ("ttl/a", "tfjob"), ("ttl/c", "job")]
-    assert entries(file)["ttl/b", "job"].step == "new"
+    assert [pin.words for pin in entries(file)["ttl/b", "job"].pins] == ["new"]
     assert load_baseline(str(file)).passing == {"ttl/a": ["job"], "ttl/c": ["tfjob"]}
     text = file.read_text()
     for kept in ("# Ours.", "# about b\n  - case: ttl/b", "# since v1", "'lost timer'", "# about tfjob", "# keep it"):
@@ -88,8 +89,9 @@ def test_removing_every_entry_leaves_a_file_that_can_grow_again(file):
 @pytest.mark.parametrize(("case", "dialect"), [("ttl/a", "job"), ("ttl/b", "job"), ("ttl/a", "tfjob")])
 def test_the_advised_command_mends_a_stale_baseline(file, case, dialect):
     fixed = run(result(case, dialect=dialect), selection=CATALOGUE)
-    (stale,) = gate(fixed, load_baseline(str(file))).stale
-    assert stale.advice.endswith(f"conformance baseline RUN --out {file}")
+    judged = gate(fixed, load_baseline(str(file)))
+    (stale,) = judged.stale
+    assert stale_advice(judged, stale).endswith(f"conformance baseline RUN --out {file}")
     others = {key: entry.to_json() for key, entry in entries(file).items() if key != (case, dialect)}
     update_baseline(fixed, file)
     assert {key: entry.to_json() for key, entry in entries(file).items()} == others
@@ -109,6 +111,8 @@ def test_an_unsound_run_is_refused(file, trouble):
         ("format: 2\nnew: 1\n", r"b.yaml:1: baseline format 2 is unknown"),
         ("format: 1\nknown:\n- case: a\n  dialect: j\n  reasn: x\n", r"b.yaml:5: .*did you mean 'reason'"),
         ("format: 1\nknown:\n- {case: a, dialect: j}\n- {case: a, dialect: j}\n", r"b.yaml:4: .*already on line 3"),
+        ("format: 1\nknown:\n- {case: a, dialect: j, step: s, failsAt: []}\n", r"b.yaml:3: .*keep only one"),
+        ("format: 1\nknown:\n- {case: a, dialect: j, failsAt: [{word: s}]}\n", r"b.yaml:3: .*did you mean 'words'"),
         ("kind: Deployment\n", r"b.yaml:1: unknown key 'kind'"),
     ],
 )

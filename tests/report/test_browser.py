@@ -9,8 +9,9 @@ from scripts import UP, Script
 from conformance import bundled
 from conformance.gate.standing import gate
 from conformance.judge.referee import judge
-from conformance.report.publish import publish, render, save
-from conformance.store.evidence import Sheet
+from conformance.report.evidence import Sheet
+from conformance.report.publish import publish, render
+from conformance.store.runs import save
 
 pytestmark = pytest.mark.browser
 
@@ -186,7 +187,7 @@ def open_scripted(page, out, script, log=""):
     trial = judge(entries, script.plan).model_copy(update={"evidence": "evidence/a"})
     others = [result(f"other/{number}") for number in range(300)]
     save(scripted := run(result(verdict="fail", trials=[trial]), *others), out)
-    render([Sheet("op", out, gate(scripted, None))], out)
+    render([Sheet(gate(scripted, None, folder=out))], out)
     page.goto(f"{(out / 'index.html').as_uri()}#ttl/a@job")
     return page.get_by_role("dialog")
 

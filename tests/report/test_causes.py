@@ -9,8 +9,9 @@ from conformance.errors import InputError
 from conformance.gate.causes import by_cause, cause_of
 from conformance.gate.standing import gate
 from conformance.judge.results import Environment
-from conformance.report.operator_log import telling_line, without_repeats
+from conformance.report.evidence import telling_line, without_repeats
 from conformance.report.publish import publish
+from conformance.report.wording import history
 from tools.matrix import load_matrix
 
 MATRIX = load_matrix()
@@ -40,7 +41,7 @@ def test_every_published_failure_gets_its_own_cause():
 )
 def test_a_link_belongs_to_the_operator_and_not_to_the_case(environment, more, pointer):
     [group] = by_cause(environment, [result(**TTL | {"dialect": "tfjob"} | more)])
-    assert re.match(pointer, group.pointer), group.pointer
+    assert re.match(pointer, history(group.cause)), history(group.cause)
 
 
 def test_the_terminal_leads_with_causes_and_what_is_new_comes_first():

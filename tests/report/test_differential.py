@@ -8,20 +8,18 @@ import pytest
 from report.samples import HOSTILE, command, result, run, saved, terminal
 
 from conformance.errors import InputError
-from conformance.gate.account import END, Account, account
-from conformance.gate.differences import CONFIRMING, differences, findings
-from conformance.gate.fields import Masks
-from conformance.gate.samples import Sampled, add_samples, trials_of
-from conformance.gate.snapshot import Snapshot, learn
-from conformance.gate.snapshot_file import read_snapshot, write_snapshot
+from conformance.gate.snapshot import CONFIRMING, differences, findings, learn
 from conformance.gate.standing import gate
 from conformance.judge.results import SnapshotCheck, Trial
 from conformance.redaction.redactor import Redactor
-from conformance.report.differences import sentence
 from conformance.report.publish import publish
+from conformance.report.sections import sentence
+from conformance.report.wording import because
 from conformance.spec import workload
+from conformance.store.accounts import END, Account, Masks, Sampled, account, add_samples, trials_of
 from conformance.store.merge import Source, merge
 from conformance.store.runs import read_run
+from conformance.store.snapshot import Snapshot, read_snapshot, write_snapshot
 from conformance.trial.after_verdict import without_credentials
 
 RUNNING = {"type": "Running", "status": "True", "reason": "Up"}
@@ -291,7 +289,7 @@ def checked(trials, nodes="4:1", case="ttl/a", **more):
 def test_only_a_confirmed_difference_fails_the_gate(tmp_path):
     assert gate(checked(CONFIRMING - 1), None).exit_code == 0
     judged = publish(checked(CONFIRMING, nodes="PAYLOAD" + HOSTILE), tmp_path, None)
-    assert (judged.exit_code, judged.because) == (1, "1 difference from the snapshot")
+    assert (judged.exit_code, because(judged)) == (1, "1 difference from the snapshot")
     assert f"conformance snapshot {tmp_path} --out s.yaml" in terminal(judged)
     for name in ("index.html", "summary.md", "junit.xml"):
         text = (tmp_path / name).read_text()

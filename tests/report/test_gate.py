@@ -6,10 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from report.samples import baseline, result, run
 
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.standing import gate, worst
 from conformance.judge.results import LEVELS, Trial
-from conformance.report.junit import junit
+from conformance.report.ci import junit
+from conformance.report.wording import note
 from conformance.store.baseline import load_baseline
 
 OTHER = result("ttl/other")
@@ -59,7 +60,7 @@ def test_a_known_failure_does_not_hide_a_trial_that_was_not_judged(pinned):
     subject = result(verdict="fail", step="[a=1] s", trials=trials)
     judged = gate(run(subject), baseline({"step": pinned}))
     assert judged.exit_code == 3
-    assert "no image" in judged.note(subject)
+    assert "no image" in note(judged, subject)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@ from markdown_it import MarkdownIt
 from report.samples import HOSTILE, hostile, result, run, terminal
 
 from conformance.gate.compare import Comparison
+from conformance.report.markdown import document
 from conformance.report.publish import publish
+from conformance.report.sections import of_comparison
 from conformance.store.runs import read_run
 
 
@@ -24,7 +26,7 @@ def test_junit(published, tmp_path):
 
 
 def test_markdown(published, tmp_path):
-    comparison = Comparison(run(result(published.run.results[0].case)), published.run).markdown()
+    comparison = document(of_comparison(Comparison(run(result(published.run.results[0].case)), published.run)))
     for markdown in ((tmp_path / "out/summary.md").read_text(), comparison):
         page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
         assert [tag for tag in ("<script", "<img", "<a ", "<h1", "<em", "\x1b") if tag in page] == []
@@ -35,7 +37,7 @@ def test_markdown(published, tmp_path):
 
 
 def test_the_terminal(published):
-    text = terminal(published, force_terminal=True, color_system=None)
+    text = terminal(published, verbose=True, force_terminal=True, color_system=None)
     assert "\x1b" not in text
     assert "\r" not in text
     assert "[bold]x[/nope]" in text

@@ -3,7 +3,7 @@
 import pytest
 from report.samples import result, run
 
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.standing import gate
 from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.results import Trial

@@ -7,12 +7,14 @@ import pytest
 from report.samples import HOSTILE, baseline, result, run, terminal, unpacked
 
 from conformance.errors import InputError
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.compare import Comparison
 from conformance.gate.standing import gate
 from conformance.judge.aggregate import with_trials
 from conformance.judge.results import Trial
 from conformance.report.publish import publish
+from conformance.report.sections import of_comparison
+from conformance.report.wording import stale_advice, totals, update_command
 from conformance.store.baseline import load_baseline
 from conformance.store.merge import Source, group_shards, merge
 from conformance.store.runs import read_run
@@ -38,7 +40,8 @@ def renderings(folder, a_run, known):
 @pytest.mark.parametrize("known", [baseline({}), baseline(passing=PASSING)], ids=["failing", "passing"])
 def test_what_the_set_up_cannot_test_is_not_lost_and_every_report_says_so(tmp_path, known):
     judged = gate(run(UNTESTABLE, OTHER), known)
-    assert (judged.standing(UNTESTABLE), judged.exit_code, judged.totals) == ("not checked", 0, "1 pass, 1 not checked")
+    assert (judged.standing(UNTESTABLE), judged.exit_code) == ("not checked", 0)
+    assert totals(judged.run.results) == "1 pass, 1 not checked"
     texts = renderings(tmp_path, judged.run, known)
     assert "Not checked: ttl/a (1 result, 1 in the baseline): needs a binary" in texts[0]
     assert all("not checked" in text.lower() and "needs a binary" in text for text in texts)
@@ -79,7 +82,10 @@ def test_an_invariant_is_not_fixed_by_leaving_out_a_case_that_the_baseline_ran(p
 
 def test_a_comparison_does_not_call_it_broken():
     comparison = Comparison(run(OTHER, result()), run(OTHER, UNTESTABLE))
-    assert (comparison.exit_code, comparison.totals) == (0, "0 broken, 0 fixed, 1 not checked, 1 unchanged")
+    assert (comparison.exit_code, of_comparison(comparison).totals) == (
+        0,
+        "0 broken, 0 fixed, 1 not checked, 1 unchanged",
+    )
 
 
 def test_files_of_the_first_release_tell_the_two_kinds_of_unsupported_apart(tmp_path):
@@ -118,7 +124,7 @@ def test_it_comes_with_the_command_that_records_it(tmp_path, monkeypatch):
     assert "To record it: conformance baseline pr --out 'our baseline.yaml'" in text
     update_baseline(read_run(Path("pr")), Path("our baseline.yaml"))
     assert gate(newer, load_baseline("our baseline.yaml")).exit_code == 0
-    assert gate(newer, load_baseline("jobset-v0.12.0")).update_command.endswith("--out baseline.yaml")
+    assert update_command(gate(newer, load_baseline("jobset-v0.12.0"))).endswith("--out baseline.yaml")
 
 
 EXCLUDED = "format: 1\nexcluded:\n  - case: ttl/a\n    reason: we retry by replacing\n"
@@ -137,8 +143,8 @@ def test_an_exclusion_covers_no_more_than_it_names(tmp_path):
     known = written(tmp_path, EXCLUDED + "    dialect: tfjob\n")
     assert gate(run(result(verdict="error"), OTHER), known).exit_code == 3
     assert gate(run(result(dialect="tfjob")), known).obstacles == ["Nothing was judged: no case passed or failed."]
-    (stale,) = gate(run(OTHER), known).stale
-    assert stale.advice.startswith("ttl/a is not in the catalogue; remove its entry from")
+    (stale,) = (judged := gate(run(OTHER), known)).stale
+    assert stale_advice(judged, stale).startswith("ttl/a is not in the catalogue; remove its entry from")
 
 
 @pytest.mark.parametrize(

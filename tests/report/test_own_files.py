@@ -11,7 +11,7 @@ from report.samples import command, result, run, saved
 from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.store import outfolder
-from conformance.store.rejudge import rejudge
+from conformance.store.runs import rejudge
 
 STORED = Path(__file__).parent / "release-0.1.0/run"
 THEIRS = [

@@ -5,9 +5,9 @@ import re
 from report.samples import recorded, result, unpacked
 
 from conformance.gate.standing import gate
+from conformance.report.evidence import Sheet
 from conformance.report.html import page
 from conformance.report.publish import publish
-from conformance.store.evidence import Sheet
 
 
 def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):
@@ -20,7 +20,7 @@ def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):
     timeline.with_name("job.yaml").write_text(noise.randbytes(4 * 1024).hex())
     real.results = [real.results[0].model_copy(update={"dialect": f"api{n}"}) for n in range(1000)]
 
-    (out / "index.html").write_text(page([Sheet("op", out, gate(real, None))], out))
+    (out / "index.html").write_text(page([Sheet(gate(real, None, folder=out))], out))
 
     assert (out / "index.html").stat().st_size < 10_000_000
     panels = unpacked(out / "index.html")

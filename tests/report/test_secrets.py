@@ -7,7 +7,7 @@ from report.samples import recorded, terminal, unpacked
 
 from conformance.judge.referee import judge_file
 from conformance.report.publish import publish
-from conformance.store.secrets import redact
+from conformance.report.text import redact
 
 CANARY = "c4nary-9f8e7d6c5b4a"
 ENCODED = base64.b64encode(CANARY.encode()).decode()

@@ -1,5 +1,5 @@
 import pytest
-from report.samples import baseline, result, run, terminal
+from report.samples import baseline, command, result, run, saved, terminal
 
 from conformance.gate.standing import gate
 from conformance.store.baseline import load_baseline
@@ -11,9 +11,22 @@ RERUN = "conformance run --operator training-operator@v1.9.4 --dialect pytorchjo
 def test_the_table_fits_80_columns_without_cutting_a_name(columns):
     cases = [f"restart/on-failure-replaces-failed-pod-{n:02}" for n in range(80)]
     dialects = [f"mpijob-v2beta{n:02}" for n in range(columns)]
-    text = terminal(gate(run(*(result(case, dialect=dialect) for case in cases for dialect in dialects)), None))
+    everything = run(*(result(case, dialect=dialect) for case in cases for dialect in dialects))
+    text = terminal(gate(everything, None), verbose=True)
     assert max(map(len, text.splitlines())) <= 80
     assert all(text.count(name) == 1 for name in cases + dialects)
+
+
+def test_the_table_and_each_limit_of_the_set_up_are_shown_only_on_request(tmp_path):
+    limits = [result(f"node/{why}", "unsupported", untestable=True, message=f"needs {why}") for why in ("kind", "gpus")]
+    folder = saved(tmp_path / "run", run(result(), result("ttl/lacking", "unsupported"), *limits))
+    short, full = (command("report", folder, "--out", folder, *flags).output for flags in ([], ["--verbose"]))
+    assert list(filter(None, short.splitlines()))[1:] == [
+        "Not checked: 2 results, which this set-up cannot test; --verbose and the report say why",
+        "Gate passed: nothing unexpected (1 pass, 1 unsupported, 2 not checked)",
+        f"Report: {folder / 'index.html'}",
+    ]
+    assert all(words in full for words in ("pass  ttl/a", "ttl/lacking", "needs kind", "needs gpus"))
 
 
 def test_only_what_is_unexpected_is_explained():

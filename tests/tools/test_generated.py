@@ -5,6 +5,7 @@ from conformance import bundled
 from conformance.judge.results import Environment, Result, Run
 from conformance.spec import catalogue
 from conformance.spec.yamlfile import read_document
+from conformance.store.baseline import load_baseline
 from tools.generate import generated
 from tools.matrix import RED, load_matrix, missing_cases
 from tools.matrix_page import _parity, reproduced
@@ -40,6 +41,11 @@ def test_every_red_cell_has_a_cause_and_every_cause_a_cell():
     assert [(run.environment.operator_version, r.case, r.dialect) for run, r in red if not MATRIX.cause(run, r)] == []
     assert [cause.why for cause in MATRIX.causes if not MATRIX.cells(cause)] == []
     assert [cause.why for cause in MATRIX.causes if not (cause.reports or cause.source)] == []
+
+
+def test_every_shipped_pin_has_an_identity():
+    entries = [entry for path in bundled.BASELINES.glob("*.yaml") for entry in load_baseline(str(path)).known]
+    assert {entry.case for entry in entries for pin in entry.pins or () if not pin.id} == set()
 
 
 def test_no_shipped_baseline_falls_behind_the_catalogue():

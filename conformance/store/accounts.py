@@ -1,25 +1,51 @@
-"""The account of one trial: all that the operator did, in words that two runs of one build share.
+"""The account of a trial: all that the operator did, in a form that two runs of one build share.
 
 It has a section for each object as it was first made, which no race touches; one for what admission refused; and one
 for how things stood at each moment of rest, such as the end. Events, and conditions that a job only passed through,
-depend on timing, so they are kept apart.
+depend on timing, so they are kept apart. An object is a flat list of fields, with all that differs between runs masked.
 """
 
+import hashlib
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
-from conformance.gate.fields import Fields, Masks
-from conformance.judge.timeline import Entry
-from conformance.spec import paths
+from conformance.errors import InputError
+from conformance.judge.results import Result, Trial
+from conformance.judge.timeline import FILE_NAME, OBJECTS_NAME, Entry, read_timeline
+from conformance.spec import paths, workload
 from conformance.spec.model import Json
 from conformance.spec.timing import USUAL
 
+Fields = dict[str, str]
+Key = tuple[str, str]  # a dialect, and a case with its parameter values
+
 ADMISSION, END = "admission", "at the end"
 _AFTER = "after step "
+_ONLY_DESCRIBES = ("title", "level", "basis", "reproduces", "dialects", "needs")
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}
 _CLUSTERS_OWN = re.compile(r"default-scheduler|kubelet|.*(node|taint|endpoint|volume|autoscaler|garbage).*")
-_NUMBER = re.compile(r"\d+")
+_SHAPES = {
+    "uid": r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b",
+    "time": r"\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d(?: [A-Z]{3,4})?)?(?: m=\+[\d.]+)?",
+    "hash": r"\b[0-9a-f]{32,}\b",
+    "address": r"\b(?!0\.0\.0\.0)(?:\d{1,3}\.){3}\d{1,3}(?:(?<=127\.0\.0\.1):\d{5})?\b",
+    "pointer": r"\b0x[0-9a-f]{8,}\b",
+}
+_SHAPE = re.compile("|".join(f"(?P<{name}>{shape})" for name, shape in _SHAPES.items()))
+# The API server's book-keeping, and what the scheduler and the network assign.
+_NOT_THE_OPERATORS = re.compile(
+    r"kind$|metadata\.(name|namespace|uid|resourceVersion|generation|creationTimestamp|deletion\w+)$"
+    r"|.*\.creationTimestamp$|spec\.(nodeName$|clusterIPs|ipFamil)|.*(\.nodePort$|\[kube-api-access-)"
+    r"|.*\[/var/run/secrets/kubernetes\.io/serviceaccount\]"
+)
+_WORKLOAD = f"state={workload.MOUNT}/"
+_ITEM_KEYS = ("mountPath", "name", "type")
+_ORDERED = ("containers", "initContainers")
 
 
 @dataclass
@@ -29,13 +55,138 @@ class Account:
 
 
 @dataclass
+class Sampled:
+    """The accounts of one case, which has several if it ran several times."""
+
+    digest: str  # of what the case does; accounts of different cases cannot be compared
+    accounts: list[Account] = field(default_factory=list)
+
+
+Samples = dict[Key, Sampled]
+
+
+@dataclass
 class _Life:
     versions: list[Json] = field(default_factory=list)
     is_gone: bool = False
 
 
+def key_of(case: str, dialect: str, variant: str) -> Key:
+    return dialect, f"{case} [{variant}]" if variant else case
+
+
+def case_of(key: Key) -> str:
+    return key[1].partition(" [")[0]
+
+
+def trials_of(results: Iterable[Result], with_errors: bool = True) -> list[tuple[Key, Trial]]:
+    """List the trials that can have an account."""
+    skipped = ("unsupported",) if with_errors else ("unsupported", "error")
+    return [
+        (key_of(result.case, result.dialect, trial.variant), trial)
+        for result in results
+        for trial in result.all_trials
+        if trial.evidence and trial.verdict not in skipped and not result.is_invariant
+    ]
+
+
+def is_whole(folder: Path, trials: Iterable[tuple[Key, Trial]]) -> bool:
+    """Whether the run was made with --account."""
+    return any((folder / str(trial.evidence) / OBJECTS_NAME).is_file() for _, trial in trials)
+
+
+def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Trial]], whole: bool = True) -> Samples:
+    """Read the trials' accounts into `samples`. Unless `whole`, they are made from the timelines alone."""
+    for key, trial in trials:
+        evidence = folder / str(trial.evidence)
+        if not (evidence / FILE_NAME).is_file() or (whole and not (evidence / OBJECTS_NAME).is_file()):
+            continue
+        timeline = read_timeline(evidence / FILE_NAME)
+        if trial.slowed != 1 or any(each["type"] == "gap" for each in timeline):  # a slowed job has other timers
+            continue
+        try:
+            lines = (evidence / OBJECTS_NAME).read_bytes().splitlines() if whole else []
+            found = account(timeline, list(map(json.loads, lines)) if whole else None)
+            digest = _digest(timeline[0]["plan"])
+        except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
+            raise InputError(f"{evidence}: damaged evidence ({error!r})") from error
+        if trial.verdict == "fail":
+            found.sections.pop(END, None)  # it stopped half way, amid a bug that often is a race
+        if trial.verdict == "error" and not _is_an_unmet_given(trial, timeline):
+            found.sections.pop(END, None)  # where it stopped may be the harness's doing
+            found.sections.pop(ADMISSION)
+        if samples.setdefault(key, Sampled(digest)).digest != digest:
+            raise InputError(f"{key[1]} is not the same case in all of these runs; name runs of one catalogue")
+        samples[key].accounts.append(found)
+    return samples
+
+
+def _is_an_unmet_given(trial: Trial, timeline: list[Entry]) -> bool:
+    is_given = any(each.kind == "given" and each.status == "error" for each in trial.steps)
+    return is_given and not any(each["type"] == "abort" for each in timeline)
+
+
+def _digest(plan: Entry) -> str:
+    case = {key: value for key, value in plan["case"].items() if key not in _ONLY_DESCRIBES}
+    inputs = [case, plan.get("manifest") or [], plan.get("template") or []]
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:8]
+
+
+class Masks:
+    def __init__(self, names: Mapping[str, str]) -> None:
+        """`names` has what to write for each name that this trial alone has."""
+        self._names = names
+        either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        self._name = re.compile(rf"(?<![a-z0-9])(?:{either})(?![a-z0-9])")
+        self._known: dict[str, str] = {}
+
+    def text(self, text: str) -> str:
+        if text not in self._known:
+            named = self._name.sub(lambda found: self._names[found[0]], text)
+            self._known[text] = _SHAPE.sub(lambda found: f"<{found.lastgroup}>", named)
+        return self._known[text]
+
+    def fields(self, item: Json) -> Fields:
+        leaves = (leaf for key, value in item.items() for leaf in _leaves(key, value))
+        return {self.text(path): self.text(text) for path, text in leaves if not _NOT_THE_OPERATORS.match(path)}
+
+
+def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict) and value:
+        for key, each in value.items():
+            yield from _leaves(f"{path}.{key}" if key.isidentifier() else f"{path}[{key}]", each)
+    elif isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+        yield from _items(path, value)
+    elif isinstance(value, list):
+        # The scripted workload is the harness's, and a new release of that must not look like a change in the operator.
+        yield path, json.dumps(["<workload>" if _WORKLOAD in str(each) else each for each in value], ensure_ascii=False)
+    elif value is not None:
+        yield path, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _items(path: str, items: list[Json]) -> Iterator[tuple[str, str]]:
+    """Flatten a list by its items' names where they have one, so that a new item does not move the others."""
+    if path == "metadata.ownerReferences":
+        yield path, "; ".join(sorted(map(_owner, items)))
+        return
+    key = next((key for key in _ITEM_KEYS if all(isinstance(each.get(key), str) for each in items)), None)
+    if key and len(items) > 1 and path.endswith(_ORDERED):
+        yield path, ", ".join(each[key] for each in items)
+    seen: Counter[str] = Counter()
+    for position, item in enumerate(items):
+        seen[name := item[key] if key else str(position)] += 1
+        rest = {field: value for field, value in item.items() if field != key}
+        here = f"{path}[{name}]" if seen[name] == 1 else f"{path}[{name} #{seen[name]}]"
+        yield from _leaves(here, rest["value"] if rest.keys() == {"value"} else rest)
+
+
+def _owner(reference: Json) -> str:
+    flags = (key for key in ("controller", "blockOwnerDeletion") if reference.get(key))
+    return " ".join([*(str(reference.get(key)) for key in ("apiVersion", "kind", "name", "uid")), *flags])
+
+
 def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -> Account:
-    """Without `objects`, of only the kinds that the case watched."""
+    """Make a trial's account. Without `objects`, it covers only the kinds that the case watched."""
     header, lives = timeline[0], _lives(timeline if objects is None else objects)
     jobs = {each["uid"]: each["job"] for each in timeline if each["type"] == "submitted" and "uid" in each}
     masks = Masks(_names(timeline, lives, jobs))
@@ -75,7 +226,7 @@ def _rests(timeline: Sequence[Entry], objects: Sequence[Entry]) -> Iterator[tupl
 
 
 def _state(subjects: dict[str, list[_Life]], jobs: dict[str, str], masks: Masks) -> Iterator[tuple[str, str]]:
-    """What became of each object, and its fields that are no longer as it was made."""
+    """Yield what became of each object, and each field that has changed since it was made."""
     for subject, same in subjects.items():
         first, last = same[0].versions[0], same[-1]
         final = last.versions[-1]
@@ -113,7 +264,7 @@ def _names(timeline: Sequence[Entry], lives: dict[str, _Life], jobs: dict[str, s
 
 
 def _by_subject(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks, namespace: str) -> dict[str, list[_Life]]:
-    """Each object, with those that took its place."""
+    """Group each object with the ones that took its place."""
     subjects: dict[str, list[_Life]] = {}
     for life in lives.values():
         item = life.versions[0]
@@ -137,7 +288,7 @@ def _without_status(item: Json) -> Json:
 
 
 def _in_short(job: Json) -> Json:
-    """A condition that is False says only that the operator once saw it true, which a quick job may not let it."""
+    """Shorten a job's conditions, and drop the False ones: on a quick job the operator may never have set them."""
     if not isinstance(conditions := paths.read(job, "status.conditions"), list):
         return job
     held = [each for each in conditions if each.get("status") != "False"]
@@ -158,7 +309,7 @@ def _changed(before: Fields, after: Fields) -> Fields:
 def _fate(lives: list[_Life]) -> str:
     left = [each for each in lives if not each.is_gone]
     going = any("deletionTimestamp" in each.versions[-1]["metadata"] for each in left)
-    fate = "being deleted" if going else "there" if len(left) == 1 else f"{len(left)} there" if left else "deleted"
+    fate = "being deleted" if going else {0: "deleted", 1: "there"}.get(len(left), f"{len(left)} there")
     return fate if len(lives) == 1 else f"made {len(lives)} times, {fate}"
 
 
@@ -171,7 +322,7 @@ def _refusals(timeline: Sequence[Entry], masks: Masks) -> Iterator[tuple[str, st
 
 def _conditions(job: Json, dialect: Json, masks: Masks) -> Iterator[str]:
     for each in paths.read(job, dialect.get("conditions", "status.conditions")) or []:
-        yield _vague(f"condition {each.get('type', '')}={masks.text(_in_words(each))}")
+        yield _without_numbers(f"condition {each.get('type', '')}={masks.text(_in_words(each))}")
 
 
 def _events(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks) -> Iterator[str]:
@@ -181,9 +332,11 @@ def _events(lives: dict[str, _Life], jobs: dict[str, str], masks: Masks) -> Iter
         message = masks.text(event.get("message", ""))
         # The client folds a burst of events into one, and how many make a burst is a matter of timing.
         if not (is_derived or _CLUSTERS_OWN.fullmatch(source or "") or message.startswith("(combined from")):
-            yield _vague(f"{event.get('type')} event {event.get('reason')} on the {about.get('kind')}: {message}")
+            yield _without_numbers(
+                f"{event.get('type')} event {event.get('reason')} on the {about.get('kind')}: {message}"
+            )
 
 
-def _vague(text: str) -> str:
-    """Which replica came first, and how many had by then, is a race."""
-    return _NUMBER.sub("N", text).strip()
+def _without_numbers(text: str) -> str:
+    """Mask numbers, since which replica came first, and how many had by then, is a race."""
+    return re.sub(r"\d+", "N", text).strip()
