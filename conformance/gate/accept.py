@@ -51,7 +51,7 @@ def _new_keys(gate: Gate, result: Result) -> Json:
 def _amended_keys(gate: Gate, entry: KnownFailure, result: Result) -> Json:
     keys: Json = {}
     pins, steps = entry.pins or [], result.failing_steps
-    tested = testable(pins, result)
+    tested, is_flaky = testable(pins, result), entry.flaky or _is_racy(gate, result)
     if gate.standing(result) is Standing.CHANGED_STEP:
         keys["failsAt"] = as_pins(steps)
     elif result.verdict in FAILING and pins and same_steps(tested, steps) and all(step.id for step in steps):
@@ -59,14 +59,14 @@ def _amended_keys(gate: Gate, entry: KnownFailure, result: Result) -> Json:
         renewed = as_pins([*steps, *(pin for pin in pins if pin not in tested)])
         if renewed != as_pins(pins):
             keys["failsAt"] = renewed
-    if result.exposed_by and (entry.exposed_by is not None or (not entry.flaky and gate.is_conclusive(result))):
+    if result.exposed_by and (entry.exposed_by is not None or (not is_flaky and gate.is_conclusive(result))):
         # A case that did not break the invariant may have been lucky, so it stays until it leaves the catalogue.
         cases = {*result.exposed_by, *filter(gate.in_catalogue, entry.exposed_by or [])}
         if cases != set(entry.exposed_by or []):
             keys["exposedBy"] = sorted(cases)
     if entry.signatures is not None and (new := signatures_in(result.trials, result.case) - set(entry.signatures)):
         keys["signatures"] = sorted({*new, *entry.signatures})
-    if _is_racy(gate, result) and not entry.flaky:
+    if is_flaky and not entry.flaky:
         keys["flaky"] = True
     return keys
 
