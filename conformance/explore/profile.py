@@ -1,41 +1,20 @@
-"""What can be tried on one API: its dialect, its entry in explore.yaml, and how the operator is run."""
+"""What can be tried on one API: its dialect with its `explore` key, and how the operator is run."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import get_args
 
-from conformance import bundled
-from conformance.explore.lifecycle import End, Goal, Lifecycle, Reaction, Response
-from conformance.spec.dialect import Dialect, Settings
-from conformance.spec.job import RestartPolicy, RoleName
-from conformance.spec.model import Model, load
-
-
-class Option(Lifecycle):
-    """Fields of the job, and what they change in its lifecycle."""
-
-    fields: Settings
-    roles: list[RoleName] = []
-    """The roles that the job must have."""
-    restart_policies: list[RestartPolicy] = []
-    """The only ones that its roles may have."""
-    excludes: list[str] = []
-    fixed_size: bool = False
-    """The job cannot be scaled."""
-
-
-class Hints(Lifecycle):
-    batch_job: list[RoleName] = []
-    """The roles whose pods a batch Job makes, after its back-off."""
-    other_roles: list[str] = []
-    fixed_deadline: bool = False
-    """The deadline cannot be set on a job that exists."""
-    options: dict[str, Option] = {}
-
-
-class _HintsFile(Model):
-    dialects: dict[str, Hints]
+from conformance.spec.dialect import (
+    Dialect,
+    End,
+    Goal,
+    Hints,
+    Lifecycle,
+    Reaction,
+    Response,
+    shipped_dialects,
+)
 
 
 @dataclass(frozen=True)
@@ -45,10 +24,10 @@ class Profile:
     faults: bool = True  # the operator is behind the proxy
     kills: bool = True
     nodes: bool = True  # a trial can have as many of its own as it needs
-    queue: bool = False  # Kueue runs, and manages this API
+    queue: bool = False  # a neighbour queues the jobs of this API
 
     def lifecycle(self, options: Iterable[str]) -> Lifecycle:
-        """What the dialect's features promise, then its entry, then these options."""
+        """Combines what the dialect's features promise, then its hints, then these options."""
         features = self.dialect.features
         goals = [Goal(of=pods) for pods in (("leader", "worker") if "leader-decides" in features else ("all",))]
         unsaid = Reaction(when="defeat", roles=["worker"], do=["fail", "stay", "replace"])
@@ -56,13 +35,13 @@ class Profile:
         return reduce(Lifecycle.under, [self.hints, *(self.hints.options[name] for name in options)], promised)
 
 
-@cache
 def shipped_hints() -> dict[str, Hints]:
-    return load(_HintsFile, bundled.FIXTURES / "explore.yaml").dialects
+    return {each.name: each.explore for each in shipped_dialects() if each.explore}
 
 
 def profile_of(dialect: Dialect, **abilities: bool) -> Profile:
-    return Profile(dialect, shipped_hints().get(dialect.name) or _unknown(dialect), **abilities)
+    """A user's copy of a shipped dialect, under the same name, has that one's hints unless it gives its own."""
+    return Profile(dialect, dialect.explore or shipped_hints().get(dialect.name) or _unknown(dialect), **abilities)
 
 
 def _unknown(dialect: Dialect) -> Hints:

@@ -1,46 +1,26 @@
-"""Whether a condition holds of what has been observed: yes, no, or not known."""
+"""Judging a condition on what has been observed: whether it holds, what was there instead, and who is to blame."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from datetime import UTC, datetime
 
-from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.seen import stray_facts
-from conformance.judge.variables import job_variables, pod_variables
-from conformance.spec import expressions
-from conformance.spec.conditions import MAIN, POD_FILTERS, Condition
-from conformance.spec.extensions import CHECKS
+from conformance.judge.observed import Observed
+from conformance.judge.refusals import Refusal
+from conformance.judge.tracked import Pod, Tracked
+from conformance.spec import expressions, paths
+from conformance.spec.conditions import Condition
+from conformance.spec.conditions.claim import MOST_SHOWN, Truth, all_hold, negated
+from conformance.spec.job import MAIN, TERMINAL, job_name
 from conformance.spec.model import Json
-
-Truth = bool | None
-T = TypeVar("T")
-
-
-def all_of(truths: Iterable[Truth]) -> Truth:
-    result: Truth = True
-    for truth in truths:
-        if truth is False:
-            return False
-        result = result and truth
-    return result
-
-
-def negated(truth: Truth) -> Truth:
-    return None if truth is None else not truth
-
-
-def _agreed(outcomes: set[bool]) -> Truth:
-    return outcomes.pop() if len(outcomes) == 1 else None
-
-
-def _sure_and_possible(truths: list[tuple[T, Truth]]) -> tuple[list[T], list[T]]:
-    return [each for each, truth in truths if truth], [each for each, truth in truths if truth is not False]
+from conformance.spec.plan import Plan
+from conformance.spec.steps import Step
 
 
 @dataclass
 class Evaluation:
     observed: Observed
-    since: float  # an older log read says nothing of now
+    since: float  # an older log read says nothing of the present
     lasting: bool = False  # the claim is about a stretch of time, of which a deleted job's last fields say nothing
     doubts: list[str] = field(default_factory=list)  # why something is not known
     unknowable: list[str] = field(default_factory=list)  # those of the doubts that a later look cannot clear up
@@ -52,148 +32,148 @@ class Evaluation:
         for alias, each in condition.walk():
             if alias in observed.removed and (lost := observed.removed[alias].read_by(each, objects, bool(truth))):
                 reason = f"the claim reads what the harness removed or replaced in your job: {', '.join(lost)}"
-                return self._doubt(reason, unknowable=True)
+                return self.doubt(reason, unknowable=True)
         return truth
 
     def _is_met_whoever_owns(self, condition: Condition, denied: bool) -> Truth:
         """What belongs to no job never helps a claim."""
         observed, sign = self.observed, negated if denied else lambda truth: truth
-        truth: Truth = sign(self.holds(condition, denied=denied))
+        truth: Truth = sign(self.holds(condition, denied))
         aliases = dict.fromkeys(alias for alias, _ in condition.walk())
         if not (strays := [each for alias in aliases for each in observed.strays(alias)]):
             return truth
         adopting = observed.fork()
         adopting.adopts_strays = True
-        if (other := sign(replace(self, observed=adopting).holds(condition, denied=denied))) == truth:
+        if (other := sign(replace(self, observed=adopting).holds(condition, denied))) == truth:
             return truth
         if len(observed.uids) == 1 and not any(each.owners for each in strays):
-            return all_of((truth, other))
-        return self._doubt("; ".join(stray_facts(strays)), unknowable=True)
+            return all_hold((truth, other))
+        return self.doubt("; ".join(stray_facts(strays)), unknowable=True)
 
-    def holds(self, condition: Condition, alias: str = MAIN, denied: bool = False) -> Truth:
-        """Under a denial, a role means any of its replicas, and not each."""
-        return all_of(self._parts(condition, condition.of or alias, denied))
+    def holds(self, condition: Condition, denied: bool = False) -> Truth:
+        return all_hold(condition.truths(self, denied))
 
-    def _parts(self, condition: Condition, alias: str, denied: bool) -> Iterator[Truth]:
-        observed, dialect = self.observed, self.observed.plan.dialect
-        job = observed.job(alias)
-        if condition.job:
-            yield not observed.states(alias).isdisjoint(condition.job)
-        if condition.was:
-            yield job is not None and condition.was in job.past_states
-        if condition.has:
-            yield job is not None and dialect.time_of(job.raw, condition.has) is not None
-        for role, counters in condition.counters.items():
-            for name, wanted in counters.items():
-                matches = job is not None and observed.counter(alias, role, name) in wanted
-                yield self._doubt("the job was deleted", unknowable=True) if self._is_past(job) else matches
-        if condition.pod:
-            yield from self._pod_parts(condition, condition.pod, alias, denied)
-        if condition.object:
-            yield self._objects_match(condition, alias)
-        if condition.fault:
-            yield bool(observed.faults) and all(observed.faults.values())
-        if condition.patch:
-            yield observed.patch_refusal is not None
-        if condition.refused_by:
-            yield alias in observed.rejections and observed.rejections[alias].sort == condition.refused_by
-        if condition.refusal:
-            refusal = observed.refusal(alias, condition)
-            yield refusal is not None and condition.refusal in refusal.text
-        yield from (self.holds(inner, alias, denied) for inner in condition.all_of)
-        if condition.any_of:
-            yield negated(all_of(negated(self.holds(inner, alias, denied)) for inner in condition.any_of))
-        if condition.not_:
-            yield negated(self.holds(condition.not_, alias, not denied))
-        if condition.check:
-            yield self._users_check(condition.check, alias)
-        if condition.cel:
-            yield self._expression(condition.cel, self._variables(alias))
+    def doubt(self, reason: str, unknowable: bool = False) -> Truth:
+        self.doubts.append(reason)
+        if unknowable:
+            self.unknowable.append(reason)
+        return None
 
-    def _is_past(self, job: Tracked | None) -> bool:
+    def is_past(self, job: Tracked | None) -> bool:
         return bool(self.lasting and job and job.deleted)
 
-    def _pod_parts(self, condition: Condition, selector: str, alias: str, denied: bool) -> Iterator[Truth]:
-        pods = self.observed.meant_by(alias, selector)
-        if condition.created:
-            yield len(pods) in condition.created
-        if condition.attempts:
-            yield sum(1 + pod.restarts for pod in pods) in condition.attempts
-        filtered = any(getattr(condition, name) for name in POD_FILTERS)
-        if condition.phase == ["Gone"]:
-            yield self._are_gone(pods, selector, denied)
-        elif filtered or condition.count or not (condition.created or condition.attempts):
-            truths = [(pod, all_of(self._filters(condition, pod, alias))) for pod in pods if not pod.deleted]
-            sure, possible = _sure_and_possible(truths)
-            if condition.count:
-                yield _agreed({number in condition.count for number in range(len(sure), len(possible) + 1)})
-            else:
-                yield _agreed(
-                    {bool(each) if denied else self.observed.covers(alias, selector, each) for each in (sure, possible)}
-                )
-
-    def _are_gone(self, pods: list[Pod], selector: str, denied: bool) -> Truth:
-        if not pods:
-            return self._doubt(f"'{selector}' has had no pod that could be Gone; for no pods at all, write count: 0")
-        left = {pod.label for pod in pods if not pod.deleted}
-        return any(pod.label not in left for pod in pods) if denied else not left
-
-    def _objects_match(self, condition: Condition, alias: str) -> Truth:
-        def matches(raw: Json) -> Truth:
-            return not condition.where or self._expression(condition.where, self._variables(alias) | {"object": raw})
-
-        sure, possible = _sure_and_possible(
-            [(each, matches(each.raw)) for each in self.observed.named_by(alias, condition)]
-        )
-        numbers = range(len(sure), len(possible) + 1)
-        return _agreed({number in condition.count if condition.count else number > 0 for number in numbers})
-
-    def _filters(self, condition: Condition, pod: Pod, alias: str) -> Iterator[Truth]:
-        phases = {"Terminating"} if pod.terminating else {pod.phase, "Active"} if pod.live else {pod.phase}
-        yield not phases.isdisjoint(condition.phase) if condition.phase else not pod.terminating
-        labels = dict(condition.labels)
-        if condition.selected_by and (job := self.observed.job(alias)):
-            labels |= self.observed.selector(alias, job, condition.selected_by)
-        yield labels.items() <= pod.raw["metadata"].get("labels", {}).items()
-        yield not condition.env or condition.env.items() <= pod.env.items()
-        yield condition.restart_policy in (None, pod.raw["spec"].get("restartPolicy"))
-        if condition.where:
-            yield self._expression(condition.where, self._variables(alias) | pod_variables(self.observed, alias, pod))
-        if condition.log:
-            yield self._log_has(pod, condition.log)
-
-    def _log_has(self, pod: Pod, text: str) -> Truth:
+    def log_has(self, pod: Pod, text: str) -> Truth:
         read = self.observed.logs.get(pod.uid)
         if read is None or read["t"] < self.since:
-            return self._doubt(f"the log of {pod.label} was not read")
+            return self.doubt(f"the log of {pod.label} was not read")
         if "error" in read:
-            return self._doubt(f"the log of {pod.label} could not be read: {read['error']}")
+            return self.doubt(f"the log of {pod.label} could not be read: {read['error']}")
         if text not in read["text"] and read.get("truncated"):
-            return self._doubt(f"the log of {pod.label} is longer than the limit")
+            return self.doubt(f"the log of {pod.label} is longer than the limit")
         return text in read["text"]
 
-    def _variables(self, alias: str) -> Json:
-        variables, job = job_variables(self.observed, alias), self.observed.job(alias)
-        return variables | (dict.fromkeys(("job", "states", "conditions")) if self._is_past(job) else {})
-
-    def _expression(self, source: str, variables: Json) -> Truth:
+    def expression(self, source: str, alias: str, own: Json) -> Truth:
+        """Evaluates CEL over the job's variables and the claim's `own`."""
         try:
-            return expressions.evaluate(source, self.observed.as_written(variables))
+            return expressions.evaluate(source, self._variables(alias, own))
         except expressions.EvaluationError as error:
-            return self._doubt(f"the CEL expression has no value: {error}", unknowable=True)
+            return self.doubt(f"the CEL expression has no value: {error}", unknowable=True)
 
-    def _users_check(self, name: str, alias: str) -> Truth:
-        if name not in CHECKS:
-            return self._doubt(f"the check '{name}' is not registered", unknowable=True)
-        try:
-            truth: object = CHECKS[name].holds(self.observed.view(alias))
-        except Exception as error:
-            return self._doubt(f"the check '{name}' raised {error!r}", unknowable=True)
-        if isinstance(truth, bool):
-            return truth
-        return self._doubt(f"the check '{name}' returned a {type(truth).__name__}, not True or False", unknowable=True)
+    def readings(self, source: str | None, alias: str, own: Json) -> list[str]:
+        return list(dict.fromkeys(expressions.readings(source, self._variables(alias, own)))) if source else []
 
-    def _doubt(self, reason: str, unknowable: bool = False) -> Truth:
-        self.doubts.append(reason)
-        self.unknowable += [reason] if unknowable else []
-        return None
+    def _variables(self, alias: str, own: Json) -> Json:
+        observed, dialect, job = self.observed, self.observed.plan.dialect, self.observed.job(alias)
+        owned = [each.raw for each in observed.owned(alias) if not each.deleted]
+        between = {kind.kind for kind in dialect.owners}
+        variables = {
+            "job": {"status": {}, **job.raw} if job else None,
+            "states": sorted(dialect.states_of(job.raw)) if job else [],
+            "conditions": (job and paths.read(job.raw, dialect.conditions)) or [],
+            "pods": [each for each in owned if each["kind"] == "Pod"],
+            "children": [each for each in owned if each["kind"] in between],
+            "now": datetime.fromtimestamp(observed.started + observed.now, UTC),
+        } | {name: [each for each in owned if each["kind"] == kind] for name, kind in expressions.LISTS.items()}
+        for name in dialect.times:
+            variables[name] = job and dialect.time_of(job.raw, name)
+            variables[expressions.FIRST_TIMES[name]] = job and job.first_times.get(name)
+        if self.is_past(job):
+            variables.update(job=None, states=None, conditions=None)
+        as_written: Json = observed.as_written(variables | own)
+        return as_written
+
+
+def seen(observed: Observed, condition: Condition) -> str:
+    """Puts the state in words, with the details that the condition asked about."""
+    parts, evaluation = list(condition.walk()), Evaluation(observed, 0)
+    facts: list[str] = []
+    for alias in dict.fromkeys(alias for alias, _ in parts):
+        facts += _job_facts(observed, alias)
+        if observed.job(alias):
+            facts += [fact for of, each in parts if of == alias for fact in each.seen(evaluation)]
+        facts += stray_facts(observed.strays(alias))
+    return "; ".join(dict.fromkeys([*facts, *filter(None, [observed.obstacle])]))
+
+
+def _job_facts(observed: Observed, alias: str) -> Iterator[str]:
+    name = job_name(alias)
+    if alias in observed.rejections:
+        yield f"{name} was rejected: {observed.rejections[alias].text}"
+        return
+    states = sorted(observed.states(alias) - {"Finished", "Unfinished"})
+    yield f"{name} is {' and '.join(states) or 'unfinished'}"
+    pods = observed.pods(alias)
+    created = Counter(pod.label for pod in pods)
+    latest = {pod.label: pod for pod in pods}
+    for label, pod in sorted(latest.items())[:MOST_SHOWN]:
+        state = "was deleted" if pod.deleted else "is being deleted" if pod.terminating else f"is {pod.summary}"
+        yield f"{label} {state}" + (f" (pod {created[label]} of this replica)" if created[label] > 1 else "")
+    for pod in sorted((pod for pod in pods if pod.held_by), key=lambda pod: pod.label)[:MOST_SHOWN]:
+        sidecars = " and ".join(f"'{each}'" for each in pod.held_by)
+        yield f"the sidecar {sidecars} keeps {pod.label} alive after its main container '{pod.container}' has exited"
+    if not pods:
+        yield "it has had no pod"
+
+
+def stray_facts(strays: Iterable[Tracked]) -> Iterator[str]:
+    for each in list(strays)[:MOST_SHOWN]:
+        why = "it has no owner"
+        for owner in each.raw["metadata"].get("ownerReferences", [])[:1]:
+            why = f"its owner, {owner.get('kind')} {owner.get('name')}, leads to none through the dialect's `owners`"
+        yield f"{each.kind} {each.name} belongs to no job: {why}"
+
+
+def role_names(observed: Observed) -> Iterator[str]:
+    """Says which roles of a user's job the case's `leader`, `worker` and `all` are."""
+    roles = observed.groups[MAIN].values() if observed.plan.users_job else ()
+    if len(roles) > 1 or any(each.key != each.name for each in roles):
+        yield from (f"{each.key} is {each.name}" for each in roles if each.key != each.name)
+        yield "all is " + ", ".join(f"{each.replicas} {each.name}" for each in roles if not each.preparatory)
+
+
+def is_a_finding(condition: Condition, observed: Observed, earlier: list[Step]) -> bool:
+    """Was a `given` missed through the fault of what is under test? Then it is a failure, and no error."""
+    undisturbed = not observed.plan.has_timer and all(step.condition or step.effects.submits for step in earlier)
+    for alias, each in condition.walk():
+        pods = observed.pods(alias)
+        if each.is_overshot(observed) or (observed.plan.template and any(pod.held_by for pod in pods)):
+            return True
+        untouched = all(pod.live and not pod.restarts and "terminated" not in pod.state() for pod in pods)
+        if each.reads.states and observed.states(alias) & TERMINAL and pods and undisturbed and untouched:
+            return not observed.obstacle  # the job ended, with nothing to end it
+    return False
+
+
+def is_the_operators_fault(refusal: Refusal, step: Step, plan: Plan) -> bool:
+    """Is an improper or unforeseen refusal the fault of the operator? Then it is a failure, and no error."""
+    if refusal.by_operator is False:
+        return False
+    if refusal.flaw:
+        return refusal.sort == "panic"
+    if "Unsupported value" in refusal.text:  # it may be one that only a later version knows
+        return False
+    if step.effects.submits:
+        # A case vouches for its own job, but not for a user's file; and a cluster has webhooks of its own.
+        return bool(refusal.by_operator) and not plan.users_objects
+    # The job itself was accepted, so a well-formed change to it is refused by its operator's own rules.
+    return step.effects.changes_job

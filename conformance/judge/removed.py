@@ -4,17 +4,17 @@ A case about one file means that file, so any such read has no value. A case tha
 job with only what it says itself, so it may read the same field for what the operator puts there.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
-from conformance.judge.reads import ANYWHERE, Keys, reads_of
 from conformance.spec import manifest, paths, podspec
-from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.documents import Documents
+from conformance.spec.conditions import Condition
+from conformance.spec.expressions import ANYWHERE, Keys, reads_of
+from conformance.spec.groups import Documents
+from conformance.spec.job import MAIN
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 
@@ -45,9 +45,9 @@ class Removed:
         self._plan, self._submitted = plan, submitted
 
     def read_by(self, condition: Condition, objects: list[Json], is_met: bool) -> list[str]:
-        """Those that the condition reads, leaving its inner ones aside. `objects` are all that the trial has seen."""
-        reads = [reads_of(source) for source in (condition.cel, condition.where) if source]
-        chains = {chain for each in reads for chain in each.chains} | {("env", name) for name in condition.env}
+        """Names the changes that the condition reads, but not its inner ones. `objects` are all that were seen."""
+        reads = [reads_of(source) for source in condition.reads.expressions]
+        chains = {chain for each in reads for chain in each.chains} | {("env", name) for name in condition.reads.env}
         strings = {text for each in reads for text in each.strings}
         changes = [
             change
@@ -56,14 +56,15 @@ class Removed:
             if name and not (self._plan.template and self._is_the_operators(change, name, strings, objects, is_met))
         ]
         found = [each.path for each in changes if each.was is not None] or [each.path for each in changes]
-        if condition.log and self._plan.case.scripted and not any(condition.log in each for each in self._own_words):
-            found.append("the program, and so its log")
-        return [*dict.fromkeys(found)] + [
-            f"{item['kind']} {manifest.name_of(item)}"
-            for item in self._left_out
-            if item["kind"] == condition.object
-            and (manifest.name_of(item) in {condition.name, *strings} or not (self._plan.template or condition.name))
-        ]
+        for _, text in condition.reads.logs:
+            if self._plan.case.scripted and not any(text in each for each in self._own_words):
+                found.append("the program, and so its log")
+        for wanted in condition.reads.objects:
+            means_any = not (self._plan.template or wanted.name)
+            for kind, name in self._left_out:
+                if kind == wanted.kind and (means_any or name == wanted.name or name in strings):
+                    found.append(f"{kind} {name}")
+        return list(dict.fromkeys(found))
 
     def _is_the_operators(
         self, change: _Change, name: str, strings: set[str], objects: list[Json], is_met: bool
@@ -78,19 +79,19 @@ class Removed:
     def _changes(self) -> list[_Change]:
         dialect, before = self._plan.dialect, self._plan.users_job
         # A job that another controller makes is within what that one was given.
-        sent = [each for each in _mappings(self._submitted) if {"apiVersion", "kind", "metadata"} <= each.keys()]
+        sent = [each for _, each in paths.mappings(self._submitted) if {"apiVersion", "kind", "metadata"} <= set(each)]
         if not (before and (after := Documents.among(sent, dialect))):
             return []
         found = [
             change
             for name, item in before.by_name.items()
-            for change in _differences(item, after.by_name.get(name), "" if name == paths.JOB else f"{name}:", ())
+            for change in _differences(item, after.by_name.get(name), paths.root_of(name), ())
         ]
         # The operator copies such a field into a container's of that name, as resourcesPerNode into resources.
         found += [
             replace(change, keys=("containers", field))
             for change in found
-            for field in _fields_of(podspec.CONTAINER)
+            for field in podspec.field_types()[podspec.CONTAINER]
             if change.path in self._production and re.match(rf"{field}($|[A-Z])", change.keys[-1])
         ]
         return [each for each in found if _split(each.keys)[1] and not self._is_the_cases(each)]
@@ -99,14 +100,16 @@ class Removed:
         owner, below = _split(change.keys)
         if not self._own_words.isdisjoint([change.entry] if change.entry else below):
             return True
-        is_of_a_pod = owner in podspec.CONTAINER_LISTS or below[0] in _fields_of(podspec.POD) - _POLICIES
+        is_of_a_pod = (
+            owner in podspec.CONTAINER_LISTS or below[0] in podspec.field_types()[podspec.POD].keys() - _POLICIES
+        )
         return bool(self._plan.template) and not (is_of_a_pod or change.path in self._production)
 
     @cached_property
     def _own_words(self) -> set[str]:
-        """The keys and values of all that the case itself sets."""
+        """These are the keys and values of all that the case itself sets."""
         case = self._plan.case
-        owners = [each for each in (*case.jobs().values(), *case.changes()) if each]
+        owners = case.job_descriptions()
         fields = (path for each in owners for path in each.fields.get(self._plan.dialect.name, {}))
         keys = {part for path in fields for part in paths.parse(paths.split_document(path)[1])[-1:]}
         printed = case.as_written and case.as_written.print
@@ -119,23 +122,17 @@ class Removed:
         }
 
     @cached_property
-    def _left_out(self) -> list[Json]:
+    def _left_out(self) -> list[tuple[str, str]]:
+        """These are the kinds and names of the file's other objects that were not submitted."""
         sent = {(each["kind"], manifest.name_of(each)) for each in self._submitted}
         others = (each for each in self._plan.users_objects if not self._plan.dialect.is_kind_of(each))
-        return [each for each in others if (each["kind"], manifest.name_of(each)) not in sent]
-
-
-@cache
-def _fields_of(kind: str) -> set[str]:
-    return set(json.loads(podspec.FIELDS_FILE.read_bytes())[kind])
+        return [key for each in others if (key := (each["kind"], manifest.name_of(each))) not in sent]
 
 
 def _meeting(chain: Keys, strings: set[str], change: _Change) -> str | None:
-    """The key at which a read meets what was changed, if it does."""
-    (owner, read), (its_owner, changed) = (
-        ("containers", chain) if chain[0] == "env" else _split(chain),
-        _split(change.keys),
-    )
+    """Returns the key at which a read meets what was changed, if it does."""
+    owner, read = ("containers", chain) if chain[0] == "env" else _split(chain)
+    its_owner, changed = _split(change.keys)
     shared = min(len(read), len(changed))
     if not shared or owner not in (its_owner, ANYWHERE) or read[:shared] != changed[:shared]:
         return None
@@ -144,7 +141,7 @@ def _meeting(chain: Keys, strings: set[str], change: _Change) -> str | None:
 
 
 def _split(keys: Keys) -> tuple[str, Keys]:
-    """The nearest owner, and the keys below it."""
+    """Returns the nearest owner, and the keys below it."""
     for at in reversed(range(len(keys))):
         if keys[at] in _OWNERS or keys[at] == ANYWHERE:
             return _OWNERS.get(keys[at], ANYWHERE), keys[at + 1 :]
@@ -163,17 +160,16 @@ def _differences(before: Any, after: Any, path: str, keys: Keys, is_entry: bool 
         return
     if isinstance(before, dict) and isinstance(after, dict):
         # A new list of named entries is the workload's own variables or mounts, which replace nothing.
-        gaps = {key: None for key, value in after.items() if is_entry and _by_name(value) is None}
+        gaps = {key: None for key, value in after.items() if is_entry and paths.by_name(value) is None}
         for key, value in (gaps | before).items():
-            step = f".{key}" if key.isidentifier() else f"[{json.dumps(key)}]"
-            below = path + (step if path and path[-1] != ":" else step.removeprefix("."))
-            yield from _differences(value, after.get(key), below, (*keys, key))
-    elif (old := _by_name(before)) is not None and (new := _by_name(after)) is not None:
+            yield from _differences(value, after.get(key), paths.below(path, key), (*keys, key))
+    elif (old := paths.by_name(before)) is not None and (new := paths.by_name(after)) is not None:
         for name, each in old.items():
             below = f"{path}[name={name}]"
-            yield from (
-                _differences(each, new[name], below, keys, True) if name in new else [_Change(below, keys, each, name)]
-            )
+            if name in new:
+                yield from _differences(each, new[name], below, keys, is_entry=True)
+            else:
+                yield _Change(below, keys, each, name)
     elif not (isinstance(before, list) and isinstance(after, list) and keys[-1] != "command"):
         yield _Change(path, keys, before)
     elif len(before) == len(after):
@@ -183,22 +179,8 @@ def _differences(before: Any, after: Any, path: str, keys: Keys, is_entry: bool 
         yield _Change(path, keys, before)
 
 
-def _by_name(value: Any) -> Json | None:
-    if not isinstance(value, list) or not all(isinstance(each, dict) and "name" in each for each in value):
-        return None
-    named = {each["name"]: each for each in value}
-    return named if len(named) == len(value) else None
-
-
-def _mappings(data: Any) -> Iterator[Json]:
-    if isinstance(data, dict):
-        yield data
-    for each in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from _mappings(each)
-
-
 def _words(data: Any) -> Iterator[str]:
-    """Every key and value within."""
+    """Yields every key and value within."""
     if isinstance(data, dict | list):
         for each in [*data, *data.values()] if isinstance(data, dict) else data:
             yield from _words(each)
@@ -207,4 +189,5 @@ def _words(data: Any) -> Iterator[str]:
 
 
 def _words_under(objects: list[Json], name: str) -> set[str]:
-    return {word for mapping in _mappings([each.get("spec") for each in objects]) for word in _words(mapping.get(name))}
+    specs = [each.get("spec") for each in objects]
+    return {word for _, mapping in paths.mappings(specs) for word in _words(mapping.get(name))}

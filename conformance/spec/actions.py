@@ -1,29 +1,56 @@
-"""What every action of a case has, and the registry that leads from a verb to its class.
+"""What every action of a case has, and the registries of actions and of users' checks.
 
 Each shipped action is a module of `conformance.steps`. The rest of the harness knows it only by its `Effects`.
 """
 
 import importlib
+import json
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
-from pydantic import ConfigDict, RootModel
+from pydantic import ConfigDict, Field, RootModel, model_validator
 
 from conformance.errors import NeedsHarnessError
-from conformance.spec.faults import Fault
 from conformance.spec.job import Job, JobChanges
-from conformance.spec.model import Json
+from conformance.spec.model import Duration, Json, Model
 
 if TYPE_CHECKING:
     from conformance.spec.plan import Plan
     from conformance.spec.shell import Shell
     from conformance.trial.active import ActiveTrial
 
+Write = Literal["create", "update", "delete"]
 T = TypeVar("T")
 OperatorAction = Literal["stop", "kill", "start", "upgrade", "rollback", "takeLease"]
 STOPPING = ("stop", "kill", "takeLease")  # after these, it does nothing until `start`
+
+
+class Fault(Model):
+    """An API fault between the operator and the API server."""
+
+    reject: Write | None = None
+    """Refuse this write; `update` covers patches."""
+    lose_reply: Write | None = None
+    """Apply this write, then tell the operator that it timed out."""
+    delay_watch: Duration | None = None
+    """Hold back watch events for this long, counted from the first one held."""
+    cut_watch: bool = False
+    """Drop the connection in place of the next watch event."""
+    resource: str
+    """`job`, `job/status`, `child` (what the operator creates to get a pod), or a plural such as `services`."""
+    status: Literal[409, 429, 500] = 500
+    times: int = Field(1, ge=1, le=20)
+
+    @model_validator(mode="after")
+    def _one_fault(self) -> Self:
+        if sum(map(bool, (self.reject, self.lose_reply, self.delay_watch, self.cut_watch))) != 1:
+            raise ValueError("a fault needs exactly one of reject, loseReply, delayWatch and cutWatch")
+        if "status" in self.model_fields_set and not self.reject:
+            raise ValueError("'status' goes with 'reject' only")
+        return self
 
 
 class Effects(NamedTuple):
@@ -63,11 +90,11 @@ class Action:
         return Effects()
 
     def words(self) -> str:
-        """Baselines pin a failure by these, so they hold no time, and rewording them needs a migration."""
+        """Baselines of format 1 pin a failure by these words, so they hold no time and must not change."""
         raise NotImplementedError
 
     def text(self) -> str:
-        """For a reader of the report."""
+        """Words the action for a reader of the report."""
         return self.words()
 
     def perform(self, trial: "ActiveTrial") -> None:
@@ -75,15 +102,15 @@ class Action:
         raise NotImplementedError
 
     def by_hand(self, shell: "Shell") -> str:
-        """The command of a `conformance repro` script that does the same."""
+        """Returns the command of a `conformance repro` script that does the same."""
         raise NeedsHarnessError(f"the action '{self.verb}'")
 
     def lacks(self, plan: "Plan") -> Iterator[str]:
-        """What the plan's API would need to have for it."""
+        """Yields what the action needs and the plan's API does not have."""
         return iter(())
 
     def stretched(self, factor: float) -> Self:
-        """Under `--time-scale`."""
+        """Returns the action with its times multiplied, for `--time-scale`."""
         return self
 
 
@@ -120,3 +147,34 @@ def _load_shipped() -> None:
     package = importlib.import_module(_PACKAGE)
     for module in pkgutil.iter_modules(package.__path__, f"{_PACKAGE}."):
         importlib.import_module(module.name)
+
+
+class UsersAction(Value[Any]):
+    def words(self) -> str:
+        return f"{self.verb} {json.dumps(self.model_dump(mode='json', by_alias=True, exclude_unset=True))}"
+
+
+@cache
+def recorded_action(verb: str) -> type[UsersAction]:
+    """Returns what stands for a user's step in a timeline, which is judged without the step's code."""
+    return type(verb, (UsersAction,), {"verb": verb, "__module__": __name__})
+
+
+@dataclass(frozen=True)
+class JobView:
+    """A job as the timeline has it at one moment. Objects are as the API server gave them."""
+
+    job: Json | None
+    states: frozenset[str]
+    pods: list[Json]
+    objects: list[Json]
+    """All else that the job owns, of the kinds that are watched."""
+
+
+@dataclass(frozen=True)
+class Check:
+    holds: Callable[[JobView], bool]
+    kinds: tuple[str, ...]
+
+
+CHECKS: dict[str, Check] = {}

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from conformance.spec.actions import STOPPING
-from conformance.spec.as_written import AsWritten
-from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.job import MAX_REPLICAS, Job, JobChanges
+from conformance.spec.conditions import Condition
+from conformance.spec.conditions.claim import Reads
+from conformance.spec.dialect import Topic
+from conformance.spec.job import MAIN, MAX_REPLICAS, Job, JobChanges
 from conformance.spec.manifest import read_manifest
-from conformance.spec.model import Json, Model, as_list, suggestion, validate
-from conformance.spec.placeholders import placeholders, substitute
+from conformance.spec.model import Document, Json, Location, Model, as_list, read_document, suggestion, validate
+from conformance.spec.paths import placeholders, substitute
 from conformance.spec.steps import Step
-from conformance.spec.yamlfile import Document, Location, read_document
 
 MAX_STEPS = 200
 MAX_VARIANTS = 50
@@ -24,6 +24,7 @@ MAX_NODES = 16
 NO_EXPECTATION = "the case has no expectation; add an eventually, never or always step"
 
 Mistake = tuple[Location, str]
+Timer = Literal["ttlSecondsAfterFinished", "tolerationSeconds"]
 
 
 def _link(text: str) -> str:
@@ -42,6 +43,28 @@ class Nodes(Model):
     count: int = Field(1, ge=1, le=MAX_NODES)
     slots: int = Field(1, ge=1, le=MAX_REPLICAS)
     """On each node."""
+
+
+class Outcome(Model):
+    when: Condition | None = None
+    """What holds at the moment of the verdict."""
+    say: str
+    """What happened, as a sentence with no full stop. What was seen of the job and its pods is added."""
+    decided_by: Topic | None = None
+    """Which of the dialect's `decides` names the fields behind it."""
+    pod_fields: list[str] = []
+    """Fields of a pod's spec that are behind it, on any API."""
+
+
+class AsWritten(Model):
+    passes: Annotated[list[Outcome], Field(min_length=1)]
+    """The first that holds is told, if the case passes."""
+    fails: Annotated[list[Outcome], Field(min_length=1)]
+    """The first that holds is told, if one of its expectations fails."""
+    waits_out: dict[Timer, PositiveInt] = {}
+    """The longest that these may be in the file. With a longer one the case is not checked."""
+    print: str = ""
+    """A line for the log of each role that a step names."""
 
 
 class Case(Model):
@@ -96,20 +119,27 @@ class Case(Model):
             if step.condition:
                 yield from step.condition.walk()
 
+    def reads(self) -> list[Reads]:
+        return [each.reads for _, each in self.conditions()]
+
     def pods(self) -> Iterator[tuple[str, str]]:
-        """Every name for pods that a step uses, with the job that it speaks of."""
+        """Yields every name for pods that a step uses, with the job that it speaks of."""
         return ((job, pods) for step in self.steps for job, pods in mentions(step) if pods)
 
     def named_roles(self) -> set[str]:
         return {pods.split("-")[0] for _, pods in self.pods()}
 
     def jobs(self) -> dict[str, Job | None]:
-        """Every job by its name in the case; None stands for the manifest, or the template as written."""
+        """Returns every job by its name in the case; None stands for the manifest, or the template as written."""
         submits = (each for step in self.steps if (each := step.effects).submits)
         return {MAIN: self.job} | {each.job or MAIN: each.new_job or self.job for each in submits}
 
     def changes(self) -> list[JobChanges]:
         return [each for step in self.steps if (each := step.effects.sets)]
+
+    def job_descriptions(self) -> list[Job | JobChanges]:
+        """Returns each job that the case describes, and each change that it makes to one."""
+        return [*filter(None, self.jobs().values()), *self.changes()]
 
     def submits(self, alias: str) -> bool:
         return any(step.effects.submits and step.effects.job == alias for step in self.steps)
@@ -141,8 +171,9 @@ def parse_case(document: Document, case_id: str) -> CaseFile:
         case = parse_variant(document, substitute(document.data, values) if values else document.data)
         if not any(step.is_expectation for step in case.steps):
             raise document.error(("steps",), NO_EXPECTATION)
-        for mistake in _left_undone(case):
-            raise document.error(*mistake)
+        actions = [step.effects.operator for step in case.steps if step.effects.operator]
+        if actions and actions[-1] in STOPPING:
+            raise document.error(("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start")
         variants[", ".join(f"{name}={value}" for name, value in values.items())] = case
     if len({(each.title, each.level, each.manifest) for each in variants.values()}) > 1:
         raise document.error(("parameters",), "title, level and manifest cannot depend on a parameter")
@@ -155,7 +186,7 @@ def parse_case(document: Document, case_id: str) -> CaseFile:
 
 
 def parse_variant(document: Document, data: object) -> Case:
-    """More steps may follow."""
+    """Checks only what holds of a case to which more steps may be added."""
     case = validate(Case, document, data)
     for mistake in _misplaced_steps(case):
         raise document.error(*mistake)
@@ -205,16 +236,10 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
             down = effects.operator in STOPPING
 
 
-def _left_undone(case: Case) -> Iterator[Mistake]:
-    actions = [step.effects.operator for step in case.steps if step.effects.operator]
-    if actions and actions[-1] in STOPPING:
-        yield ("steps", len(case.steps) - 1), "the operator is left stopped; add operator: start"
-
-
 def mentions(step: Step) -> Iterator[tuple[str, str | None]]:
-    """The jobs that a step names, each with the pods that it names."""
+    """Yields the jobs that a step names, each with the pods that it names."""
     if step.condition:
         for job, condition in step.condition.walk():
-            yield from ((job, pods) for pods in (condition.pod, *condition.counters))
+            yield from ((job, pods) for pods in (None, *condition.reads.pods))
     elif (about := step.effects.job) is not None:
         yield from ((about, pods) for pods in (None, *step.effects.pods))

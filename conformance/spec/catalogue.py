@@ -1,21 +1,26 @@
-"""A folder of cases: finding, checking and selecting them."""
+"""A folder of cases: finding, loading and selecting them, with the `conftest.py` files that hold users' steps."""
 
 import hashlib
+import importlib.util
 import json
+import os
+import re
+import sys
+import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec.case import CaseFile, parse_case
-from conformance.spec.dialect import Dialect, load_dialect, shipped_names
-from conformance.spec.extensions import load_conftests
-from conformance.spec.model import suggestion
-from conformance.spec.yamlfile import Document, only_document, read_documents
+from conformance.spec.dialect import Dialect, shipped_dialects
+from conformance.spec.model import Document, only_document, read_documents, suggestion
 
 SUFFIXES = (".yaml", ".yml")
 SHIPPED = "catalogue"
+_IMPORTS_API = re.compile(rb"conformance\.api\b|from conformance import [^#]*?\bapi\b")
 
 
 def yaml_files(root: Path) -> list[Path]:
@@ -54,7 +59,7 @@ def read_any(path: Path) -> list[Document]:
 
 
 def file_type(documents: list[Document]) -> str:
-    """`case`, `dialect`, `operator`, `baseline` or `manifest`. A case anywhere in a file must not be passed over."""
+    """Returns `case`, `dialect`, `operator`, `baseline` or `manifest`. A case anywhere in the file makes it a case."""
     types = [_type_of(set(each.data) if isinstance(each.data, dict) else set()) for each in documents]
     return "case" if "case" in types else next(filter(None, types[:1]), "case")
 
@@ -76,7 +81,7 @@ def case_id(path: Path, root: Path) -> str:
 
 
 def roots(names: Sequence[str]) -> list[Path]:
-    """The folders and files that `--cases` names."""
+    """Returns the folders and files that `--cases` names."""
     given = (Path(name).expanduser() for name in names)
     found = [bundled.CASES if str(path) == SHIPPED and not path.exists() else path for path in given]
     return list({path.resolve(): path for path in found}.values()) or [bundled.CASES]
@@ -92,7 +97,7 @@ def ids_as_written() -> list[str]:
 
 
 def load_cases(*roots: Path) -> list[CaseFile]:
-    """Every case under the roots, which may also hold manifests, dialects and operator files. Reports all errors."""
+    """Loads every case under the roots, passing over files of other types, and reports all errors at once."""
     return _load((path, root) for root in roots for path in yaml_files(root))
 
 
@@ -126,7 +131,7 @@ def _load(files: Iterable[tuple[Path, Path]]) -> list[CaseFile]:
 
 
 def known_dialects(own: Iterable[Dialect] = ()) -> list[Dialect]:
-    return list({each.name: each for each in (*map(load_dialect, shipped_names()), *own)}.values())
+    return list({each.name: each for each in (*shipped_dialects(), *own)}.values())
 
 
 def matches(case: str, pattern: str) -> bool:
@@ -154,6 +159,40 @@ def select(cases: Sequence[CaseFile], patterns: Sequence[str]) -> list[CaseFile]
 
 
 def digest(cases: Iterable[CaseFile]) -> str:
-    """The same for the same cases, however their files are laid out."""
+    """The digest is the same for the same cases, however their files are laid out."""
     content = [(file.id, [each.to_json() for each in file.variants.values()], file.manifest) for file in cases]
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def load_conftests(file: Path, root: Path) -> None:
+    """Loads those beside a case file and above it, up to its root or to the working directory that holds the root."""
+    file, root = Path(os.path.abspath(file)), Path(os.path.abspath(root))
+    _load_down_to(file.parent, root.parent if root == file else root, Path.cwd())
+
+
+@cache
+def _load_down_to(last: Path, root: Path, working: Path) -> None:
+    top = working if root.is_relative_to(working) else root
+    for folder in (*reversed(last.parents), last):
+        if folder.is_relative_to(top):
+            _load_conftest(folder / "conftest.py")
+
+
+@cache
+def _load_conftest(path: Path) -> None:
+    # Any other belongs to the tests that lie around the cases, and may need what only their pytest has.
+    if not (path.is_file() and _IMPORTS_API.search(path.read_bytes())):
+        return
+    if any(getattr(module, "__file__", None) == str(path) for module in list(sys.modules.values())):
+        return  # pytest has loaded it
+    spec = importlib.util.spec_from_file_location(f"conformance_conftest_{abs(hash(path))}", path)
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.parent))
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        del sys.modules[spec.name]
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        raise InputError(f"{path}:{line}: {type(error).__name__}: {error}") from error

@@ -6,30 +6,31 @@ from collections.abc import Iterator, Sequence
 
 from conformance.errors import InputError
 from conformance.spec import groups, paths, podspec, render, support
+from conformance.spec.actions import CHECKS
 from conformance.spec.case import Case, CaseFile, Mistake, mentions
-from conformance.spec.dialect import Dialect
-from conformance.spec.documents import Documents
-from conformance.spec.extensions import CHECKS
+from conformance.spec.conditions.claim import Reads
+from conformance.spec.dialect import Dialect, shipped_dialects
+from conformance.spec.groups import Documents
 from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, JobChanges
 from conformance.spec.manifest import Template
-from conformance.spec.model import Json, suggestion
-from conformance.spec.neighbours import names_of, shipped_neighbours
+from conformance.spec.model import Json, Location, suggestion
+from conformance.spec.operator import names_of, shipped_neighbours
 from conformance.spec.plan import CORE_KINDS, Plan, plans
+from conformance.spec.steps import Step
 from conformance.spec.workload import DEFAULT_IMAGE
-from conformance.spec.yamlfile import Location
 
-# Any kind may be named, but one that is nearly one of these is a slip.
-_USUAL_KINDS = (
-    *(*CORE_KINDS, "Secret", "ServiceAccount", "Role", "RoleBinding", "HorizontalPodAutoscaler", "PodGroup"),
-    *("PersistentVolumeClaim", "PersistentVolume", "PriorityClass", "ResourceQuota", "Job", "JobSet"),
+_BUILT_IN_KINDS = (
+    *(*CORE_KINDS, "Secret", "ServiceAccount", "Role", "RoleBinding", "HorizontalPodAutoscaler"),
+    *("PersistentVolumeClaim", "PersistentVolume", "PriorityClass", "ResourceQuota"),
 )
 _RAW_STATUS = re.compile(r"""\bjob\s*(\.\s*status\b|\[\s*['"]status)""")
 
 
 def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = False) -> None:
-    """`portable`: a case for every dialect may read the job's status only through the dialect."""
+    """A `portable` case is for every dialect, and so may read the job's status only through the dialect."""
     for case in file.variants.values():
-        found = [*_unknown_names(case, dialects), *_unknown_fields(case), *(_raw_status(case) if portable else ())]
+        found = [*_unknown_names(case, dialects), *_unknown_in_steps(case), *_unknown_fields(case)]
+        found += _raw_status(case) if portable else ()
         if found:
             raise file.document.error(*found[0])
     case = file.case
@@ -41,14 +42,7 @@ def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = Fal
         except ValueError as error:
             raise file.document.error(("manifest",), str(error)) from error
     about = [each for each in dialects if each.name in (case.dialects or [each.name])]
-    given_fields = {name for job in case.jobs().values() if job for name in job.fields}
-    with_fields = [each for each in about if each.name in given_fields]
-    for plan in (plan for dialect in with_fields or about[:1] * bool(case.manifest) for plan in plans(file, dialect)):
-        try:
-            for alias in case.jobs() if support.unsupported(plan) is None else ():
-                render.render(plan, alias, DEFAULT_IMAGE)
-        except ValueError as error:
-            raise file.document.error(("job", "fields", plan.dialect.name), str(error)) from error
+    _check_rendering(file, about)
     # A name is a mistake only if it means nothing on any dialect.
     first = None
     for dialect in (each for each in about if _has_the_roles(case, each)):
@@ -59,13 +53,25 @@ def check_case(file: CaseFile, dialects: Sequence[Dialect], portable: bool = Fal
         raise file.document.error(*first)
 
 
+def _check_rendering(file: CaseFile, dialects: list[Dialect]) -> None:
+    """Only raw fields and a manifest can keep a job from being rendered."""
+    with_fields = {name for job in file.case.jobs().values() if job for name in job.fields}
+    tried = [each for each in dialects if each.name in with_fields] or (dialects[:1] if file.case.manifest else [])
+    for plan in (plan for dialect in tried for plan in plans(file, dialect)):
+        try:
+            for alias in file.case.jobs() if support.unsupported(plan) is None else ():
+                render.render(plan, alias, DEFAULT_IMAGE)
+        except ValueError as error:
+            raise file.document.error(("job", "fields", plan.dialect.name), str(error)) from error
+
+
 def _has_the_roles(case: Case, dialect: Dialect) -> bool:
     jobs = ((job, groups.unmeasured(dialect, job)) for job in case.jobs().values() if job)
     return all(groups.select(roles, name)[0] for job, roles in jobs for name in job.roles)
 
 
 def check_template(template: Template, dialects: Sequence[Dialect]) -> Dialect:
-    """The dialect of its job."""
+    """Returns the dialect of its job."""
     try:
         dialect = dialects_of(template.objects, dialects, "the file")[0]
         _check_job(Documents.among(template.objects, dialect), dialect, "the file", scripted=True, resized=True)
@@ -118,58 +124,70 @@ def _jobs(case: Case) -> Iterator[tuple[Location, Job | JobChanges]]:
             yield ("steps", position, step.verb, "job"), job
 
 
-def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]:
-    def unknown(what: str, name: str, choices: Sequence[str], location: Location) -> Iterator[Mistake]:
-        if name not in choices:
-            yield location, f"unknown {what} '{name}'; {suggestion(name, choices)}"
+def _unknown(what: str, name: str, choices: Sequence[str], location: Location) -> Iterator[Mistake]:
+    if name not in choices:
+        yield location, f"unknown {what} '{name}'; {suggestion(name, choices)}"
 
+
+def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]:
     names = [dialect.name for dialect in dialects]
     for name in case.dialects:
-        yield from unknown("dialect", name, names, ("dialects",))
+        yield from _unknown("dialect", name, names, ("dialects",))
     for name in (each for each in case.needs if not any(each in support.features(api) for api in dialects)):
-        yield from unknown("feature", name, sorted(set().union(*map(support.features, dialects))), ("needs",))
+        yield from _unknown("feature", name, sorted(set().union(*map(support.features, dialects))), ("needs",))
     for name in case.with_:  # a neighbour of the user's may have any name, but one that is nearly ours is a slip
         shipped = list(dict.fromkeys(name for each in shipped_neighbours() for name in names_of(each)))
         if difflib.get_close_matches(name.lower(), shipped, cutoff=0.75):
-            yield from unknown("neighbour", name, shipped, ("with",))
+            yield from _unknown("neighbour", name, shipped, ("with",))
     about = [each for each in dialects if each.name in (case.dialects or names)]
     for location, job in _jobs(case):
         for name in job.fields:
-            yield from unknown("dialect", name, names, (*location, "fields", name))
+            yield from _unknown("dialect", name, names, (*location, "fields", name))
         for name in job.roles if isinstance(job, Job) else ():
             # Where any name will do, a slip would pass for one; so such a name needs the case to say `dialects`.
             if name == ALL or not (case.dialects and any(each.allows_role(name) for each in about)):
                 choices = [LEADER, WORKER, *dict.fromkeys(name for each in about for name in each.own_role_names)]
-                yield from unknown("role", name, choices, (*location, "roles", name))
+                yield from _unknown("role", name, choices, (*location, "roles", name))
+
+
+def _reads_of(step: Step) -> list[Reads]:
+    return [each.reads for _, each in step.condition.walk()] if step.condition else []
+
+
+def _unknown_in_steps(case: Case) -> Iterator[Mistake]:
     applied = [item["kind"] for step in case.steps for item in step.effects.applies]
     for position, step in enumerate(case.steps):
-        conditions = [each for _, each in step.condition.walk()] if step.condition else []
-        for name in (each.check for each in conditions if each.check and each.check not in CHECKS):
+        reads = _reads_of(step)
+        for name in (name for each in reads for name in each.checks if name not in CHECKS):
             advice = suggestion(name, CHECKS) if CHECKS else "register it in a conftest.py beside the case"
             yield ("steps", position), f"unknown check '{name}'; {advice}"
-        for kind in filter(None, (*(each.object for each in conditions if not each.api_version), step.effects.kind)):
-            usual = [each.lower() for each in _USUAL_KINDS]
-            if kind not in _USUAL_KINDS and (
-                difflib.get_close_matches(kind.lower(), usual, cutoff=0.87) or not kind[0].isupper()
-            ):
-                yield from unknown("kind", kind, [*_USUAL_KINDS, *applied], ("steps", position))
+        kinds = [named.kind for each in reads for named in each.objects if not named.api_version]
+        for kind in filter(None, (*kinds, step.effects.kind)):
+            # Any kind may be named, but one that is nearly a usual one is a slip.
+            usual = _usual_kinds()
+            if difflib.get_close_matches(kind.lower(), map(str.lower, usual), cutoff=0.87) or not kind[0].isupper():
+                yield from _unknown("kind", kind, [*usual, *applied], ("steps", position))
+
+
+def _usual_kinds() -> list[str]:
+    kinds = [kind for each in shipped_dialects() for kind in each.owners]
+    kinds += [kind for each in shipped_neighbours() for kind in each.kinds]
+    return [*_BUILT_IN_KINDS, *(each.kind for each in kinds)]
 
 
 def _unknown_fields(case: Case) -> Iterator[Mistake]:
     for location, job in _jobs(case):
         for name, role in job.roles.items():
-            yield from podspec.mistakes(role.pod or None, podspec.POD, (*location, "roles", name, "pod"))
-            yield from podspec.mistakes(
-                role.container or None, podspec.CONTAINER, (*location, "roles", name, "container")
-            )
+            at = (*location, "roles", name)
+            yield from podspec.mistakes(role.pod or None, podspec.POD, (*at, "pod"))
+            yield from podspec.mistakes(role.container or None, podspec.CONTAINER, (*at, "container"))
 
 
 def _raw_status(case: Case) -> Iterator[Mistake]:
     for position, step in enumerate(() if case.dialects or case.manifest else case.steps):
-        for _, each in step.condition.walk() if step.condition else ():
-            if _RAW_STATUS.search(f"{each.cel} {each.where}"):
-                advice = "use states, conditions, startTime or completionTime, or name the case's dialects"
-                yield ("steps", position), f"job.status differs from one API to the next; {advice}"
+        if any(_RAW_STATUS.search(source) for each in _reads_of(step) for source in each.expressions):
+            advice = "use states, conditions, startTime or completionTime, or name the case's dialects"
+            yield ("steps", position), f"job.status differs from one API to the next; {advice}"
 
 
 def _unknown_pods(plan: Plan) -> Iterator[Mistake]:

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from conformance.spec import expressions, groups, paths, render, support, workload
+from conformance.spec import expressions, paths, render, support, workload
 from conformance.spec.case import CaseFile
-from conformance.spec.conditions import TERMINAL, Condition
 from conformance.spec.dialect import Dialect
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan, plans
 
@@ -75,14 +74,14 @@ def _leaves(data: object, at: Field) -> Iterator[Field]:
 
 
 def _jobs_sent(plan: Plan) -> Iterator[Json]:
-    """Each job as it is submitted, and after each patch. What must be refused shows nothing of a field's effect."""
+    """Yields each job as submitted, and after each patch. What must be refused shows nothing of a field's effect."""
     jobs: dict[str, Documents] = {}
     for step, effects in zip(plan.steps, plan.effects, strict=True):
         if step.expect or effects.job is None:
             continue
         if effects.submits:
             job = render.render(plan, effects.job, workload.DEFAULT_IMAGE).job
-            jobs[effects.job] = Documents({paths.JOB: job} | {name: {} for name in plan.dialect.companions})
+            jobs[effects.job] = Documents.of_job(job, plan.dialect)
         elif effects.sets and effects.job in jobs:
             render.change(plan, effects.job, effects.sets, jobs[effects.job])
         else:
@@ -92,25 +91,11 @@ def _jobs_sent(plan: Plan) -> Iterator[Json]:
 
 def _read(plan: Plan, status: list[Field]) -> Iterator[Field]:
     for alias, condition in plan.case.conditions():
-        sources = list(filter(None, (condition.cel, condition.where)))
-        for path in _through_the_dialect(plan, alias, condition, sources):
-            yield from _on_the_way(path)
-        for source in sources:
+        for need in condition.needs(plan.dialect, plan.groups(alias)):
+            for path in need.paths or ():
+                yield from _on_the_way(path)
+        for source in condition.reads.expressions:
             yield from _named_in(source, plan.dialect, status)
-
-
-def _through_the_dialect(plan: Plan, alias: str, condition: Condition, sources: list[str]) -> Iterator[str]:
-    dialect = plan.dialect
-    variables = {name.casefold() for source in sources for name in expressions.variables(source)}
-    states = {*(condition.job or ()), condition.was}
-    states |= TERMINAL if states & {"Finished", "Unfinished"} else set()
-    yield from (each.path for name, each in dialect.states.items() if name in states or "states" in variables)
-    for name, places in dialect.times.items():
-        if condition.has == name or variables & {name.casefold(), f"first{name}".casefold()}:
-            yield from places
-    for role, counters in condition.counters.items():
-        for group in groups.select(plan.groups(alias), role)[0]:
-            yield from (group.fill(group.layout.counters[name]) for name in counters)
 
 
 def _on_the_way(path: str) -> Iterator[Field]:

@@ -9,15 +9,31 @@ from pydantic import BeforeValidator, Field, model_validator
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import paths
-from conformance.spec.as_written import Topic
-from conformance.spec.conditions import TERMINAL, CounterName, ReportedState, SelectorName, TimeName
-from conformance.spec.job import ALL, LEADER, WORKER, AnyRoleName, PolicyName, RestartPolicy, RoleName
-from conformance.spec.model import Json, Model, as_list, suggestion, validate
+from conformance.spec.job import (
+    ALL,
+    LEADER,
+    TERMINAL,
+    WORKER,
+    AnyRoleName,
+    CounterName,
+    PolicyName,
+    ReportedState,
+    RestartPolicy,
+    RoleName,
+    SelectorName,
+    TimeName,
+)
+from conformance.spec.model import Document, Json, Model, as_list, read_document, suggestion, validate
 from conformance.spec.paths import FieldPath
-from conformance.spec.yamlfile import Document, read_document
 
 FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
 Settings = dict[FieldPath, Any]
+Topic = Literal["failure", "replacement", "lostNode", "success", "cleanUp", "deletion"]
+End = Literal["Succeeded", "Failed"]
+# A pod's `failure` or `removal` comes first, and a `defeat` follows once its restart policy has no retry for it.
+# A `disruption` is a kind of removal, and a `permanent-code` a kind of defeat.
+Event = Literal["failure", "removal", "disruption", "defeat", "permanent-code"]
+Response = Literal["fail", "stay", "replace", "restart-pod", "restart-role", "restart-job"]
 UsualFeature = Literal[
     "workers-finish", "running-means-started", "pods-outlive-the-job", "leaves-spec-alone", "starts-together"
 ]
@@ -97,6 +113,77 @@ class Index(Model):
     """Labels or annotations that say which of the role's `copies` a pod is in."""
 
 
+class Goal(Model):
+    """The pods whose success is the job's."""
+
+    of: str
+    """A role, one replica, or `all`."""
+    count: int | None = None
+    """How many of them suffice; by default it takes all."""
+    any_copy: bool = False
+    """All pods of one copy of one role suffice."""
+    waits: bool = False
+    """The job ends only when no pod runs."""
+
+
+class Reaction(Model):
+    when: Event
+    do: list[Response]
+    """Any one of these is right."""
+    roles: list[str] = []
+    codes: list[int] = []
+    free: bool = False
+    """The restart does not count towards `maxRestarts`."""
+
+
+class Lifecycle(Model):
+    """What an API's documents say of how its jobs end."""
+
+    succeeds: list[Goal] = []
+    """The first whose pods the job has decides."""
+    reactions: list[Reaction] = []
+    """The first that matches decides; with none, the pod's restart policy does."""
+    max_restarts: int = 0
+    stranded: list[End] = ["Failed"]
+    """How a job ends whose pods have all ended short of its goal."""
+    limit_per_copy: bool = False
+    """Each copy of a role has the whole backoff limit."""
+    unlimited: list[str] = []
+    """The roles whose retries need not count towards the backoff limit."""
+    starts_after: dict[str, str] = {}
+    """For a role, the one that must have succeeded first."""
+    copies: dict[str, int] = {}
+
+    def under(self, other: "Lifecycle") -> "Lifecycle":
+        """What the other sets wins, and its reactions come first."""
+        changes = {name: getattr(other, name) for name in other.model_fields_set & Lifecycle.model_fields.keys()}
+        return self.model_copy(update=changes | {"reactions": other.reactions + self.reactions})
+
+
+class Option(Lifecycle):
+    """Fields of the job, and what they change in its lifecycle."""
+
+    fields: Settings
+    roles: list[RoleName] = []
+    """The roles that the job must have."""
+    restart_policies: list[RestartPolicy] = []
+    """The only ones that its roles may have."""
+    excludes: list[str] = []
+    fixed_size: bool = False
+    """The job cannot be scaled."""
+
+
+class Hints(Lifecycle):
+    """What `conformance explore` may expect of an API and try on it."""
+
+    batch_job: list[RoleName] = []
+    """The roles whose pods a batch Job makes, after its back-off."""
+    other_roles: list[str] = []
+    fixed_deadline: bool = False
+    """The deadline cannot be set on a job that exists."""
+    options: dict[str, Option] = {}
+
+
 class Dialect(Kind):
     format: Literal[1] = 1
     name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9.-]*$")]
@@ -151,6 +238,8 @@ class Dialect(Kind):
     """What the API promises beyond its fields, for a case's `needs`."""
     lacks: list[UsualFeature] = []
     """What most APIs promise, and this one does not."""
+    explore: Hints | None = Field(None, exclude=True)  # no verdict depends on it, so timelines do not store it
+    """For `conformance explore`. A dialect that extends this one does not inherit it."""
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
@@ -164,7 +253,7 @@ class Dialect(Kind):
 
     @property
     def layouts(self) -> dict[str, RoleLayout]:
-        """In the order in which their pods are made."""
+        """The roles come in the order in which their pods are made."""
         return self.base_roles | {str(key): self.roles[key] for key in sorted(self.roles)}
 
     def name_of(self, role: str) -> str:
@@ -174,13 +263,13 @@ class Dialect(Kind):
         return self.layouts.get(role)
 
     def roles_named(self, name: str) -> list[str]:
-        """Which of `leader` and `worker` a job's role of this name can be."""
+        """Returns which of `leader` and `worker` a job's role of this name can be."""
         names = {key: (self.name_of(key), *layout.names) for key, layout in self.roles.items()}
         return [key for key in names if name.casefold() in map(str.casefold, names[key])]
 
     @property
     def own_role_names(self) -> list[str]:
-        """Those that the API itself fixes."""
+        """These are the names of roles that the API itself fixes."""
         if self.other_roles == "any":
             return [*self.base_roles]
         named = (name for layout in self.roles.values() for name in (layout.name, *layout.names))
@@ -209,6 +298,10 @@ def load_dialect(name_or_path: str) -> Dialect:
     return validate(Dialect, document, _with_parents(document, ()))
 
 
+def shipped_dialects() -> list[Dialect]:
+    return [load_dialect(name) for name in shipped_names()]
+
+
 def _locate(name_or_path: str, folder: Path) -> Path:
     if name_or_path in shipped_names():
         return bundled.DIALECTS / f"{name_or_path}.yaml"
@@ -227,5 +320,7 @@ def _with_parents(document: Document, children: tuple[Path, ...]) -> Any:
     if path in children:
         raise document.error(("extends",), "the dialect extends itself")
     inherited = _with_parents(read_document(path), (*children, path))
-    own = {"name": None, "verifiedOn": None} | ({"otherRoles": None} if "kind" in document.data else {})
+    own = {"name": None, "verifiedOn": None, "explore": None} | (
+        {"otherRoles": None} if "kind" in document.data else {}
+    )
     return paths.merged(paths.merged(inherited, own), document.data)

@@ -1,23 +1,70 @@
-"""The roles that one job really has, and which pods a name such as `leader` or `PS-0` means."""
+"""The objects and roles that one job really has, and which pods a name such as `leader` or `PS-0` means."""
 
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from conformance.spec import paths
-from conformance.spec.conditions import SelectorName
-from conformance.spec.dialect import Dialect, RoleLayout
-from conformance.spec.documents import Documents
-from conformance.spec.job import ALL, LEADER, WORKER, Job, Role
-from conformance.spec.placeholders import substitute
+from conformance.spec.dialect import Dialect, RoleLayout, Settings
+from conformance.spec.job import ALL, LEADER, WORKER, Job, Role, SelectorName
+from conformance.spec.model import Json
+from conformance.spec.paths import substitute
 
 # Every trial runs a copy of the user's job, so a role that the case says nothing of is kept this small.
 MOST_UNNAMED_REPLICAS = 2
 # Enough to tell one pod's restart from the whole role's. A trial may need a node for each.
 MOST_WRITTEN_REPLICAS = 4
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+
+
+class Documents:
+    """A job together with its companions, such as its runtime, read and written by field path."""
+
+    def __init__(self, by_name: dict[str, Json]) -> None:
+        self.by_name: dict[str, Json] = paths.copied(by_name)
+
+    @classmethod
+    def of_job(cls, job: Json, dialect: Dialect) -> Self:
+        """Its companions are blank, so what is written to them has no effect."""
+        return cls({paths.JOB: job} | {name: {} for name in dialect.companions})
+
+    @classmethod
+    def among(cls, objects: list[Json], dialect: Dialect) -> Self | None:
+        """Finds the dialect's job in a user's file, with those of the companions that it names which are there too."""
+        if (job := next(filter(dialect.is_kind_of, objects), None)) is None:
+            return None
+        found = {paths.JOB: job}
+        for name, path in dialect.references.items():
+            for item in objects:
+                # The same kind, or its cluster-wide twin.
+                is_kind = item["kind"].removeprefix("Cluster") == dialect.companions[name]["kind"]
+                if is_kind and item["metadata"].get("name") == paths.read(job, path):
+                    found.setdefault(name, item)
+        return cls(found)
+
+    @property
+    def job(self) -> Json:
+        return self.by_name[paths.JOB]
+
+    @property
+    def companions(self) -> list[Json]:
+        return [item for name, item in self.by_name.items() if name != paths.JOB]
+
+    def copy(self) -> Self:
+        return type(self)(self.by_name)
+
+    def read(self, path: str) -> Any:
+        name, field = paths.split_document(path)
+        return paths.read(self.by_name.get(name, {}), field)
+
+    def write(self, settings: Settings) -> None:
+        for path, value in settings.items():
+            name, field = paths.split_document(path)
+            if name in self.by_name:
+                paths.write(self.by_name[name], field, value)
+            elif value is not None:
+                raise ValueError(f"{path}: {self.job['kind']} has no companion '{name}'")
 
 
 @dataclass(frozen=True)
@@ -51,12 +98,12 @@ class Group:
 
     @property
     def restart_policy(self) -> str:
-        """Its path."""
+        """This is the path of its restart policy."""
         return str(self.fill("${restartPolicy}"))
 
     @property
     def title(self) -> str:
-        """How the user's file knows it. A role with no name there is a leader in one case and a worker in the next."""
+        """A role with no name in the user's file goes by its path, as it may be a leader or a worker by turns."""
         is_nameless = self.name in (LEADER, WORKER) and self.template == self.layout.template
         return self.template if is_nameless else self.name
 
@@ -65,21 +112,21 @@ Groups = dict[str, Group]  # by key
 
 
 def select(groups: Groups, pods: str) -> tuple[list[Group], int | None]:
-    """The groups that a name means, none if it is unknown; and the replica, if it names one."""
+    """Returns the groups that a name means, none if it is unknown; and the replica, if it names one."""
     if pods == ALL:
         return list(groups.values()), None
     stem, _, number = pods.rpartition("-")
     for name, index in [(pods, None), *([(stem, int(number))] if number.isdecimal() else [])]:
-        named = (
-            each for each in groups.values() if each.name.casefold() == name.casefold() and name not in (LEADER, WORKER)
-        )
-        if group := groups.get(name) or next(named, None):
-            return [group], index
+        if name in groups:
+            return [groups[name]], index
+        for each in groups.values() if name not in (LEADER, WORKER) else ():
+            if each.name.casefold() == name.casefold():
+                return [each], index
     return [], None
 
 
 def selector(groups: Groups, dialect: Dialect, name: SelectorName, job_name: str) -> dict[str, str]:
-    """The labels by which the API's documents say that a job's pods are found."""
+    """Returns the labels by which the API's documents say that a job's pods are found."""
     first = groups.get(LEADER) or groups.get(WORKER)
     values = {"name": job_name, "role": first.name if first else ""}
     labels: dict[str, str] = substitute(dialect.selectors[name], values)
@@ -91,12 +138,13 @@ def resized(groups: Groups, role: str, count: int) -> Groups:
 
 
 def of_case(dialect: Dialect, job: Job) -> Groups:
-    scratch = Documents({name: {"kind": dialect.kind} for name in (paths.JOB, *dialect.companions)})
-    return _measured(dialect, unmeasured(dialect, job), _with_fields(scratch, job.fields.get(dialect.name, {})))
+    scratch = Documents.of_job({"kind": dialect.kind}, dialect)
+    scratch.write(job.fields.get(dialect.name, {}))
+    return _measured(dialect, unmeasured(dialect, job), scratch)
 
 
 def unmeasured(dialect: Dialect, job: Job) -> Groups:
-    """The case's roles, and those that the API requires. One that the API cannot have is left out."""
+    """Returns the case's roles, and those that the API requires. One that the API cannot have is left out."""
     groups: Groups = {}
     for name, role in job.roles.items():
         key = name if name in (LEADER, WORKER) else _known_as(dialect, name)
@@ -111,7 +159,7 @@ def unmeasured(dialect: Dialect, job: Job) -> Groups:
 
 
 def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> Groups:
-    """The roles of a user's job. `named` are those that the case speaks of."""
+    """Finds the roles of a user's job. `named` are those that the case speaks of."""
     groups = _found(dialect, documents)
     if len(groups) == 1 and (dialect.one_role or dialect.other_roles == "any") and not dialect.base_roles:
         groups = _serving_as(dialect, groups, next(iter(groups)), LEADER if LEADER in named else WORKER)
@@ -119,7 +167,7 @@ def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> G
 
 
 def of_template(dialect: Dialect, documents: Documents, job: Job) -> Groups:
-    """The roles of a user's job, with the case's on top. A role of the case that the file lacks is left out."""
+    """Puts the case's roles on top of those of a user's job. One that the file lacks is left out."""
     groups = of_file(dialect, documents, job.roles)
     if list(job.roles) == [LEADER] and LEADER not in groups and WORKER in groups and not dialect.base_roles:
         groups = _serving_as(dialect, groups, WORKER, LEADER)
@@ -130,11 +178,12 @@ def of_template(dialect: Dialect, documents: Documents, job: Job) -> Groups:
     scratch = documents.copy()
     for group in groups.values():
         scratch.write(group.fill(dict.fromkeys(filter(None, [*group.layout.replicas, group.layout.copies]))))
-    return _measured(dialect, groups, _with_fields(scratch, fields_for(groups, dialect, job.fields)), sized=True)
+    scratch.write(fields_for(groups, dialect, job.fields))
+    return _measured(dialect, groups, scratch, sized=True)
 
 
 def as_written(dialect: Dialect, documents: Documents, named: Collection[str], role: Role) -> Groups:
-    """The roles of a user's job, shrunk if need be. Those that are `named` play `role`."""
+    """Finds the roles of a user's job, shrunk if need be. Those that are `named` play `role`."""
     groups = of_file(dialect, documents, ())
     if LEADER in named and LEADER not in groups and WORKER in groups:
         groups = _measured(dialect, _serving_as(dialect, groups, WORKER, LEADER), documents)
@@ -152,26 +201,16 @@ def _shrunk(group: Group) -> Group:
 
 
 def fields_for(groups: Groups, dialect: Dialect, fields: dict[str, dict[str, Any]]) -> dict[str, Any]:
-    """A case's raw fields, with `leader` and `worker` as this job names them, where the API takes any name."""
-    names = {key: each.name for key, each in groups.items() if dialect.other_roles == "any" and key != each.name}
-    names = {key: name for key, name in names.items() if dialect.name_of(key) == key}
+    """Returns a case's raw fields, with `leader` and `worker` as this job names them, where any name will do."""
 
-    def renamed(data: Any) -> Any:
-        if isinstance(data, dict):
-            return {key: renamed(value) for key, value in data.items()}
-        if isinstance(data, list):
-            return [renamed(item) for item in data]
-        return names.get(data, data) if isinstance(data, str) else data
+    def renamed(text: str) -> str:
+        is_free = dialect.other_roles == "any" and text in groups and dialect.name_of(text) == text
+        return groups[text].name if is_free else text
 
     return {
-        re.sub(r"(?<==)\w+(?=\])", lambda found: names.get(found[0], found[0]), path): renamed(value)
+        re.sub(r"(?<==)\w+(?=\])", lambda found: renamed(found[0]), path): paths.with_texts(value, renamed)
         for path, value in fields.get(dialect.name, {}).items()
     }
-
-
-def _with_fields(documents: Documents, fields: dict[str, Any]) -> Documents:
-    documents.write(fields)
-    return documents
 
 
 def _known_as(dialect: Dialect, name: str) -> str | None:
@@ -203,23 +242,25 @@ def _found(dialect: Dialect, documents: Documents) -> Groups:
         is_new = group and all(group.template != each.template for each in groups.values())
         if group and is_new and (template := documents.read(group.template) or group.layout.default):
             groups[group.key] = replace(group, container=_main_container(template, dialect))
-    for key in dialect.roles if dialect.other_roles == "any" else ():  # such as `mpi-launcher`
-        alike = (
-            name
-            for name in groups
-            if name not in dialect.roles and key in map(partial(_known_as, dialect), name.split("-"))
-        )
-        if key not in groups and (name := next(alike, "")):
-            groups = _serving_as(dialect, groups, name, key)
-    if WORKER not in groups and dialect.other_roles == "any":
-        others = [each for each in _measured(dialect, groups, documents).values() if each.key not in dialect.layouts]
-        if others := [each for each in others if not each.preparatory]:
-            groups = _serving_as(dialect, groups, max(others, key=lambda each: each.replicas).key, WORKER)
+    return _with_likely_roles(dialect, groups, documents) if dialect.other_roles == "any" else groups
+
+
+def _with_likely_roles(dialect: Dialect, groups: Groups, documents: Documents) -> Groups:
+    """Takes a role such as `mpi-launcher` for the leader, and failing a likely name, the largest for the workers."""
+    for key in dialect.roles:
+        others = [name for name in groups if name not in dialect.roles]
+        alike = [name for name in others if any(_known_as(dialect, word) == key for word in name.split("-"))]
+        if alike and key not in groups:
+            groups = _serving_as(dialect, groups, alike[0], key)
+    if WORKER not in groups:
+        measured = _measured(dialect, groups, documents).values()
+        if candidates := [each for each in measured if each.key not in dialect.layouts and not each.preparatory]:
+            groups = _serving_as(dialect, groups, max(candidates, key=lambda each: each.replicas).key, WORKER)
     return groups
 
 
 def _names_in(documents: Documents, layouts: Iterable[RoleLayout]) -> list[str]:
-    """The keys of the mapping, or the names in the list, that holds the roles."""
+    """Returns the keys of the mapping, or the names in the list, that holds the roles."""
     names: list[object] = []
     for layout in layouts:
         before, placeholder, _ = layout.template.partition("${role}")
@@ -233,7 +274,7 @@ def _names_in(documents: Documents, layouts: Iterable[RoleLayout]) -> list[str]:
 
 
 def _main_container(template: Any, dialect: Dialect) -> str:
-    """The one that the API names, else kubectl's default, else the one with the GPUs, else the first."""
+    """Picks the one that the API names, else kubectl's default, else the one with the GPUs, else the first."""
     containers = paths.read(template, "spec.containers")
     named = [each for each in containers if paths.read(each, "name")] if isinstance(containers, list) else []
     preferred = [dialect.container, paths.read(template, f'metadata.annotations["{_DEFAULT_CONTAINER}"]')]
@@ -253,7 +294,7 @@ def _serving_as(dialect: Dialect, groups: Groups, old: str, new: str) -> Groups:
 
 
 def _measured(dialect: Dialect, groups: Groups, documents: Documents, sized: bool = False) -> Groups:
-    """With the sizes that the case gives, or else the documents, unless the groups are `sized` already."""
+    """Gives the groups the case's sizes, or else those in the documents unless they are `sized` already."""
     result: Groups = {}
     for key, group in groups.items():
         layout = group.layout

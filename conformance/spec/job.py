@@ -1,4 +1,4 @@
-"""A job as a case describes it: roles and policies, with no API's field names."""
+"""A job as a case speaks of it: its roles, policies and states, with no API's field names."""
 
 from typing import Annotated, Any, Final, Literal, TypeVar, cast
 
@@ -10,11 +10,18 @@ from conformance.spec.timing import stretch
 
 MAX_REPLICAS = 100
 
+MAIN = "main"  # the name of the case's own job
 LEADER: Final = "leader"
 WORKER: Final = "worker"
 ALL = "all"
 RoleName = Literal["leader", "worker"]
 AnyRoleName = Annotated[str, Field(pattern=r"^[\w-]+$", examples=[LEADER, WORKER, "PS"])]
+Pods = Annotated[str, Field(pattern=r"^[\w-]+$", examples=["leader", "worker", "worker-0", "all", "PS-0"])]
+ReportedState = Literal["Running", "Restarting", "Suspended", "Succeeded", "Failed"]
+TERMINAL = frozenset({"Succeeded", "Failed"})
+TimeName = Literal["startTime", "completionTime"]
+CounterName = Literal["active", "succeeded", "failed"]
+SelectorName = Literal["job", "primary"]
 RestartPolicy = Literal["Never", "OnFailure", "Always", "ExitCode"]
 PolicyName = Literal[
     "ttlSecondsAfterFinished",
@@ -127,5 +134,18 @@ def with_timers_stretched(owner: J, factor: float) -> J:
 
 
 def lingering_roles(owner: Job | JobChanges) -> dict[str, Role]:
-    """Those whose pods go on running for the whole of their grace period."""
+    """Returns the roles whose pods go on running for the whole of their grace period."""
     return {name: role for name, role in owner.roles.items() if isinstance(role, Role) and role.on_term == "ignore"}
+
+
+def job_name(alias: str) -> str:
+    return "the job" if alias == MAIN else f"job '{alias}'"
+
+
+def pods_name(pods: str, alias: str, each: str = "every") -> str:
+    name = {"all": f"{each} replica", "leader": "the leader", "worker": f"{each} worker"}.get(pods, pods)
+    return name if alias == MAIN else f"{name} of {job_name(alias)}"
+
+
+def objects_name(kind: str, name: str | None) -> str:
+    return f"{kind} {name}" if name else f"each {kind}"

@@ -1,6 +1,7 @@
-"""Operator files: which job APIs an operator serves, and how to run or install it."""
+"""Operator files: which job APIs an operator serves, and how to run or install it. A neighbour has such a file too."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from string import Template
 from typing import Annotated, Self
@@ -11,8 +12,7 @@ from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec.dialect import Kind, shipped_names
 from conformance.spec.job import Fields
-from conformance.spec.model import Json, Model, load, suggestion
-from conformance.spec.yamlfile import read_document
+from conformance.spec.model import Json, Model, load, read_document, suggestion
 
 PROCESS_VARIABLES = (
     *("kubeconfig", "namespace", "dir", "workloadImage", "python", "fixtures", "here"),
@@ -152,6 +152,15 @@ class Probe(Model):
     """The fields that the neighbour then gives it."""
 
 
+class QueueApi(Model):
+    """How a `queue` step speaks to a neighbour that queues jobs."""
+
+    api_version: str
+    """Of its ResourceFlavor, ClusterQueue and LocalQueue."""
+    label: str
+    """The label that names a job's queue."""
+
+
 class Beside(Model):
     """What an operator needs in order to work with one neighbour."""
 
@@ -187,6 +196,7 @@ class OperatorSpec(Model):
     kinds: list[Kind] = Field([])
     """Of a neighbour: the objects that it adds to a job, which the garbage collector has to know."""
     probe: Probe | None = None
+    queue: QueueApi | None = None
     starts_first: bool = False
     """Of a neighbour: the operator needs its CRDs, so it starts before the operator."""
 
@@ -195,7 +205,7 @@ class OperatorSpec(Model):
         return dialect in self.dialects or dialect not in shipped_names()
 
     def beside(self, neighbours: Iterable[str]) -> Self:
-        """With the flags that it needs for these."""
+        """Returns the operator with the flags that it needs for these neighbours."""
         args = [arg for name in neighbours if name in self.with_ for arg in self.with_[name].args]
 
         def told(program: Process | Install) -> Process | Install:
@@ -235,7 +245,7 @@ def operator_file(name_or_path: str) -> Path:
 
 
 def load_operator(name_or_path: str) -> OperatorSpec:
-    """A preset or a user's file, with dialect paths made absolute and the processes that it needs added."""
+    """Loads a preset or a user's file, with dialect paths made absolute and the processes that it needs added."""
     path = operator_file(name_or_path)
     spec = load(OperatorSpec, path)
     processes = {process.name: process for process in spec.processes}
@@ -247,3 +257,22 @@ def load_operator(name_or_path: str) -> OperatorSpec:
             processes.setdefault(process.name, process)
     dialects = [str((path.parent / each).resolve()) if is_path(each) else each for each in spec.dialects]
     return spec.model_copy(update={"dialects": dialects, "processes": list(processes.values())})
+
+
+def neighbour_file(name_or_path: str) -> Path:
+    if is_path(name_or_path):
+        return Path(name_or_path).absolute()
+    files = {path.stem: path for path in sorted(bundled.NEIGHBOURS.glob("*.yaml"))}
+    if name_or_path not in files:
+        raise InputError(f"--with: unknown neighbour '{name_or_path}'; {suggestion(name_or_path, files)}")
+    return files[name_or_path]
+
+
+@cache
+def shipped_neighbours() -> list[OperatorSpec]:
+    return [load_operator(str(path)) for path in sorted(bundled.NEIGHBOURS.glob("*.yaml"))]
+
+
+def names_of(spec: OperatorSpec, started: bool = True) -> list[str]:
+    """Returns the names by which a case's `with` can ask for it."""
+    return [spec.name, *spec.provides, *(spec.provides_if_started if started else ())]

@@ -1,16 +1,23 @@
-"""Field paths such as `spec.tasks[name=worker].replicas`, `containers[0]` or `labels["a.b/c"]`."""
+"""JSON data: reading and writing it by field path, filling in its `${name}`s, and comparing two versions of it.
 
+A field path looks like `spec.tasks[name=worker].replicas`, `containers[0]` or `labels["a.b/c"]`.
+"""
+
+import json
 import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from conformance.spec.model import Json
+from conformance.spec.model import Json, Location
 
 JOB = "job"
 _PART = re.compile(r'\.?([^.\[\]\s]+)|\["([^"]+)"\]|\[(\d+)\]|\[([^=\]]+)=([^\]]+)\]')
 Part = str | int | tuple[str, str]
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
+_LONGEST_VALUE = 90
 
 
 def split_document(path: str) -> tuple[str, str]:
@@ -72,7 +79,8 @@ def write(document: Json, path: str, value: object) -> None:
         if child is None:
             if value is None:
                 return
-            child = dict([part]) if isinstance(part, tuple) else [] if isinstance(following, int | tuple) else {}
+            blank: Any = [] if isinstance(following, int | tuple) else {}
+            child = dict([part]) if isinstance(part, tuple) else blank
             if isinstance(part, str):
                 node[part] = child
             else:
@@ -93,8 +101,47 @@ def copied(data: Any) -> Any:
     return [copied(item) for item in data] if isinstance(data, list) else data
 
 
+def with_texts(data: Any, change: Callable[[str], str]) -> Any:
+    """Returns a copy in which each value that is text has been changed."""
+    if isinstance(data, dict):
+        return {key: with_texts(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [with_texts(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
+
+
+def mappings(data: Any, key: str = "") -> Iterator[tuple[str, Json]]:
+    """Yields every mapping within, with the key that it or its list is under."""
+    if isinstance(data, dict):
+        yield key, data
+        for name, value in list(data.items()):
+            yield from mappings(value, name)
+    elif isinstance(data, list):
+        for item in data:
+            yield from mappings(item, key)
+
+
+def by_name(value: Any) -> Json | None:
+    """Returns the entries of a list by their names, if each has a name of its own."""
+    if not isinstance(value, list) or not all(isinstance(each, dict) and "name" in each for each in value):
+        return None
+    named = {each["name"]: each for each in value}
+    return named if len(named) == len(value) else None
+
+
+def below(path: str, key: str) -> str:
+    """Returns the path of one key of the mapping at `path`."""
+    if not key.isidentifier():
+        return f"{path}[{json.dumps(key)}]"
+    return f"{path}.{key}" if path and path[-1] != ":" else path + key
+
+
+def root_of(document: str) -> str:
+    return "" if document == JOB else f"{document}:"
+
+
 def merged(base: Any, overlay: Any) -> Any:
-    """A JSON merge patch, on a copy."""
+    """Applies a JSON merge patch to a copy."""
     if not isinstance(overlay, dict):
         return copied(overlay)
     result = dict(base) if isinstance(base, dict) else {}
@@ -104,3 +151,74 @@ def merged(base: Any, overlay: Any) -> Any:
         else:
             result[key] = merged(result.get(key), value)
     return result
+
+
+def substitute(data: Any, values: Mapping[str, object]) -> Any:
+    """A value that is one whole placeholder keeps the type of what replaces it; unknown names are left."""
+    if isinstance(data, dict):
+        return {substitute(key, values): substitute(value, values) for key, value in data.items()}
+    if isinstance(data, list):
+        return [substitute(item, values) for item in data]
+    if not isinstance(data, str) or "${" not in data:
+        return data
+    if whole := _PLACEHOLDER.fullmatch(data):
+        return values.get(whole[1], data)
+    return _PLACEHOLDER.sub(lambda match: str(values.get(match[1], match[0])), data)
+
+
+def placeholders(data: Any, location: Location = ()) -> Iterator[tuple[str, Location]]:
+    if isinstance(data, dict):
+        for key, value in data.items():
+            yield from placeholders([key, value] if isinstance(value, str) else value, (*location, key))
+    elif isinstance(data, list):
+        for position, item in enumerate(data):
+            yield from placeholders(item, (*location, position))
+    elif isinstance(data, str):
+        yield from ((name, location) for name in _PLACEHOLDER.findall(data))
+
+
+def changes_in_words(before: Any, after: Any, path: str = "") -> Iterator[str]:
+    if before == after:
+        return
+    old, new = _parts(before, path), _parts(after, path)
+    if old is not None and new is not None and type(before) is type(after):
+        for part in old | new:
+            yield from changes_in_words(old.get(part), new.get(part), part)
+    elif after is None:
+        yield f"removed {path}{_shown(' (was {})', before, path)}"
+    else:
+        yield f"set {path}{_shown(' to {}', after, path)}{_shown(' (was {})', before, path)}"
+
+
+def lost(sent: Any, stored: Any, path: str) -> Iterator[str]:
+    """Yields the paths of what was sent, and is not there. An empty value may be left out, and so is not missed."""
+    if (parts := _parts(sent, path)) is not None:
+        for part, value in parts.items():
+            yield from lost(value, (_parts(stored, path) or {}).get(part), part)
+    elif sent and stored is None:
+        yield path
+
+
+def _parts(value: Any, path: str) -> Json | None:
+    """Returns what is in a mapping, or in a list of named entries, by its path."""
+    if isinstance(value, dict):
+        return {below(path, key): each for key, each in value.items()}
+    named = by_name(value)
+    return None if named is None else {f"{path}[name={name}]": each for name, each in named.items()}
+
+
+def _shown(form: str, value: Any, path: str) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    is_variable = ".env" in path or '"env"' in text  # which may be a credential
+    if value is None or is_variable:
+        return ""
+    return form.format(text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…")
+
+
+def merge_patch(before: Json, after: Json) -> Json:
+    patch: Json = dict.fromkeys(before.keys() - after.keys())
+    for key, value in after.items():
+        if value != before.get(key):
+            both = isinstance(value, dict) and isinstance(before.get(key), dict)
+            patch[key] = merge_patch(before[key], value) if both else value
+    return patch

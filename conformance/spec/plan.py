@@ -1,17 +1,26 @@
 """A plan: one variant of a case on one dialect, with all that running and judging it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 from conformance.spec import expressions, groups
-from conformance.spec.actions import Effects
-from conformance.spec.case import Case, CaseFile, Nodes
-from conformance.spec.conditions import MAIN
+from conformance.spec.actions import CHECKS, Effects
+from conformance.spec.case import Case, CaseFile, Nodes, Outcome
+from conformance.spec.conditions.claim import Named
 from conformance.spec.dialect import Dialect, Kind
-from conformance.spec.documents import Documents
-from conformance.spec.extensions import CHECKS
-from conformance.spec.groups import Group, Groups
-from conformance.spec.job import ALL, LEADER, WORKER, Job, JobChanges, Role, lingering_roles, with_timers_stretched
+from conformance.spec.groups import Documents, Group, Groups
+from conformance.spec.job import (
+    ALL,
+    LEADER,
+    MAIN,
+    WORKER,
+    Job,
+    JobChanges,
+    Role,
+    lingering_roles,
+    with_timers_stretched,
+)
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Model
 from conformance.spec.steps import Step
@@ -36,7 +45,7 @@ class Plan(Model):
 
     @cached_property
     def steps(self) -> list[Step]:
-        """The case's steps, after the submit that it leaves unsaid."""
+        """These are the case's steps, after the submit that it leaves unsaid."""
         return self.case.steps if self.case.submits(MAIN) else [Step.model_validate({"submit": {}}), *self.case.steps]
 
     @cached_property
@@ -49,14 +58,14 @@ class Plan(Model):
 
     @cached_property
     def checks(self) -> set[str]:
-        return {condition.check for _, condition in self.case.conditions() if condition.check}
+        return {name for each in self.case.reads() for name in each.checks}
 
     def foresees_refusal(self, step: Step) -> bool:
         """Does a condition allow for the API server refusing this step?"""
-        effects, conditions = step.effects, list(self.case.conditions())
+        effects = step.effects
         if effects.submits:
-            return any(of == effects.job and "Rejected" in (each.job or []) for of, each in conditions)
-        return effects.is_update and any(each.patch for _, each in conditions)
+            return any(of == effects.job and "submit" in each.reads.refusals for of, each in self.case.conditions())
+        return effects.is_update and any("update" in each.refusals for each in self.case.reads())
 
     def line(self, step: int) -> int:
         return self.lines[step - len(self.steps)]
@@ -98,7 +107,7 @@ class Plan(Model):
         return {alias: of(job) for alias, job in self.case.jobs().items()}
 
     def followers(self, alias: str) -> list[Group]:
-        """The roles of a template that the case says nothing of, and that must succeed too for the job to."""
+        """Returns the roles of a template that the case says nothing of, and that must succeed for the job to."""
         roles = self.groups(alias)
         leads = LEADER in roles and roles[LEADER].role and WORKER not in self.dialect.roles_named(roles[LEADER].name)
         if not self.template or (leads and "leader-decides" in self.dialect.features):
@@ -106,7 +115,7 @@ class Plan(Model):
         return [each for each in roles.values() if not (each.role or each.preparatory)]
 
     def unnamed_role(self, alias: str, group: Group) -> Role:
-        """What a role of the user's job does, if the case does not describe it."""
+        """Returns what a role of the user's job does, if the case does not describe it."""
         roles = self.groups(alias)
         if group.preparatory:
             named = (pods for of, pods in self.case.pods() if of == alias and pods != ALL)
@@ -117,7 +126,7 @@ class Plan(Model):
         return Role(script=[0]) if ends else Role()
 
     def described(self, alias: str) -> list[Group]:
-        """The roles that the case gives, or names in a job as written; of its manifest, all."""
+        """Returns the roles that the case gives, or names in a job as written; of its manifest, all."""
         is_whole = self.case.jobs()[alias] is None and not any(each.role for each in self.groups(alias).values())
         return [each for each in self.groups(alias).values() if each.role or is_whole]
 
@@ -135,38 +144,32 @@ class Plan(Model):
     def steered_containers(self) -> set[str]:
         return {each.container for each in self.effects if each.container}
 
+    def named_objects(self) -> list[Named]:
+        return [named for each in self.case.reads() for named in each.objects]
+
     def known_kinds(self) -> dict[str, Kind]:
-        """Those whose API version needs no look at the cluster."""
+        """Returns the kinds whose API version needs no look at the cluster."""
         kinds = [
-            Kind(apiVersion=item["apiVersion"], kind=item["kind"]) for item in (*self.users_objects, *self.applied)
+            Kind(apiVersion=each["apiVersion"], kind=each["kind"]) for each in (*self.users_objects, *self.applied)
         ]
         kinds += self.dialect.owners
         kinds += [
-            Kind(apiVersion=each.api_version, kind=each.object)
-            for _, each in self.case.conditions()
-            if each.object and each.api_version
+            Kind(apiVersion=each.api_version, kind=each.kind) for each in self.named_objects() if each.api_version
         ]
         return CORE_KINDS | {kind.kind: kind for kind in kinds}
 
     def named_kinds(self) -> set[str]:
-        """The kinds, other than the job and its pods, that the steps look at, patch or delete."""
-        names = {each.kind for each in self.effects}
+        """Returns the kinds, other than the job and its pods, that the steps look at, patch or delete."""
+        names = {each.kind for each in self.effects if each.kind} | {each.kind for each in self.named_objects()}
         names.update(kind for name in self.checks & CHECKS.keys() for kind in CHECKS[name].kinds)
-        for _, condition in self.case.conditions():
-            names.add(condition.object)
-            for source in filter(None, (condition.cel, condition.where)):
-                names.update(expressions.LISTS.get(name) for name in expressions.variables(source))
-        return set(filter(None, names))
+        variables = {name for each in self.case.reads() for name in each.variables}
+        return names | {kind for name, kind in expressions.LISTS.items() if name in variables}
 
     def watched_kinds(self) -> list[Kind]:
-        """All but the named kinds that are not known, which the cluster has to be asked for."""
+        """Returns the kinds to watch, but for the named ones whose API version the cluster has to be asked for."""
         known = self.known_kinds()
-        kinds = [
-            self.dialect,
-            POD,
-            *self.dialect.owners,
-            *(known[name] for name in sorted(self.named_kinds() & known.keys())),
-        ]
+        named = [known[name] for name in sorted(self.named_kinds() & known.keys())]
+        kinds = [self.dialect, POD, *self.dialect.owners, *named]
         return list(dict.fromkeys(Kind(apiVersion=kind.api_version, kind=kind.kind) for kind in kinds))
 
     @property
@@ -176,14 +179,12 @@ class Plan(Model):
     @property
     def has_timer(self) -> bool:
         """May a job get a TTL or a deadline? A manifest or an API's own fields can hold one under any name."""
-        owners = [*self.case.jobs().values(), *self.case.changes()]
-        return any(
-            each is None
-            or each.policy.ttl_seconds_after_finished
+        return None in self.case.jobs().values() or any(
+            each.policy.ttl_seconds_after_finished
             or each.policy.active_deadline_seconds
             or self.dialect.name in each.fields
             or any("activeDeadlineSeconds" in role.pod for role in each.roles.values())
-            for each in owners
+            for each in self.case.job_descriptions()
         )
 
     @property
@@ -193,8 +194,8 @@ class Plan(Model):
 
     @cached_property
     def shortest_wait(self) -> float | None:
-        """Of the times that the case sets, and that run whether or not the operator keeps up."""
-        owners: list[Job | JobChanges] = [*filter(None, self.case.jobs().values()), *self.case.changes()]
+        """This is the shortest time that the case sets, and that runs whether or not the operator keeps up."""
+        owners = self.case.job_descriptions()
         timers = [each.policy.ttl_seconds_after_finished for each in owners]
         timers += [each.policy.active_deadline_seconds for each in owners]
         times: list[float | None] = [each for each in timers if each and each >= self.shortest_timer]
@@ -206,29 +207,27 @@ class Plan(Model):
     @property
     def changes_with_time(self) -> bool:
         """May a claim that holds within a window rightly stop holding after it?"""
-        sources = [text for _, each in self.case.conditions() for text in (each.cel, each.where) if text]
-        reads_now = any("now" in expressions.variables(each) for each in sources)
+        reads_now = any("now" in each.variables for each in self.case.reads())
         return bool(self.has_timer or self.shortest_wait or self.own_nodes or self.case.with_ or reads_now)
 
     def slower(self, factor: float) -> "Plan":
-        """With the case's times multiplied once more."""
+        """Returns the plan with the case's times multiplied once more."""
         given = {name: getattr(self, name) for name in self.model_fields_set}
         given |= {"case": scaled(self.case, factor), "slowed": self.slowed * factor}
         return Plan.model_construct(**given)
 
     @property
     def waiting_seconds(self) -> float:
-        """A rough length, to start long cases first. A `for` is always waited out, but most of a `within` is slack."""
+        """Estimates the length, to start long cases first. A `for` is waited out, but most of a `within` is slack."""
         return sum(
             step.for_ or step.not_before or (step.within or 0) / 3 or step.effects.seconds for step in self.steps
         )
 
 
 def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Template | None = None) -> Iterator[Plan]:
-    optional: Json = (
-        {"template": template.objects, "templateName": template.name} if template and not file.manifest else {}
-    )
-    optional |= {"timeScale": time_scale} if time_scale != 1 else {}
+    optional: Json = {"timeScale": time_scale} if time_scale != 1 else {}  # a timeline stores only what is given
+    if template and not file.manifest:
+        optional |= {"template": template.objects, "templateName": template.name}
     for variant, case in _variants(file, dialect, template).items():
         lines = [file.document.line(("job" if case.job else "manifest" if case.manifest else "asWritten",))]
         lines += [file.document.line(("steps", position)) for position in range(len(case.steps))]
@@ -239,7 +238,7 @@ def plans(file: CaseFile, dialect: Dialect, time_scale: float = 1, template: Tem
 
 
 def _variants(file: CaseFile, dialect: Dialect, template: Template | None) -> dict[str, Case]:
-    """For a job as written, those that are about roles which it has, if any is."""
+    """For a job as written, keeps only the variants about roles that it has, if there are any."""
     if not (template and file.case.as_written and (documents := Documents.among(template.objects, dialect))):
         return file.variants
     roles = {key: each for key, each in groups.of_file(dialect, documents, ()).items() if each.replicas}
@@ -256,3 +255,23 @@ def scaled(case: Case, factor: float) -> Case:
         return case
     job = case.job and with_timers_stretched(case.job, factor)
     return case.model_copy(update={"job": job, "steps": [step.stretched(factor) for step in case.steps]})
+
+
+def policy_paths(dialect: Dialect, roles: Iterable[Group]) -> list[str]:
+    """Returns every field that decides what becomes of the job."""
+    deciding = (path for rules in dialect.decides.values() for rule in rules for path in rule.fields)
+    named = [*dialect.policy.values(), *dialect.overridden, *dialect.sized, *dialect.capped, *deciding]
+    return list(dict.fromkeys(path for each in roles for path in (each.restart_policy, *each.fill(named))))
+
+
+def deciding_fields(plan: Plan, outcome: Outcome, roles: Iterable[Group], reason: str) -> dict[str, Any]:
+    """Returns the file's fields behind an outcome. `reason` is what the status of the job and its children says."""
+    assert plan.users_job
+    rules = plan.dialect.decides.get(outcome.decided_by, []) if outcome.decided_by else []
+    fields = next((rule.fields for rule in rules if rule.reason in reason), [])
+    found = (
+        path
+        for each in roles
+        for path in (*(f"{each.template}.spec.{key}" for key in outcome.pod_fields), *each.fill(fields))
+    )
+    return {path: plan.users_job.read(path) for path in found}

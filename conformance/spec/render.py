@@ -1,20 +1,23 @@
 """From a plan's job to the objects that the API takes, and from a step to the fields that it changes."""
 
 import json
+import shlex
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
-from conformance.spec import differences, groups, manifest, paths, podspec, production, scripting, workload
+from conformance import bundled
+from conformance.spec import groups, manifest, paths, podspec, workload
 from conformance.spec.dialect import Dialect, Settings
-from conformance.spec.documents import Documents
-from conformance.spec.groups import Group, Groups
+from conformance.spec.groups import Documents, Group, Groups
 from conformance.spec.job import Job, JobChanges, PodChanges, Policy, Role
-from conformance.spec.model import Json
-from conformance.spec.placeholders import substitute
+from conformance.spec.model import Json, Model, load, suggestion
+from conformance.spec.paths import substitute
 from conformance.spec.plan import Plan
-from conformance.spec.scripting import Scripting
+from conformance.spec.podspec import Scripting
 
 _Edit = Callable[[Documents], None]
+_WRAPPERS = bundled.FIXTURES / "wrappers"
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
     assert plan.users_job
     documents = plan.users_job.copy()
     others = [item for item in plan.users_objects if item not in plan.users_job.by_name.values()]
-    kept = [item for item in others if not plan.case.scripted or production.is_needed(item, bool(plan.template))]
+    kept = [item for item in others if not plan.case.scripted or manifest.is_needed(item, bool(plan.template))]
     changes = [f"left out {item['kind']} {manifest.name_of(item)}" for item in others if item not in kept]
     for group in roles.values():
         if group.layout.default and not documents.read(group.template):
@@ -84,14 +87,14 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
             changes.append(f"{group.title}: added {group.template}, in place of the operator's own")
         template = documents.read(group.template)
         if not plan.case.scripted:
-            changes += scripting.tag(template["spec"], group)
+            changes += podspec.tag(template["spec"], group)
         else:
             changes += how.script(template, group, group.role or plan.unnamed_role(alias, group))
     before = documents.copy()
     if plan.case.scripted:
         held = {(item["kind"], manifest.name_of(item)) for item in (*kept, *plan.applied)}
-        production.adapt(documents, dialect, roles, held)
-    stem = manifest.name_of(documents.job)[: manifest.LONGEST_NAME].rstrip("-.")
+        manifest.adapt(documents, dialect, roles, held)
+    stem = manifest.stem_of(documents.job)
     if job:
         _make_room(documents, dialect, roles)
         _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
@@ -101,10 +104,10 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
     prepare(documents)
     supporting = [manifest.reusable(item, plan.case.scripted) for item in kept]
     for name, item in documents.by_name.items():
-        found = differences.sentences(before.by_name[name], item, "" if name == paths.JOB else f"{name}:")
+        found = paths.changes_in_words(before.by_name[name], item, paths.root_of(name))
         changes += [_by_role(each, roles) for each in found]
     for old, new in zip(kept, supporting, strict=True):
-        changes += [f"{old['kind']} {manifest.name_of(old)}: {each}" for each in differences.sentences(old, new)]
+        changes += [f"{old['kind']} {manifest.name_of(old)}: {each}" for each in paths.changes_in_words(old, new)]
     asked = {key: value for key, value in documents.job.items() if key not in ("apiVersion", "kind", "metadata")}
     return Rendered(documents.job, [*supporting, *documents.companions], asked, changes)
 
@@ -135,7 +138,7 @@ def _keep_policies(documents: Documents, written: Documents, dialect: Dialect, r
         for path in group.fill(held_back):
             if documents.read(path) not in (False, dialect.own_manager):
                 documents.write({path: None})
-        if toleration := production.lost_node_toleration(written, group):
+        if toleration := manifest.lost_node_toleration(written, group):
             documents.write({f"{group.template}.spec.tolerations": [toleration]})
         if group.shrunk:
             counts = _replicas(documents, group, group.width)
@@ -164,7 +167,7 @@ def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups,
 
 
 def change(plan: Plan, alias: str, changes: JobChanges, documents: Documents, exists: bool = True) -> Settings:
-    """Makes them in the documents, and returns what must not be dropped."""
+    """Makes the changes in the documents, and returns what must not be dropped."""
     dialect, roles = plan.dialect, plan.groups(alias)
     asked: Settings = {}
     for name, pods in changes.roles.items():
@@ -185,16 +188,16 @@ def resize(plan: Plan, alias: str, role: str, replicas: int, documents: Document
 
 
 def dropped(asked: Settings, stored: Json) -> list[str]:
-    """What the API server dropped without a word, as an old one does, or any for a feature that is switched off."""
+    """Finds what the API server dropped without a word, as it does if it is old or a feature is switched off."""
     own = {path: value for path, value in asked.items() if paths.split_document(path)[0] == paths.JOB}
-    return [each for path, value in own.items() for each in differences.lost(value, paths.read(stored, path), path)]
+    return [each for path, value in own.items() for each in paths.lost(value, paths.read(stored, path), path)]
 
 
 def asked_among(unknown: Collection[str], asked: Settings, sent: Json) -> list[str]:
-    """Those of the fields that the API server does not know which are, or hold, or are part of one that was asked."""
+    """Picks those of the `unknown` fields that are, or hold, or are part of one that was asked."""
 
     def is_asked(path: str) -> bool:
-        without = json.loads(json.dumps(sent))
+        without = paths.copied(sent)
         paths.write(without, path, None)
         own = (each for each in asked if paths.split_document(each)[0] == paths.JOB)
         return any(paths.read(without, each) != paths.read(sent, each) for each in own)
@@ -249,3 +252,66 @@ def _change_pods(
         for at, data in ((main, changes.container), (spec, changes.pod))
         for key, value in data.items()
     }
+
+
+class Wrapper(Model):
+    """An object that holds a job's manifest, and whose controller then creates the job."""
+
+    object: Json
+    """With `${job}`, `${name}` and `${container}`, the name of the main one."""
+    job_fields: Settings = {}
+    """Set in the job, by field path."""
+    namespace_labels: dict[str, str] = {}
+    own_pods: dict[str, str] = {}
+    """The labels of pods that work for the wrapper, and are not the job's."""
+
+
+@dataclass(frozen=True)
+class Wrapped:
+    object: Json
+    job: Json
+    supporting: list[Json]
+    namespace_labels: dict[str, str]
+    own_pods: dict[str, str]
+
+
+def known_wrapper(name: str) -> str:
+    names = sorted(path.stem for path in _WRAPPERS.glob("*.yaml"))
+    if name not in names:
+        raise ValueError(f"nothing named '{name}' can create a job; {suggestion(name, names)}")
+    return name
+
+
+def wrap(name: str, rendered: Rendered, fields: Settings, values: Json) -> Wrapped:
+    """`fields` are the case's own, by field path in the wrapper. Both may use the `values`."""
+    wrapper, job = load(Wrapper, _WRAPPERS / f"{name}.yaml"), _portable(rendered.job)
+    values = values | {"name": manifest.stem_of(job)}
+    unnamed = dict.fromkeys(("metadata.name", "metadata.generateName", "metadata.namespace"))
+    for path, value in (unnamed | wrapper.job_fields).items():
+        paths.write(job, path, value)
+    outer = wrapper.object
+    for path, value in fields.items():
+        paths.write(outer, path, value)
+    return Wrapped(
+        substitute(outer, values | {"job": job}),
+        job,
+        _portable(rendered.supporting),
+        wrapper.namespace_labels,
+        substitute(wrapper.own_pods, values),
+    )
+
+
+def _portable(data: Any) -> Any:
+    """Returns a copy whose workload outlasts being rewritten.
+
+    To capture output, a wrapper may join the words after `sh -c` and append to them, so they become one shell command.
+    It may also refuse a job that differs from its round trip through Go's types, which drop an empty value.
+    """
+    if isinstance(data, list):
+        return [_portable(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    if isinstance(data.get("command"), list) and workload.runs_in(data):
+        env = [{key: value for key, value in each.items() if value != ""} for each in data["env"]]
+        return data | {"command": ["sh", "-c", shlex.join(data["command"])], "env": env}
+    return {key: _portable(value) for key, value in data.items()}

@@ -8,11 +8,13 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, create_model, model_validator
 
-from conformance.spec.actions import Action, Effects, actions, is_shipped
-from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.extensions import recorded_action
+from conformance.spec import paths
+from conformance.spec.actions import Action, Effects, actions, is_shipped, recorded_action
+from conformance.spec.conditions import Condition
+from conformance.spec.expressions import one_line
+from conformance.spec.job import MAIN
 from conformance.spec.model import RECORDED, Duration, Model
-from conformance.spec.timing import USUAL, stretch
+from conformance.spec.timing import USUAL, span, stretch
 
 EXPECTATIONS = ("eventually", "never", "always")
 CONDITIONS = ("given", *EXPECTATIONS)
@@ -99,9 +101,10 @@ class Step(Model):
 
     @property
     def identity(self) -> str:
-        """How a baseline knows this step: as the case language has it, and without times, which a run may stretch."""
+        """A baseline knows the step by this: its own YAML, without the times, which a run may stretch."""
         if self.condition:
-            text = yaml.safe_dump(_unfolded(self.condition.to_json()), default_flow_style=True, width=math.inf)
+            unfolded = paths.with_texts(self.condition.to_json(), one_line)  # so that folding a line changes nothing
+            text = yaml.safe_dump(unfolded, default_flow_style=True, width=math.inf)
             return f"{self.verb}: {text.strip()}"
         return self.verb if self.effects.job in (None, MAIN) else f"{self.verb} {self.effects.job}"
 
@@ -116,13 +119,22 @@ class Step(Model):
         return stretch(limited, factor, "within", "for_", "not_before")
 
 
-def _unfolded(data: object) -> object:
-    """With each text on one line, so that folding an expression otherwise changes nothing."""
-    if isinstance(data, dict):
-        return {key: _unfolded(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_unfolded(item) for item in data]
-    return " ".join(data.split()) if isinstance(data, str) else data
+def step_identity(step: Step) -> str:
+    """Returns the words by which baselines of format 1 know the step. They hold no time, which a run may stretch."""
+    if step.action:
+        return ("rejected: " if step.expect else "") + step.action.words()
+    assert step.condition
+    return step.pinned_as or f"{step.verb}: {step.condition.text()}"
+
+
+def step_text(step: Step) -> str:
+    if step.action:
+        return step.action.text() + (", which the API server must refuse" if step.expect else "")
+    assert step.condition
+    limits = f"{'for' if step.for_ else 'within'} {span(step.window)}"
+    if step.not_before:
+        limits += f", not before {span(step.not_before)}"
+    return f"{step.verb}: {step.condition.text(denied=bool(step.never))} ({limits})"
 
 
 @cache
@@ -147,5 +159,5 @@ def _action(verb: str, value: object, recorded: bool) -> Action | None:
 
 @cache
 def _under_key(verb: str, action: Any) -> type[BaseModel]:
-    """So that an error has the verb in its path, and an unknown verb is an unknown key."""
+    """Makes a model of that one key, so that an error has the verb in its path and an unknown verb is unknown."""
     return create_model("Step", __base__=Model, action=(action | None, Field(alias=verb))) if action else Model

@@ -1,17 +1,15 @@
 """Whether a dialect can express a plan, and whether a set-up can test it. Both follow from what the case uses."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import get_args
 
-from conformance.spec import groups, podspec, policies
-from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.dialect import Dialect, UsualFeature
-from conformance.spec.expressions import variables
-from conformance.spec.job import LEADER, WORKER, Job, PodChanges, Policy
+from conformance.spec import groups, manifest, podspec
+from conformance.spec.case import Timer
+from conformance.spec.dialect import Dialect, UsualFeature, shipped_dialects
+from conformance.spec.groups import Group
+from conformance.spec.job import LEADER, MAIN, WORKER, Job, PodChanges, Policy
 from conformance.spec.plan import Plan
 
-_DERIVED_STATES = {"Finished", "Unfinished", "Deleted", "Rejected"}
-_MADE_BY_SOME_APIS = {"Job", "JobSet"}
 # A kubelet would act on these, and the scripted node does not.
 _PROGRAM = ("image", "command", "args")
 _UNPLAYED = ("lifecycle", "livenessProbe", "readinessProbe", "startupProbe")
@@ -28,7 +26,7 @@ def features(dialect: Dialect) -> set[str]:
 
 
 def for_other_apis(plan: Plan) -> str | None:
-    """Why the case is not written for this API, which may still have the behaviour."""
+    """Says why the case is not written for this API, which may still have the behaviour."""
     case, name = plan.case, plan.dialect.name
     if case.dialects and name not in case.dialects:
         return f"the case is about {', '.join(case.dialects)} only"
@@ -39,7 +37,7 @@ def for_other_apis(plan: Plan) -> str | None:
 
 
 def unsupported(plan: Plan) -> str | None:
-    """Why this API cannot run the plan, if it cannot."""
+    """Says why this API cannot run the plan, if it cannot."""
     case, dialect = plan.case, plan.dialect
     if reason := for_other_apis(plan):
         return reason
@@ -52,7 +50,7 @@ def unsupported(plan: Plan) -> str | None:
 
 
 def untestable(plan: Plan, scripted_node: bool) -> str | None:
-    """Why the user's job file, or the node, cannot show a behaviour that the API has."""
+    """Says why the user's job file, or the node, cannot show a behaviour that the API has."""
     if plan.template and (reason := next(_beyond_the_template(plan), None)):
         return reason
     if not scripted_node:
@@ -64,7 +62,7 @@ def untestable(plan: Plan, scripted_node: bool) -> str | None:
 
 
 def unanswered(plan: Plan, processes: Collection[str]) -> str | None:
-    """Why the operator would wait in vain for the job's program. `processes` are those that run on this machine."""
+    """Says why the operator would wait in vain for the job's program, given the `processes` that run locally."""
     if not (name := plan.dialect.stand_in):
         return None
     asks = f"the operator asks a {plan.dialect.kind}'s pods for its state, and the process {name} answers"
@@ -86,8 +84,11 @@ def _missing(plan: Plan) -> Iterator[str]:
     for step in plan.steps:
         yield from step.action.lacks(plan) if step.action else ()
     for alias, condition in case.conditions():
-        yield from _missing_for_condition(dialect, condition, roles[alias])
-    yield from (f"{kind} objects" for kind in sorted(plan.named_kinds() & _MADE_BY_SOME_APIS - {*plan.known_kinds()}))
+        yield from (need.what for need in condition.needs(dialect, roles[alias]) if need.paths is None)
+    for kind in sorted(plan.named_kinds() - plan.known_kinds().keys()):
+        # A kind through which some other API makes its pods does not come about by itself.
+        if any(kind == owner.kind for other in shipped_dialects() for owner in other.owners):
+            yield f"{kind} objects"
 
 
 def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterator[str]:
@@ -106,20 +107,6 @@ def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterat
             yield from ("feature 'restarts-in-place'" for script in (role.script, role.init or []) if script[1:])
 
 
-def _missing_for_condition(dialect: Dialect, condition: Condition, roles: groups.Groups) -> Iterator[str]:
-    for state in {*(condition.job or []), *filter(None, [condition.was])} - _DERIVED_STATES - {*dialect.states}:
-        yield f"{state} state"
-    read = {name for source in filter(None, (condition.cel, condition.where)) for name in variables(source)}
-    for time, first in (("startTime", "firstStartTime"), ("completionTime", "firstCompletionTime")):
-        if time not in dialect.times and (condition.has == time or read & {time, first}):
-            yield time
-    if condition.selected_by and condition.selected_by not in dialect.selectors:
-        yield f"label selector for the {condition.selected_by} pods"
-    for name, counters in condition.counters.items():
-        for group in groups.select(roles, name)[0]:
-            yield from (f"{key} counter for the {name}" for key in counters if key not in group.layout.counters)
-
-
 def missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
     # Turning clean-up off asks nothing of an API with no such policy, and some always do what Running asks.
     implied = ["None", "Running"] if "stops-pods-at-end" in dialect.features else ["None"]
@@ -134,7 +121,7 @@ def _beyond_the_template(plan: Plan) -> Iterator[str]:
     if plan.case.exact_job:
         yield f"the case is about a job of exactly its own shape, and so not about {plan.template_name}"
     for timer, longest in plan.case.as_written.waits_out.items() if plan.case.as_written else ():
-        for path, seconds in policies.timers(plan, timer, plan.described(MAIN)):
+        for path, seconds in _timers(plan, timer, plan.described(MAIN)):
             if seconds > longest * plan.time_scale:
                 yield f"{path} is {seconds}, which is too long to wait for, so what follows it was not seen"
     for alias, job in plan.case.jobs().items():
@@ -152,8 +139,7 @@ def _beyond_the_template(plan: Plan) -> Iterator[str]:
 
 
 def _unplayed(plan: Plan) -> Iterator[str]:
-    owners = [*plan.case.jobs().values(), *plan.case.changes()]
-    roles: list[PodChanges] = [role for owner in owners if owner for role in owner.roles.values()]
+    roles: list[PodChanges] = [role for owner in plan.case.job_descriptions() for role in owner.roles.values()]
     roles = [role for role in roles if not role.pod.get("schedulingGates")]  # such a pod never starts
     yield from (f"a main container's own {key}" for role in roles for key in _PROGRAM if role.container.get(key))
     set_by_case = [each for role in roles for each in (role.container, *podspec.containers(role.pod))]
@@ -163,3 +149,17 @@ def _unplayed(plan: Plan) -> Iterator[str]:
     for each in (*set_by_case, *(each for spec in specs for each in podspec.containers(spec or {}))):
         if each.get("restartPolicyRules") or each.get("restartPolicy", "Always") != "Always":
             yield "a container's own restart rules"
+
+
+def _timers(plan: Plan, name: Timer, roles: Iterable[Group]) -> Iterator[tuple[str, int]]:
+    """Yields where the file sets this timer, and to how many seconds."""
+    assert plan.users_job
+    for group in roles:
+        if name == "tolerationSeconds":
+            path = f"{name} in {group.template}.spec.tolerations"
+            seconds = (manifest.lost_node_toleration(plan.users_job, group) or {}).get(name)
+        else:
+            path = group.fill(plan.dialect.policy.get(name, ""))
+            seconds = plan.users_job.read(path) if path else None
+        if isinstance(seconds, int):
+            yield path, seconds

@@ -10,7 +10,7 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def _pace(seconds: float) -> Any:
-    """How often the harness looks or asks. A slow cluster needs longer limits, but no fewer looks."""
+    """Marks how often the harness looks or asks. A slow cluster needs longer limits, but no fewer looks."""
     return field(default=seconds, metadata={"pace": True})
 
 
@@ -86,7 +86,11 @@ USUAL = Timing()
 
 
 def stretch(owner: M, factor: float, *names: str) -> M:
-    """A model with these times multiplied. Whole seconds stay whole."""
+    """Returns the model with these times multiplied. Whole seconds stay whole."""
     values = {name: value * factor for name in names if (value := getattr(owner, name))}
     whole = {name: math.ceil(value) for name, value in values.items() if isinstance(getattr(owner, name), int)}
     return owner.model_copy(update=values | whole)
+
+
+def span(seconds: float) -> str:
+    return f"{round(seconds, 1):g}s"

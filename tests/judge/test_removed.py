@@ -7,11 +7,11 @@ import yaml
 from scripts import Script, plan_for
 
 from conformance import bundled
-from conformance.judge.reads import reads_of
 from conformance.spec import podspec, render
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
-from conformance.spec.documents import Documents
+from conformance.spec.expressions import reads_of
+from conformance.spec.groups import Documents
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.plan import plans
 

@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.errors import InputError
-from conformance.spec.yamlfile import read_documents
+from conformance.spec.model import read_documents
 
 LONG = "x" * 50_000
 DOUBLING = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 13))

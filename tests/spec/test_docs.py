@@ -6,8 +6,7 @@ import pytest
 
 from conformance import bundled
 from conformance.spec.actions import is_shipped
-from conformance.spec.as_written import AsWritten, Outcome
-from conformance.spec.case import Case, load_case
+from conformance.spec.case import AsWritten, Case, Outcome, load_case
 from conformance.spec.conditions import Condition
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import Policy, Role

@@ -6,7 +6,7 @@ from conformance.errors import InputError
 from conformance.spec import catalogue, checks, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.plan import plans
 
 ENDS = [{"eventually": {"job": "Succeeded"}}]

@@ -37,8 +37,9 @@ def test_the_manuals_new_step_is_one_file(tmp_path):
     code = """
 import sys, pathlib, conformance.steps
 conformance.steps.__path__.append(".")
-from conformance.spec import case, describe
-print(describe.step_text(case.load_case(pathlib.Path("case.yaml"), "x").case.steps[0]), "kubernetes" in sys.modules)
+from conformance.spec import case
+from conformance.spec import steps
+print(steps.step_text(case.load_case(pathlib.Path("case.yaml"), "x").case.steps[0]), "kubernetes" in sys.modules)
 """
     assert python(code, tmp_path) == "label the leader False"
 

@@ -12,10 +12,10 @@ from conformance.errors import InputError
 from conformance.spec import catalogue, checks, groups, paths, podspec, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.manifest import Template, read_manifest
+from conformance.spec.model import read_documents
 from conformance.spec.plan import plans
-from conformance.spec.yamlfile import read_documents
 
 JOBS = Path(__file__).parents[1] / "jobs"
 CASES = {file.id: file for file in catalogue.load_cases(bundled.CASES)}

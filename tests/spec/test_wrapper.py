@@ -8,8 +8,7 @@ from scripts import Script, plan_for
 
 from conformance.errors import InputError
 from conformance.spec import paths, workload
-from conformance.spec.render import render
-from conformance.spec.wrapper import wrap
+from conformance.spec.render import render, wrap
 
 STEPS = [{"submit": {"through": "katib"}}, {"eventually": {"job": "Succeeded"}}]
 
