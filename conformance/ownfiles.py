@@ -28,7 +28,7 @@ def start_list(folder: Path, files: Iterable[Path]) -> None:
 
 
 def claim(path: Path) -> Path:
-    """Call it before writing `path`. Outside a results folder it does nothing."""
+    """Puts a path on its results folder's list, before it is written. Outside a results folder it does nothing."""
     if folder := _folder_of(path):
         if os.path.lexists(path) and path not in own_files(folder, path):
             raise in_the_way(path)
@@ -42,7 +42,7 @@ def in_the_way(path: Path) -> InputError:
 
 
 def listed(folder: Path, files: Iterable[Path]) -> list[Path]:
-    """Those of `files` that the harness wrote, changed since or not. In a folder with no list, all of them."""
+    """Returns the files that the harness wrote, changed since or not; in a folder with no list, all of them."""
     if not (folder / LIST).is_file():
         return list(files)
     names = _entries(folder, folder)
@@ -50,7 +50,7 @@ def listed(folder: Path, files: Iterable[Path]) -> list[Path]:
 
 
 def own_files(folder: Path, under: Path) -> list[Path]:
-    """A list or a link cannot point outside its folder."""
+    """Returns the unchanged own files below a path. Neither the list nor a link can point outside the folder."""
     root = folder.resolve()
     return [
         path
@@ -66,7 +66,7 @@ def own_under(under: Path) -> list[Path]:
 
 
 def copy(source: Path, target: Path) -> None:
-    """The own files below one path of a results folder, to another."""
+    """Copies the own files below one path of a results folder to another."""
     for path in own_under(source):
         new = claim(target / path.relative_to(source))
         new.parent.mkdir(parents=True, exist_ok=True)

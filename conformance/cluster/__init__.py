@@ -1,1 +1,1 @@
-"""The three clusters, and the client that talks to them."""
+"""The three kinds of cluster (local, kind and existing), and what a run does to their namespaces, nodes and pods."""

@@ -1,4 +1,4 @@
-"""A local cluster that outlives its run, under `--keep`. A process of its own holds it, and is this module."""
+"""A local cluster that outlives its run, under `--keep`. The process that holds it runs this module."""
 
 import os
 import signal
@@ -12,9 +12,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from conformance.cluster import local
-from conformance.cluster.handle import Cluster, ClusterOptions
-from conformance.cluster.heartbeat import heartbeat
-from conformance.cluster.tools import Say, control_plane
+from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.namespaces import heartbeat
+from conformance.cluster.tools import control_plane
 from conformance.cluster.workspace import Workspace, workspace, workspaces
 from conformance.errors import InfrastructureError
 from conformance.kube.waiting import until
@@ -48,7 +48,7 @@ class _KeptPlane:
 
 
 def _in_use(space: Workspace) -> FileLock:
-    """Waits a little, as the holder takes it too, to see whether a run has it."""
+    """Returns a run's lock. It waits a little, as the holder takes it too, to see whether a run has it."""
     return FileLock(space.path / "in-use", timeout=USUAL.poll)
 
 
@@ -69,7 +69,7 @@ def kept_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) 
     plane = _KeptPlane(space)
     with (
         lock,
-        local.known(plane, plane.notes["version"], run_id, private, kept=True) as cluster,
+        local.registered(plane, plane.notes["version"], run_id, private, kept=True) as cluster,
         heartbeat(cluster.connect(), run_id, say, outlived=True),
     ):
         yield cluster

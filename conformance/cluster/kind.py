@@ -15,19 +15,18 @@ import yaml
 from filelock import FileLock
 
 from conformance.bundled import FIXTURES
-from conformance.cluster import docker, mirrors
-from conformance.cluster.admission import workload_pod
-from conformance.cluster.handle import Cluster, ClusterOptions
-from conformance.cluster.heartbeat import heartbeat
-from conformance.cluster.namespaces import await_service_account
-from conformance.cluster.pods import run_to_end
-from conformance.cluster.process import Child
-from conformance.cluster.tools import Say, cache_folder, tool
+from conformance.cluster import docker
+from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.namespaces import await_service_account, heartbeat
+from conformance.cluster.pods import run_to_end, workload_pod
+from conformance.cluster.process import Child, run_command
+from conformance.cluster.tools import cache_folder, tool
 from conformance.cluster.workspace import Workspace, workspaces
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.client import Api
 from conformance.kube.rest import resource_path
-from conformance.kube.waiting import until
+from conformance.kube.waiting import require
+from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.workload import USER
 
@@ -48,7 +47,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
     if options.keep:  # it must outlive the run's folder
         kubeconfig = cache_folder() / "kept" / f"{name}.kubeconfig"
         kubeconfig.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if can_load(options.workload_image) and not mirrors.mirror_for(options.workload_image, options.mirrors):
+    if can_load(options.workload_image) and not docker.mirror_for(options.workload_image, options.mirrors):
         docker.ensure_image(options.workload_image)
     space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"))
     try:
@@ -59,7 +58,7 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
                 ignored = options.node_image or options.mirrors or options.workers
                 say(f"Reusing the kind cluster {name}" + (", with its own nodes and mirrors" if ignored else ""))
                 export = [*kind, "export", "kubeconfig", f"--name={name}", f"--kubeconfig={kubeconfig}"]
-                docker.command(export, f"reach the kind cluster {name}")
+                run_command(export, f"reach the kind cluster {name}")
             else:
                 say(f"Creating the kind cluster {name}")
                 space.note(delete_kind=True)  # even with --keep, until it is whole
@@ -102,10 +101,10 @@ def kind_cluster(options: ClusterOptions, run_id: str, space: Workspace, logs: P
 
 
 def node_image(options: ClusterOptions, say: Say) -> str | None:
-    """None is kind's own default."""
+    """Returns the image for a new cluster's nodes, or None for kind's own default."""
     if options.node_image:
         return options.node_image
-    version = docker.command([*kind_command(say), "version"], "ask kind for its version")
+    version = run_command([*kind_command(say), "version"], "ask kind for its version")
     if tuple(map(int, re.findall(r"\d+", version)[:2])) >= _OLDEST_KIND:
         return NODE_IMAGE
     say(f"Warning: this kind is too old for {NODE_IMAGE.partition('@')[0]}, so the Kubernetes version is its default")
@@ -123,7 +122,7 @@ def _config(workers: int) -> Json:
 
 def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Path, logs: Path, say: Say) -> None:
     config, image = kubeconfig.with_name("kind.yaml"), node_image(options, say)
-    patches = {"containerdConfigPatches": [mirrors.CONTAINERD_PATCH]} if options.mirrors else {}
+    patches = {"containerdConfigPatches": [docker.CONTAINERD_PATCH]} if options.mirrors else {}
     config.write_text(yaml.safe_dump(_config(options.workers) | patches), encoding="utf-8")
     argv = [*kind, "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
     argv += [f"--config={config}", *([f"--image={image}"] if image else [])]
@@ -137,38 +136,33 @@ def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Pat
     if code != 0:
         raise InfrastructureError(f"kind could not create the cluster. The end of {child.log}:\n{child.tail()}")
     for node in docker.node_ids(name):
-        mirrors.configure(node, options.mirrors)
+        docker.configure_mirrors(node, options.mirrors)
 
 
 def _await_ready(api: Api, name: str) -> None:
     def nodes() -> bool:
-        conditions = [node["status"].get("conditions", []) for node in api.get("/api/v1/nodes")["items"]]
-        return bool(conditions) and all(
-            any(entry["type"] == "Ready" and entry["status"] == "True" for entry in node) for node in conditions
-        )
+        found = api.get("/api/v1/nodes")["items"]
+        return {paths.read(node, "status.conditions[type=Ready].status") for node in found} == {"True"}
 
     def dns() -> object:
         deployment = api.find(resource_path("apps/v1", "deployments", "kube-system", "coredns"))
         return deployment and deployment["status"].get("readyReplicas")
 
     for what, check in (("node", nodes), ("DNS", dns)):
-        if not until(check, api.timing.rollout):
-            raise InfrastructureError(
-                f"the {what} of the kind cluster {name} was not ready after {api.timing.rollout:g} s"
-            )
+        require(check, api.timing.rollout, f"the {what} of the kind cluster {name} was not ready")
     await_service_account(api, "default")
 
 
 def can_load(image: str) -> bool:
-    """A loaded image loses its registry's digest, so a node would not know it by that name."""
+    """Tells whether an image is worth loading. It loses its registry's digest, so no node knows it by that name."""
     return "@" not in image
 
 
 def load_image(cluster: Cluster, image: str) -> bool:
-    """Copies an image from Docker, which first pulls one that it lacks; False if the nodes have to pull it."""
+    """Copies an image from Docker, which first pulls one that it lacks. It returns False if the nodes must pull it."""
     if cluster.kind_name is None:
         raise InputError(f"images can be loaded only into kind, and this cluster is {cluster.kind}")
-    if not can_load(image) or (mirrors.mirror_for(image, cluster.mirrors) and not docker.has_image(image)):
+    if not can_load(image) or (docker.mirror_for(image, cluster.mirrors) and not docker.has_image(image)):
         return False
     docker.ensure_image(image)
     load_into(cluster.kind_name, image)
@@ -178,7 +172,7 @@ def load_image(cluster: Cluster, image: str) -> bool:
 def load_into(name: str, image: str) -> None:
     def load(form: str, source: str | Path) -> None:
         argv = [*kind_command(), "load", form, f"--name={name}", "--", source]
-        docker.command(argv, f"load {image} into the kind cluster {name}", docker.TRANSFER_SECONDS)
+        run_command(argv, f"load {image} into the kind cluster {name}", docker.TRANSFER_SECONDS)
 
     try:
         load("docker-image", image)
@@ -192,12 +186,12 @@ def load_into(name: str, image: str) -> None:
 
 
 def kind_command(say: Say = lambda _: None) -> list[str]:
-    """We find kind's nodes by asking Docker, so kind must not choose Podman."""
+    """Returns the command that runs kind. We find its nodes by asking Docker, so it must not choose Podman."""
     return ["env", "KIND_EXPERIMENTAL_PROVIDER=docker", str(tool("kind", say))]
 
 
 def delete_cluster(space: Workspace) -> bool:
-    """Deletes the cluster that a run created. False if it is gone, or if another has since taken its name."""
+    """Deletes the cluster that a run created. It returns False if that is gone, or another has taken its name."""
     notes = space.notes
     name = notes["kind"]
     if any(other != space and other.live and other.notes.get("kind") == name for other in workspaces()):
@@ -207,6 +201,6 @@ def delete_cluster(space: Workspace) -> bool:
     ours = bool(nodes) and nodes == notes.get("kind_nodes", nodes)
     if ours:
         argv = [*kind_command(), "delete", "cluster", f"--name={name}", f"--kubeconfig={space.path / 'unused'}"]
-        docker.command(argv, f"delete the kind cluster {name}", DELETE_SECONDS, env)
+        run_command(argv, f"delete the kind cluster {name}", DELETE_SECONDS, env)
     space.note(delete_kind=False)
     return ours

@@ -4,20 +4,21 @@ from collections import defaultdict
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 
-from conformance.cluster.existing import reach
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.heartbeat import LEAVE_SECONDS, SILENT_SECONDS
 from conformance.cluster.kept import end_kept_clusters
 from conformance.cluster.kind import delete_cluster
-from conformance.cluster.namespaces import KEPT_LABEL, NAMESPACES, delete_run_namespaces
-from conformance.cluster.tools import Say
-from conformance.cluster.workspace import Workspace, workspaces
+from conformance.cluster.model import ClusterOptions, Say
+from conformance.cluster.namespaces import KEPT_LABEL, NAMESPACES, release_run_namespaces
+from conformance.cluster.start import reach
+from conformance.cluster.workspace import workspaces
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.waiting import until
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 
+SILENT_SECONDS = 180  # a run not heard for this long is dead
+LEAVE_SECONDS = 60  # for a namespace to go
 # Webhooks first: one whose server is gone can block every other deletion.
 # Never CRDs, since deleting one deletes everybody's objects of that kind.
 _CLUSTER_WIDE = (
@@ -41,7 +42,10 @@ def cleanup(options: ClusterOptions, say: Say) -> list[str]:
             _remove_run(api, run_id, objects, removed, problems)
     for space in dead:
         try:
-            removed += _remove_workspace(space)
+            if space.notes.get("delete_kind") and delete_cluster(space):
+                removed.append(f"kind cluster {space.notes['kind']}")
+            space.remove()
+            removed.append(f"folder {space.path}")
         except InfrastructureError as error:
             problems.append(str(error))
     if problems:
@@ -49,13 +53,6 @@ def cleanup(options: ClusterOptions, say: Say) -> list[str]:
             say(f"Removed {thing}")
         raise InfrastructureError("not everything could be removed:\n" + "\n".join(problems))
     return removed
-
-
-def _remove_workspace(space: Workspace) -> list[str]:
-    notes = space.notes
-    clusters = [f"kind cluster {notes['kind']}"] if notes.get("delete_kind") and delete_cluster(space) else []
-    space.remove()
-    return [*clusters, f"folder {space.path}"]
 
 
 def _dead_runs(api: Api, known_dead: set[str | None], say: Say) -> dict[str, list[tuple[str, Json]]]:
@@ -92,7 +89,9 @@ def _remove_run(
 ) -> None:
     for path, metadata in objects:
         api.delete(f"{path}/{metadata['name']}", preconditions={"uid": metadata["uid"]})
-    problems += [f"namespace {stuck}" for stuck in delete_run_namespaces(api, run_id, LEAVE_SECONDS)]
+    until(lambda: not release_run_namespaces(api, run_id), LEAVE_SECONDS)
+    for name, reason in release_run_namespaces(api, run_id).items():
+        problems.append(f"namespace {name}: {reason or 'still being deleted'}")
     removed += [
         f"{path.rpartition('/')[2]}/{metadata['name']}"
         for path, metadata in objects

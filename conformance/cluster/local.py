@@ -1,25 +1,35 @@
 """A real control plane and the scripted node, as processes of this user on loopback."""
 
+import json
 import os
 import platform
+import secrets
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from conformance.cluster.handle import Cluster, ClusterOptions
+import trustme
+
+from conformance.cluster.model import Cluster, ClusterOptions, Say
 from conformance.cluster.node import GRACE_SECONDS, NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
-from conformance.cluster.tools import Say, control_plane
+from conformance.cluster.tools import control_plane
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.client import Api
+from conformance.kube.kubeconfig import token_kubeconfig
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
 from conformance.spec.timing import USUAL, Timing
 
 ETCD, API_SERVER, CONTROLLERS, SCHEDULER = "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"
 NODE = "scripted-node"
+_CONTEXT = "local"
+# Files in the private folder, where the programs run; etcd wants them named like a host and a port.
+# Behind TLS, etcd serves gRPC through a much slower HTTP server.
+_ETCD_SOCKET, _PEER_SOCKET = "unix://etcd:0", "unix://etcd-peer:0"
 
 # Short names, which every version accepts.
 _ENABLED_CONTROLLERS = (
@@ -40,99 +50,119 @@ class Plane(Protocol):
 _planes: dict[str | None, Plane] = {}  # by kubeconfig
 
 
+@dataclass(frozen=True)
+class Identity:
+    """A certificate with an authority of its own, so trusting that admits only those who can read the key."""
+
+    authority: Path
+    certificate: Path
+    key: Path
+
+    @classmethod
+    def at(cls, folder: Path, name: str) -> "Identity":
+        return cls(folder / f"{name}-ca.crt", folder / f"{name}.crt", folder / f"{name}.key")
+
+    @classmethod
+    def issue(cls, folder: Path, name: str) -> "Identity":
+        identity, authority = cls.at(folder, name), trustme.CA()
+        leaf = authority.issue_cert(LOOPBACK, "localhost", common_name=name)
+        authority.cert_pem.write_to_path(identity.authority)
+        leaf.cert_chain_pems[0].write_to_path(identity.certificate)
+        leaf.private_key_pem.write_to_path(identity.key)
+        return identity
+
+
+def _commands(programs: Path, private: Path, timing: Timing) -> dict[str, list[str]]:
+    """Returns each program's command. The keys and the kubeconfig go in `private`, which only this user may enter."""
+    api, node, signer = (Identity.issue(private, name) for name in ("api", "node", "service-accounts"))
+    api_port, token = free_port(), secrets.token_hex(32)
+    server, tokens, kubeconfig = f"https://{LOOPBACK}:{api_port}", private / "tokens.csv", private / "kubeconfig"
+    tokens.write_text(f"{token},admin,admin,system:masters\n")
+    kubeconfig.touch(0o600)
+    kubeconfig.write_text(json.dumps(token_kubeconfig(_CONTEXT, server, api.authority.read_bytes(), token)))
+    client = {
+        "kubeconfig": kubeconfig,
+        "leader-elect": "false",
+        "secure-port": 0,
+        "kube-api-qps": 1000,
+        "kube-api-burst": 2000,
+    }
+    flags: dict[str, dict[str, object]] = {
+        ETCD: {
+            "data-dir": private / "etcd",
+            "listen-client-urls": _ETCD_SOCKET,
+            "advertise-client-urls": _ETCD_SOCKET,
+            "listen-peer-urls": _PEER_SOCKET,
+            "initial-advertise-peer-urls": _PEER_SOCKET,
+            "initial-cluster": f"default={_PEER_SOCKET}",
+            "heartbeat-interval": 40,  # it leads sooner than by default, and is not woken 100 times a second
+            "election-timeout": 200,
+            "unsafe-no-fsync": "true",
+            "backend-batch-interval": "1s",
+            "logger": "zap",
+            "log-level": "error",
+        },
+        API_SERVER: {
+            "bind-address": LOOPBACK,
+            "advertise-address": LOOPBACK,
+            "endpoint-reconciler-type": "none",  # an Endpoints object may not name a loopback address
+            "secure-port": api_port,
+            "tls-cert-file": api.certificate,
+            "tls-private-key-file": api.key,
+            "token-auth-file": tokens,
+            "anonymous-auth": "false",
+            "authorization-mode": "RBAC",
+            "etcd-servers": _ETCD_SOCKET,
+            "etcd-count-metric-poll-period": 0,
+            "etcd-db-metric-poll-interval": 0,
+            "kubelet-certificate-authority": node.authority,
+            "kubelet-client-certificate": node.certificate,
+            "kubelet-client-key": node.key,
+            "kubelet-preferred-address-types": "InternalIP",
+            "service-account-issuer": server,
+            "service-account-key-file": signer.key,
+            "service-account-signing-key-file": signer.key,
+            "service-cluster-ip-range": "10.96.0.0/16",
+            "disable-admission-plugins": "TaintNodesByCondition",  # a new node is ready at once
+            "enable-priority-and-fairness": "false",
+            "allow-privileged": "true",
+            "profiling": "false",
+        },
+        CONTROLLERS: {
+            **client,
+            "controllers": _ENABLED_CONTROLLERS,
+            "root-ca-file": api.authority,
+            "concurrent-gc-syncs": 40,
+            "concurrent-resource-quota-syncs": 10,
+            "concurrent-ttl-after-finished-syncs": 10,
+            # Emptying a namespace takes about 100 requests; more workers would starve the cases that still run.
+            "concurrent-namespace-syncs": 2,
+            "node-monitor-period": "500ms",
+            "node-monitor-grace-period": f"{GRACE_SECONDS * timing.scale}s",
+            # Many trials lose a node at once, which the controller would take for an outage and sit out.
+            "node-eviction-rate": 100,
+            "unhealthy-zone-threshold": 1,
+        },
+        SCHEDULER: dict(client),
+    }
+    commands = {
+        name: [str(programs / name), *(f"--{flag}={value}" for flag, value in values.items())]
+        for name, values in flags.items()
+    }
+    files = map(str, (kubeconfig, node.authority, node.certificate, node.key))
+    return commands | {NODE: [sys.executable, "-P", "-m", "conformance.cluster.node", *files]}
+
+
 class ControlPlane:
     def __init__(self, programs: Path, private: Path, logs: Path, timing: Timing = USUAL) -> None:
-        from conformance.cluster.credentials import CONTEXT, Credentials  # slow, and other clusters need none
-
-        self._logs, self.context, self._limit = logs, CONTEXT, timing.start
+        self._private, self._logs, self._limit = private, logs, timing.start
         self._children: dict[str, Child] = {}
-        api_port, etcd_url, peer_url = free_port(), *(f"https://{LOOPBACK}:{free_port()}" for _ in range(2))
-        server = f"https://{LOOPBACK}:{api_port}"
-        keys = Credentials(private, server)
-        self.kubeconfig = str(keys.kubeconfig)
-        self.api = Api(self.kubeconfig, CONTEXT, private)
-        etcd_tls = {
-            "cert-file": keys.etcd.certificate,
-            "key-file": keys.etcd.key,
-            "trusted-ca-file": keys.etcd.authority,
-            "client-cert-auth": "true",
-        }
-        client = {
-            "kubeconfig": self.kubeconfig,
-            "leader-elect": "false",
-            "secure-port": 0,
-            "kube-api-qps": 1000,
-            "kube-api-burst": 2000,
-        }
-        flags: dict[str, dict[str, object]] = {
-            ETCD: {
-                "data-dir": private / "etcd",
-                "listen-client-urls": etcd_url,
-                "advertise-client-urls": etcd_url,
-                "listen-peer-urls": peer_url,
-                "initial-advertise-peer-urls": peer_url,
-                "initial-cluster": f"default={peer_url}",
-                "heartbeat-interval": 10,
-                "election-timeout": 100,
-                "unsafe-no-fsync": "true",
-                "backend-batch-interval": "1s",
-                "logger": "zap",
-                "log-level": "error",
-                **etcd_tls,
-                **{f"peer-{flag}": value for flag, value in etcd_tls.items()},
-            },
-            API_SERVER: {
-                "bind-address": LOOPBACK,
-                "advertise-address": LOOPBACK,
-                "endpoint-reconciler-type": "none",  # an Endpoints object may not name a loopback address
-                "secure-port": api_port,
-                "tls-cert-file": keys.api.certificate,
-                "tls-private-key-file": keys.api.key,
-                "token-auth-file": keys.tokens,
-                "anonymous-auth": "false",
-                "authorization-mode": "RBAC",
-                "etcd-servers": etcd_url,
-                "etcd-cafile": keys.etcd.authority,
-                "etcd-certfile": keys.etcd.certificate,
-                "etcd-keyfile": keys.etcd.key,
-                "kubelet-certificate-authority": keys.node.authority,
-                "kubelet-client-certificate": keys.node.certificate,
-                "kubelet-client-key": keys.node.key,
-                "kubelet-preferred-address-types": "InternalIP",
-                "service-account-issuer": server,
-                "service-account-key-file": keys.signing_key,
-                "service-account-signing-key-file": keys.signing_key,
-                "service-cluster-ip-range": "10.96.0.0/16",
-                "disable-admission-plugins": "TaintNodesByCondition",  # a new node is ready at once
-                "enable-priority-and-fairness": "false",
-                "allow-privileged": "true",
-                "profiling": "false",
-            },
-            CONTROLLERS: {
-                **client,
-                "controllers": _ENABLED_CONTROLLERS,
-                "root-ca-file": keys.api.authority,
-                "concurrent-gc-syncs": 40,
-                "concurrent-resource-quota-syncs": 10,
-                "concurrent-ttl-after-finished-syncs": 10,
-                # Emptying a namespace takes about 100 requests; more workers would starve the cases that still run.
-                "concurrent-namespace-syncs": 2,
-                "node-monitor-period": "500ms",
-                "node-monitor-grace-period": f"{GRACE_SECONDS * timing.scale}s",
-                # Many trials lose a node at once, which the controller would take for an outage and sit out.
-                "node-eviction-rate": 100,
-                "unhealthy-zone-threshold": 1,
-            },
-            SCHEDULER: dict(client),
-        }
-        self._commands = {
-            name: [str(programs / name), *(f"--{flag}={value}" for flag, value in values.items())]
-            for name, values in flags.items()
-        }
-        self._commands[NODE] = [sys.executable, "-P", "-m", "conformance.cluster.node", str(private)]
+        self._commands = _commands(programs, private, timing)
+        self.kubeconfig, self.context = str(private / "kubeconfig"), _CONTEXT
+        self.api = Api(self.kubeconfig, _CONTEXT, private)
 
     def start(self) -> str:
-        """Returns the Kubernetes version."""
+        """Starts every program, and returns the Kubernetes version."""
         self._launch(ETCD)
         self._launch(API_SERVER)
         self._launch(NODE)
@@ -158,7 +188,7 @@ class ControlPlane:
         self._await("the API server", self._ready)
 
     def stop(self) -> None:
-        """Nothing in it is worth a graceful end."""
+        """Kills every program, as nothing in them is worth a graceful end."""
         for child in reversed(self._children.values()):
             child.kill()
 
@@ -172,11 +202,14 @@ class ControlPlane:
         # etcd refuses to start when a variable repeats a flag, and nothing here should go through a proxy.
         env = {key: value for key, value in os.environ.items() if not key.startswith("ETCD_")}
         env |= {"NO_PROXY": "*", "no_proxy": "*", "GOGC": "200"}
-        if name != API_SERVER:  # none needs a whole core, and waking a second thread costs more than it gives
+        if name == API_SERVER:  # collecting garbage is a fifth of its work, so it may use more memory, up to a point
+            env |= {"GOGC": "400", "GOMEMLIMIT": "1500MiB"}
+        else:  # none needs a whole core, and waking a second thread costs more than it gives
             env["GOMAXPROCS"] = "1"
         if platform.machine() in ("aarch64", "arm64"):
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # etcd 3.4 insists
-        self._children[name] = Child(name, self._commands[name], self._logs / f"{name}.log", env)
+        folder = None if name == NODE else self._private
+        self._children[name] = Child(name, self._commands[name], self._logs / f"{name}.log", env, folder)
 
     def _ready(self) -> bool:
         return self.api.open("GET", "/readyz").data == b"ok"
@@ -204,15 +237,15 @@ def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Pat
     say("Starting the local cluster")
     plane = ControlPlane(programs, private, logs, options.timing)
     try:
-        with known(plane, plane.start(), run_id, private) as cluster:
+        with registered(plane, plane.start(), run_id, private) as cluster:
             yield cluster
     finally:
         plane.stop()
 
 
 @contextmanager
-def known(plane: Plane, version: str, run_id: str, private: Path, kept: bool = False) -> Iterator[Cluster]:
-    """So that the functions below can reach it."""
+def registered(plane: Plane, version: str, run_id: str, private: Path, kept: bool = False) -> Iterator[Cluster]:
+    """Yields the cluster of a control plane, which `health`, `abandon` and `restart` can meanwhile reach."""
     _planes[plane.kubeconfig] = plane
     try:
         yield Cluster(
@@ -232,7 +265,7 @@ def known(plane: Plane, version: str, run_id: str, private: Path, kept: bool = F
 
 
 def health(cluster: Cluster) -> str | None:
-    """Why a control-plane process of ours died; None if none did, or if this process did not start any."""
+    """Says why a control-plane process of ours died. It is None if none did, or if this process started none."""
     plane = _planes.get(cluster.kubeconfig)
     return plane.trouble() if plane else None
 
@@ -243,12 +276,8 @@ def abandon(cluster: Cluster) -> None:
         plane.stop()
 
 
-def restart(cluster: Cluster, program: str) -> None:
+def restart(cluster: Cluster, program: str = API_SERVER) -> None:
+    """Kills a program of the control plane, starts it again, and returns when the API server is ready."""
     if (plane := _planes.get(cluster.kubeconfig)) is None:
         raise InputError(f"only the process that started a local cluster can restart its {program}")
     plane.restart(program)
-
-
-def restart_api_server(cluster: Cluster) -> None:
-    """Kills it, and returns when the next one is ready."""
-    restart(cluster, API_SERVER)

@@ -4,10 +4,10 @@ import math
 import threading
 from functools import partial
 
-from conformance.cluster import docker
 from conformance.cluster.disruption import TAINT, UNREACHABLE, slot_of
-from conformance.cluster.handle import Cluster
+from conformance.cluster.model import Cluster
 from conformance.cluster.node import LOST
+from conformance.cluster.process import run_command
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import MERGE_PATCH, resource_path
@@ -37,7 +37,7 @@ class NodePool:
         return None
 
     def lend(self, trial: str, wanted: Nodes, names: list[str]) -> None:
-        """Adds each to `names` as it is taken, so that all can be given back whatever happens."""
+        """Takes nodes for a trial. Each is added to `names` at once, so that all can be given back whatever happens."""
         for number in range(wanted.count):
             if self._cluster.scripted_node:
                 names.append(name := f"{trial}-node-{number}")
@@ -80,22 +80,20 @@ class NodePool:
         self._patch(name, {"spec": {"unschedulable": None}})
 
     def is_unreachable(self, name: str) -> bool:
-        return any(each["key"] == UNREACHABLE and each["effect"] == "NoExecute" for each in self._taints(name))
+        taints = self._api.get(f"{NODES}/{name}")["spec"].get("taints", [])
+        return any(each["key"] == UNREACHABLE and each["effect"] == "NoExecute" for each in taints)
 
     def is_usable(self, name: str) -> bool:
         node = self._api.get(f"{NODES}/{name}")
         is_ready = paths.read(node, "status.conditions[type=Ready].status") == "True"
         return is_ready and all(each["key"] == OWN_NODE for each in node["spec"].get("taints", []))
 
-    def _taints(self, name: str) -> list[Json]:
-        return list(self._api.get(f"{NODES}/{name}")["spec"].get("taints", []))
-
     def _set_lost(self, name: str, lost: bool) -> None:
         if self._cluster.scripted_node:
             self._patch(name, {"metadata": {"annotations": {LOST: "true" if lost else None}}})
         else:  # as in a partition, its pods live on unheard
             verb = "pause" if lost else "unpause"
-            docker.command(["docker", verb, name], f"{verb} the node {name}")
+            run_command(["docker", verb, name], f"{verb} the node {name}")
 
     def _offer(self, name: str, trial: str, slots: str | None) -> None:
         self._patch(f"{name}/status", {"status": {key: {slot_of(trial): slots} for key in ("capacity", "allocatable")}})

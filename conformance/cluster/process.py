@@ -1,4 +1,4 @@
-"""Child processes that cannot outlive this one."""
+"""Running other programs: to their end, or as children that cannot outlive this process."""
 
 import errno
 import os
@@ -14,7 +14,7 @@ from pathlib import Path
 
 from conformance import ownfiles
 from conformance.errors import InfrastructureError
-from conformance.redaction.stream import copy_redacted
+from conformance.redaction.redactor import copy_redacted
 
 LOOPBACK = "127.0.0.1"
 # Below the ports of outgoing connections, one of which could otherwise take ours before its server starts.
@@ -29,14 +29,14 @@ _claims: list[socket.socket] = []
 
 
 def allow_open_files() -> None:
-    """Every watch holds a connection, and macOS starts a process with room for 256."""
+    """Raises the limit on open files: every watch holds a connection, and macOS starts with room for 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < _OPEN_FILES:  # no limit is -1 on Linux
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
 def free_port() -> int:
-    """A loopback TCP port that no other run is given while this process lives: it keeps the same UDP port bound."""
+    """Returns a loopback TCP port. No other run is given it, as this process keeps the same UDP port bound."""
     while True:
         address = (LOOPBACK, random.SystemRandom().choice(_PORTS))
         claim = socket.socket(type=socket.SOCK_DGRAM)
@@ -53,13 +53,37 @@ def free_port() -> int:
             return address[1]
 
 
+def run_command(
+    argv: Sequence[str | Path], purpose: str, seconds: float = 30, env: Mapping[str, str] | None = None
+) -> str:
+    """Runs a program to its end and returns its output. Ctrl-C does not reach it, so a deletion is not cut short."""
+    try:
+        done = subprocess.run(
+            argv,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+            env=env,
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InfrastructureError(f"cannot {purpose}: {error}") from error
+    if done.returncode:
+        raise InfrastructureError(f"cannot {purpose}: {(done.stderr or done.stdout).strip()}")
+    return done.stdout.strip()
+
+
 class Child:
-    """Starts at once, in a session of its own so that Ctrl-C reaches only us.
+    """A process that starts at once, in a session of its own so that Ctrl-C reaches only us.
 
     `env` replaces the environment. Its output reaches `log` without credentials.
     """
 
-    def __init__(self, name: str, argv: Sequence[str], log: Path, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, name: str, argv: Sequence[str], log: Path, env: Mapping[str, str] | None = None, cwd: Path | None = None
+    ) -> None:
         self.name = name
         self.log = log
         self._ended = threading.Event()
@@ -75,6 +99,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 env=env,
+                cwd=cwd,
                 start_new_session=True,
             )
             guard = subprocess.Popen(
@@ -110,7 +135,7 @@ class Child:
         return None if self.running else self._process.returncode
 
     def wait(self, seconds: float | None = None) -> int | None:
-        """The exit code, or None if it still runs after `seconds`."""
+        """Returns the exit code, or None if the process still runs after `seconds`."""
         self._ended.wait(seconds)
         return self.returncode
 

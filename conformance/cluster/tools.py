@@ -5,13 +5,14 @@ import platform
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 import platformdirs
 from filelock import FileLock
 
+from conformance.cluster.model import Say
 from conformance.errors import InfrastructureError, InputError
 from conformance.spec.workload import DOMAIN
 
@@ -23,11 +24,9 @@ _PACKAGES = {"kind": "kubernetes-kind", "kubectl": f"kubernetes-client {DEFAULT_
 _CONTROL_PLANE_MACHINE = "Linux x86_64"
 _DOWNLOAD_SECONDS = 900
 
-Say = Callable[[str], None]
-
 
 class NoSuchPackageError(InfrastructureError):
-    """The channel answered, and does not have it."""
+    """The channel answered, and does not have the package."""
 
 
 def cache_folder() -> Path:
@@ -35,7 +34,7 @@ def cache_folder() -> Path:
 
 
 def tool(name: Literal["kind", "kubectl"], say: Say = lambda _: None) -> Path:
-    """The one on PATH, or else the one in the cache."""
+    """Returns the program on PATH, or else the one in the cache."""
     try:
         return Path(shutil.which(name) or _installed(name, [_PACKAGES[name]], say) / name)
     except NoSuchPackageError as error:
@@ -43,7 +42,7 @@ def tool(name: Literal["kind", "kubectl"], say: Say = lambda _: None) -> Path:
 
 
 def control_plane(version: str | None, folder: Path | None, say: Say) -> Path:
-    """A folder that holds the programs of `CONTROL_PLANE`."""
+    """Returns a folder that holds the programs of `CONTROL_PLANE`."""
     if folder is not None:
         if version is not None:
             raise InputError("--kubernetes-version cannot be used with --control-plane, whose programs decide it")
@@ -75,7 +74,7 @@ def _machine() -> str:
 
 
 def _installed(name: str, specs: Sequence[str], say: Say) -> Path:
-    """The folder appears by a rename, so it is whole or absent."""
+    """Returns the folder of the programs. It appears by a rename, so it is whole or absent."""
     cache = cache_folder()
     prefix = cache / "programs" / name
     if prefix.is_dir():
@@ -98,7 +97,7 @@ def _installed(name: str, specs: Sequence[str], say: Say) -> Path:
 
 
 async def _download(name: str, specs: Sequence[str], prefix: Path, downloads: Path) -> None:
-    import rattler  # slow to import, and a warm cache never needs it
+    import rattler  # it takes 0.1 s, and a warm cache never needs it
     from rattler.exceptions import SolverError
 
     client = rattler.Client.default_client(timeout=_DOWNLOAD_SECONDS)

@@ -25,7 +25,7 @@ class Workspace:
 
     @property
     def notes(self) -> Json:
-        """What `conformance cleanup` needs to know of the run."""
+        """Returns what `conformance cleanup` needs to know of the run."""
         try:
             notes: Json = json.loads((self.path / _NOTES).read_text())
         except FileNotFoundError:
@@ -70,7 +70,7 @@ def workspace(run_id: str) -> Iterator[Workspace]:
 
 
 def workspaces() -> list[Workspace]:
-    """Those of this user, live or dead."""
+    """Returns this user's workspaces, live or dead."""
     found = []
     for path in sorted(Path(tempfile.gettempdir()).glob(f"{_PREFIX}*")):
         with suppress(FileNotFoundError):

@@ -19,25 +19,22 @@ class Checkup:
         self._problems: list[ConformanceError] = []
 
     def check(self, subject: str, look: Callable[[], str], remedy: str = "") -> bool:
-        """`look` says what it found, or raises. An error that names its own remedy needs none here."""
+        """Shows what `look` returns or raises. An error that names its own remedy needs none here."""
         try:
             self._show("ok", "green", subject, look())
         except CannotTellError as doubt:
-            self.warn(subject, str(doubt))
+            self._show("warning", "yellow", subject, str(doubt))
         except ConformanceError as error:
             self._problems.append(error)
             self._show("PROBLEM", "bold red", subject, str(error) + (f"\nRemedy: {remedy}" if remedy else ""))
             return False
         return True
 
-    def warn(self, subject: str, text: str) -> None:
-        self._show("warning", "yellow", subject, text)
-
     def note(self, text: str) -> None:
         say(self._console, (f"{'':8}{text}", "dim"))
 
     def conclude(self) -> ExitCode:
-        """The code with which the run would stop."""
+        """Prints the conclusion, and returns the code with which the run would stop."""
         if not self._problems:
             say(self._console, ("Nothing found that would stop this run.", "bold green"))
             return ExitCode.OK

@@ -1,28 +1,39 @@
 """The checks in order: the flags, this machine, the operator's files, the images, and a cluster that is there."""
 
 import os
+import subprocess
+import urllib.error
+import urllib.request
 from functools import partial
+from http.client import HTTPException
 
 from rich.console import Console
 
 from conformance.cluster import docker, kind, tools
+from conformance.cluster.docker import api_root, image_tag, mirror_for, registry_and_path, repository
+from conformance.cluster.process import run_command
 from conformance.doctor.checkup import CannotTellError, Checkup
 from conformance.doctor.cluster import check_cluster
-from conformance.doctor.images import find_image
-from conformance.errors import ExitCode, InputError
-from conformance.operator import provide as operators
-from conformance.operator.handle import OperatorOptions
-from conformance.operator.images import containers_in
-from conformance.operator.manifests import main_deployment, render
+from conformance.errors import ExitCode, InfrastructureError, InputError
+from conformance.operator.component import ask
+from conformance.operator.install import containers_in, main_deployment, render
 from conformance.operator.pods import container_of
-from conformance.operator.program import ask
-from conformance.operator.rights import shipped_rbac
-from conformance.operator.selection import Selection, select
+from conformance.operator.selection import OperatorOptions, Selection, select
+from conformance.operator.source import shipped_rbac
+from conformance.operator.start import check as check_operator
 from conformance.report.text import count
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
 from conformance.suite.selection import Suite, prepare
 from conformance.suite.settings import Settings
+
+_ANSWER_SECONDS = 10
+_MANIFEST_TYPES = (
+    "application/vnd.oci.image.index.v1+json",
+    "application/vnd.oci.image.manifest.v1+json",
+    "application/vnd.docker.distribution.manifest.list.v2+json",
+    "application/vnd.docker.distribution.manifest.v2+json",
+)
 
 
 def examine(settings: Settings, console: Console) -> ExitCode:
@@ -63,7 +74,7 @@ class _Examination:
 
     def _flags(self) -> str:
         self._suite = prepare(self._settings)
-        self._selection = operators.check(self._settings.operator, self._options)
+        self._selection = check_operator(self._settings.operator, self._options)
         baseline = f"the baseline {self._settings.baseline}" if self._settings.baseline else "no baseline"
         return f"{count(len(self._suite.selected), 'case')}, with {baseline}"
 
@@ -79,7 +90,7 @@ class _Examination:
         return f"in {tools.control_plane(options.kubernetes_version, options.control_plane, self._checkup.note)}"
 
     def _kind(self) -> str:
-        version = docker.command([*kind.kind_command(self._checkup.note), "version"], "run kind")
+        version = run_command([*kind.kind_command(self._checkup.note), "version"], "run kind")
         self._cluster_is_there = bool(self._options.name and docker.node_ids(self._options.name))
         select(self._settings.operator, "kind", may_be_installed=self._cluster_is_there)
         return version + (f"; the cluster {self._options.name} would be reused" if self._cluster_is_there else "")
@@ -102,10 +113,8 @@ class _Examination:
         return "starts"
 
     def _render(self) -> str:
-        selection = self._selection
-        self._manifests = render(
-            selection, selection.build.source, self._settings.operator.releases, self._checkup.note
-        )
+        selection, releases = self._selection, self._settings.operator.releases
+        self._manifests = render(selection, selection.build.source, releases, self._checkup.note)
         container = container_of(main_deployment(selection, self._manifests), selection.spec.container)
         container["image"] = selection.build.image or container["image"]
         version, warning = selection.version_of(container["image"])
@@ -128,6 +137,36 @@ class _Examination:
         if (image := kind.node_image(self._options, lambda _: None)) is None:
             raise CannotTellError("this kind is too old for the usual one, so its own default decides; upgrade kind")
         return find_image(image, {}, from_docker=True)
+
+
+def find_image(image: str, mirrors: dict[str, str], from_docker: bool) -> str:
+    """Says where a run would get an image, without pulling it. With `from_docker`, Docker's own copy counts."""
+    if from_docker and docker.has_image(image):
+        return f"{image} is in Docker"
+    if (mirror := mirror_for(image, mirrors)) and _mirror_has(mirror, image):
+        return f"{image} is on {mirror}"
+    purpose = f"find {image} " + (f"on {mirror} or " if mirror else "") + "in its registry"
+    try:
+        run_command(["docker", "manifest", "inspect", "--", image], purpose, _ANSWER_SECONDS)
+    except InfrastructureError as error:
+        if isinstance(error.__cause__, subprocess.TimeoutExpired):  # Docker asks about each platform in turn
+            raise CannotTellError(f"the registry of {image} did not answer in {_ANSWER_SECONDS:g} s") from error
+        raise
+    return f"{image} is in its registry"
+
+
+def _mirror_has(mirror: str, image: str) -> bool:
+    reference = image.partition("@")[2] or image_tag(image) or "latest"
+    url = f"{api_root(mirror)}/{registry_and_path(repository(image))[1]}/manifests/{reference}"
+    request = urllib.request.Request(url, headers={"Accept": ", ".join(_MANIFEST_TYPES)}, method="HEAD")
+    try:
+        with urllib.request.urlopen(request, timeout=_ANSWER_SECONDS):
+            return True
+    except (OSError, ValueError, HTTPException) as error:
+        if isinstance(error, urllib.error.HTTPError) and error.code == 404:
+            return False
+        # A node may reach what this machine cannot, and fetches a token where one is asked for.
+        raise CannotTellError(f"cannot tell from this machine whether {mirror} has {image}: {error}") from error
 
 
 def _docker() -> str:

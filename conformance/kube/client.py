@@ -1,8 +1,7 @@
-"""JSON in, JSON out, with the configuration and credentials that the `kubernetes` client reads."""
+"""The API client: JSON in and JSON out, with the configuration and credentials that the `kubernetes` library reads."""
 
 import json
 import ssl
-import time
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache, partial
@@ -11,10 +10,11 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 import urllib3
+from pydantic_core import from_json
 
-from conformance.kube.kubeconfig import Access, Context
-from conformance.kube.login import Login
-from conformance.kube.rest import APPLY_PATCH, ApiError, resource_path, status_message
+from conformance.kube.kubeconfig import Access, Context, Login
+from conformance.kube.rest import APPLY_PATCH, JSON, ApiError, is_throttled, is_transient, resource_path, status_message
+from conformance.kube.waiting import retry
 from conformance.spec.model import Json
 from conformance.spec.timing import USUAL, Timing
 
@@ -29,9 +29,9 @@ Query = Mapping[str, object]
 
 
 class Api:
-    """Safe to share between threads. With no kubeconfig it uses the pod's service account.
+    """A client of one cluster, safe to share between threads. With no kubeconfig it uses the pod's service account.
 
-    The client copies the kubeconfig's keys to files; in `private`, they go with the run even if it is killed.
+    The library copies the kubeconfig's keys to files; in `private`, they go with the run even if it is killed.
     """
 
     def __init__(
@@ -54,79 +54,56 @@ class Api:
         path: str,
         body: object = None,
         query: Query | None = None,
-        content_type: str = "application/json",
+        content_type: str = JSON,
         read_seconds: float = READ_SECONDS,
     ) -> urllib3.BaseHTTPResponse:
-        """One attempt, with the body left unread."""
+        """Makes one attempt, and leaves the reply's body unread."""
+        terms = {key: str(value).lower() if isinstance(value, bool) else value for key, value in (query or {}).items()}
+
+        def send(access: Access) -> urllib3.BaseHTTPResponse:
+            try:
+                response = self._connections(access.tls).urlopen(
+                    method,
+                    self.host + path + (f"?{urlencode(terms, quote_via=quote)}" if terms else ""),
+                    body=None if body is None else json.dumps(body, default=_as_text),
+                    headers={"Accept": "application/json, */*", "Content-Type": content_type, **access.headers},
+                    timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=read_seconds),
+                    preload_content=False,
+                    redirect=False,
+                )
+                if response.status < 300:
+                    return response
+                detail = access.concealed(status_message(response.data))
+            except urllib3.exceptions.HTTPError as error:
+                raise ApiError(f"{method} {path}", 0, str(error)) from error
+            wait = response.headers.get("Retry-After", "")
+            raise ApiError(f"{method} {path}", response.status, detail, int(wait) if wait.isdigit() else 0)
+
         access = self.login.access()
         try:
-            return self._send(access, method, path, body, query, content_type, read_seconds)
+            return send(access)
         except ApiError as error:
             if error.status != 401 or not self.login.outlived(access):
                 raise
-        return self._send(self.login.latest, method, path, body, query, content_type, read_seconds)
-
-    def _send(
-        self,
-        access: Access,
-        method: str,
-        path: str,
-        body: object,
-        query: Query | None,
-        content_type: str,
-        read_seconds: float,
-    ) -> urllib3.BaseHTTPResponse:
-        terms = {key: str(value).lower() if isinstance(value, bool) else value for key, value in (query or {}).items()}
-        try:
-            response = self._connections(access.tls).urlopen(
-                method,
-                self.host + path + (f"?{urlencode(terms, quote_via=quote)}" if terms else ""),
-                body=None if body is None else json.dumps(body, default=_as_text),
-                headers={"Accept": "application/json, */*", "Content-Type": content_type, **access.headers},
-                timeout=urllib3.Timeout(connect=CONNECT_SECONDS, read=read_seconds),
-                preload_content=False,
-                redirect=False,
-            )
-            if response.status < 300:
-                return response
-            detail = access.concealed(status_message(response.data))
-        except urllib3.exceptions.HTTPError as error:
-            raise ApiError(f"{method} {path}", 0, str(error)) from error
-        wait = response.headers.get("Retry-After", "")
-        raise ApiError(f"{method} {path}", response.status, detail, int(wait) if wait.isdigit() else 0)
+        return send(self.login.latest)
 
     def raw(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        query: Query | None = None,
-        content_type: str = "application/json",
+        self, method: str, path: str, body: object = None, query: Query | None = None, content_type: str = JSON
     ) -> bytes:
-        """Retries what is safe to repeat: any 429, and a read that met a 5xx or no answer."""
-        deadline, pause = time.monotonic() + RETRY_SECONDS, 0.1
-        while True:
+        """Returns the reply's body. It repeats what is safe to: any 429, and a read that met a 5xx or no answer."""
+
+        def attempt() -> bytes:
             try:
-                try:
-                    return self.open(method, path, body, query, content_type).data
-                except urllib3.exceptions.HTTPError as error:
-                    raise ApiError(f"{method} {path}", 0, str(error)) from error
-            except ApiError as error:
-                repeatable = error.status == 429 or (method == "GET" and not 0 < error.status < 500)
-                pause = max(min(pause * 2, 2), error.retry_after)
-                if not repeatable or time.monotonic() + pause > deadline:
-                    raise
-                time.sleep(pause)
+                return self.open(method, path, body, query, content_type).data
+            except urllib3.exceptions.HTTPError as error:
+                raise ApiError(f"{method} {path}", 0, str(error)) from error
+
+        return retry(attempt, is_transient if method == "GET" else is_throttled, RETRY_SECONDS)
 
     def call(
-        self,
-        method: str,
-        path: str,
-        body: object = None,
-        query: Query | None = None,
-        content_type: str = "application/json",
+        self, method: str, path: str, body: object = None, query: Query | None = None, content_type: str = JSON
     ) -> Json:
-        reply: Json = json.loads(self.raw(method, path, body, query, content_type))
+        reply: Json = from_json(self.raw(method, path, body, query, content_type))  # twice as quick as `json`
         return reply
 
     def get(self, path: str, **query: object) -> Json:
@@ -141,7 +118,7 @@ class Api:
             raise
 
     def delete(self, path: str, **options: Any) -> None:
-        """Already gone is fine. `options` are DeleteOptions fields."""
+        """Deletes an object, unless it is already gone. `options` are fields of DeleteOptions."""
         try:
             self.raw("DELETE", path, {"propagationPolicy": "Background", **options})
         except ApiError as error:
@@ -149,7 +126,7 @@ class Api:
                 raise
 
     def resource(self, api_version: str, kind: str) -> Json | None:
-        """The discovery entry of a kind, or None if the cluster does not serve it."""
+        """Returns the discovery entry of a kind, or None if the cluster does not serve it."""
         for refresh in (api_version not in self._served, True):
             if refresh:
                 listing = self.find(resource_path(api_version, "").rstrip("/")) or {}
@@ -165,7 +142,7 @@ class Api:
         return resource_path(api_version, entry["name"], namespace if entry["namespaced"] else None, name)
 
     def apply(self, manifest: Json, namespace: str = "default") -> Json:
-        """Server-side apply."""
+        """Applies a manifest on the server's side."""
         metadata = manifest["metadata"]
         path = self.path_of(
             manifest["apiVersion"], manifest["kind"], metadata.get("namespace", namespace), metadata["name"]
@@ -182,5 +159,5 @@ def _connections(configuration: Any, tls: ssl.SSLContext) -> urllib3.PoolManager
 
 
 def _as_text(value: date) -> str:
-    """YAML reads an unquoted date or time as one."""
+    """Writes a date or a time, which is how YAML reads an unquoted one."""
     return value.isoformat()

@@ -1,10 +1,14 @@
-"""Reading a context, where the `kubernetes` client would do something other than what kubectl does."""
+"""Reading a context as kubectl does, where the `kubernetes` client would not, and keeping its credentials fresh."""
 
+import math
 import os
 import re
 import ssl
+import threading
+import time
+from base64 import b64encode
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from ipaddress import ip_address, ip_network
 from pathlib import Path
@@ -20,11 +24,14 @@ from conformance.spec.model import Json
 
 _LOOPBACK = "localhost,127.0.0.1,::1"
 _UNUSABLE = (config.ConfigException, OSError, ValueError, AttributeError, KeyError, TypeError)
+REREAD_SECONDS = 60  # as often as client-go reads a token file
+AHEAD_SECONDS = 60  # of an expiry, for clocks that differ
+LEAST_SECONDS = 1
 
 
 @dataclass(frozen=True)
 class Access:
-    """How to reach a cluster and be let in. Two are equal if they have the same credentials."""
+    """How to reach a cluster and be let in. Two of these are equal if they have the same credentials."""
 
     authorization: str | None = field(repr=False)  # the header
     certificate: bytes | None = field(repr=False)
@@ -37,13 +44,26 @@ class Access:
         return {"Authorization": self.authorization} if self.authorization else {}
 
     def concealed(self, text: str) -> str:
-        """A gateway may quote the token that it refuses."""
+        """Removes the token from a text, as a gateway may quote the token that it refuses."""
         token = self.authorization and self.authorization.partition(" ")[2]
         return re.sub(rf"(?<!\w){re.escape(token)}(?!\w)", "<token>", text) if token else text
 
 
+def token_kubeconfig(name: str, server: str, authority: bytes, token: str) -> Json:
+    """Returns a kubeconfig whose one context, cluster and user all have this name."""
+    cluster = {"server": server, "certificate-authority-data": b64encode(authority).decode()}
+    return {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "clusters": [{"name": name, "cluster": cluster}],
+        "users": [{"name": name, "user": {"token": token}}],
+        "contexts": [{"name": name, "context": {"cluster": name, "user": name}}],
+        "current-context": name,
+    }
+
+
 def read_kubeconfig(kubeconfig: Path | str) -> Any:
-    """Its files merged. The client's errors can quote a file's secrets, so none is passed on as it is."""
+    """Merges a kubeconfig's files. The client's errors can quote secrets, so none is passed on as it is."""
     try:
         merged = config.kube_config.KubeConfigMerger(str(kubeconfig)).config
     except yaml.YAMLError as error:
@@ -65,7 +85,7 @@ def read_kubeconfig(kubeconfig: Path | str) -> Any:
 
 
 class Context:
-    """With no kubeconfig, the pod's service account. The file is read once, so a run stays on its cluster."""
+    """A kubeconfig's context, or the pod's service account. The file is read once, so a run stays on its cluster."""
 
     def __init__(self, kubeconfig: Path | str | None, name: str | None, private: Path | None) -> None:
         self._kubeconfig, self._name, self._private = kubeconfig, name, private
@@ -111,7 +131,7 @@ class Context:
 
 
 def _authorization(configuration: Any) -> str | None:
-    """Checked here, since an HTTP library would quote a header that it cannot send."""
+    """Returns the header, which is checked here because an HTTP library would quote one that it cannot send."""
     for header in configuration.api_key.values():  # there is one, whose key depends on the client's version
         scheme, _, token = header.partition(" ")
         if not re.fullmatch(r"[ -~]+", token.strip()):
@@ -135,14 +155,14 @@ def _variable(name: str) -> str:
 
 
 def _exempt_loopback() -> None:
-    """Go never sends loopback traffic to HTTPS_PROXY. The WebSocket library reads these variables itself."""
+    """Keeps loopback traffic away from HTTPS_PROXY, as Go does. The WebSocket library reads these variables itself."""
     listed = _variable("no_proxy")
     if listed != "*" and not listed.endswith(_LOOPBACK):
         os.environ.update(dict.fromkeys(("no_proxy", "NO_PROXY"), f"{listed},{_LOOPBACK}".lstrip(",")))
 
 
 def _proxy_for(server: str) -> str | None:
-    """The environment's, unless NO_PROXY has the server's name, domain, address or network."""
+    """Returns the environment's proxy, unless NO_PROXY has the server's name, domain, address or network."""
     url = urlsplit(server)
     for entry in _variable("no_proxy").lower().replace(",", " ").split():
         domain = "." + entry.lstrip("*.")
@@ -163,3 +183,48 @@ def _set_proxy(configuration: Any, proxy: str | None) -> None:
             raise ValueError(f"its proxy is {kind}; only http and https are supported")
         if password := address.netloc.rpartition("@")[0]:
             configuration.proxy_headers = urllib3.make_headers(proxy_basic_auth=unquote(password))
+
+
+class Login:
+    """Holds a context's latest credentials. It is safe to share between threads."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._lock = context, threading.Lock()
+        self.latest = context.load()
+        self._due = self._next_due()
+
+    @property
+    def is_due(self) -> bool:
+        return time.time() >= self._due
+
+    def access(self) -> Access:
+        if self.is_due:
+            with self._lock:
+                if self.is_due:
+                    self._renew()
+        return self.latest
+
+    def outlived(self, refused: Access) -> bool:
+        """Tells, after a 401, whether there are newer credentials. Those with no expiry give no other sign."""
+        with self._lock:
+            if self.latest == refused:
+                self._renew()
+        return self.latest != refused
+
+    def _renew(self) -> None:
+        try:
+            fresh = self._context.load()
+        except InputError:  # a file is being replaced, or the plugin is offline; what we have may still be good
+            self._due = time.time() + LEAST_SECONDS
+            return
+        # Connections belong to a TLS context, so they are kept just as long as their certificate is.
+        self.latest = replace(fresh, tls=self.latest.tls) if fresh.certificate == self.latest.certificate else fresh
+        self._due = self._next_due()
+
+    def _next_due(self) -> float:
+        now = time.time()
+        if self.latest.expiry is None:
+            return math.inf if self._context.has_plugin else now + REREAD_SECONDS  # a plugin may prompt its user
+        left = self.latest.expiry.timestamp() - now
+        # A plugin may give the old credentials until the moment that they expire.
+        return now + max(left - AHEAD_SECONDS, left / 2, LEAST_SECONDS)

@@ -1,29 +1,25 @@
 """An operator run from binaries on this machine."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from conformance.cluster.handle import Cluster
+from conformance.cluster.model import Cluster
 from conformance.cluster.process import LOOPBACK
-from conformance.cluster.tools import Say
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError, InputError
-from conformance.kube.rest import ApiError, resource_path
+from conformance.kube.rest import ApiError, has_fields, resource_path
 from conformance.kube.waiting import until
-from conformance.operator.component import Component
-from conformance.operator.created import Created, has_fields
-from conformance.operator.handle import Operator, OperatorOptions, disruption_refusal
-from conformance.operator.lease import take_leases
+from conformance.operator.component import Component, placeholder
+from conformance.operator.model import Launch, Operator, take_leases
 from conformance.operator.panics import PanicLog
-from conformance.operator.placeholder import placeholder
 from conformance.operator.proxy import FaultProxy
-from conformance.operator.rights import Account, shipped_rbac
-from conformance.operator.selection import Build, Selection
-from conformance.operator.source import CRD, WEBHOOK_KINDS, read_manifests
+from conformance.operator.selection import Build
+from conformance.operator.source import CRD, WEBHOOK_KINDS, grants, read_manifests, shipped_rbac
 from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.operator import OperatorSpec, Process
+from conformance.spec.workload import DOMAIN
 
 
 class BinaryOperator(Operator):
@@ -31,25 +27,12 @@ class BinaryOperator(Operator):
 
     proxy: FaultProxy
 
-    def __init__(
-        self,
-        selection: Selection,
-        options: OperatorOptions,
-        cluster: Cluster,
-        created: Created,
-        proxy: FaultProxy,
-        folder: Path,
-        logs: Path,
-        say: Say,
-    ) -> None:
-        refusal = "it runs in your debugger" if options.debugger else disruption_refusal(cluster, options)
-        super().__init__(selection.spec, selection.version(), refusal, selection.next_build is not None)
-        self.proxy, self.next_version = proxy, selection.next_version(self.version)
-        self._selection = selection
-        self._cluster = cluster
+    def __init__(self, launch: Launch, proxy: FaultProxy, folder: Path) -> None:
+        selection, options = launch.selection, launch.options
+        super().__init__(selection, selection.version(), launch.cannot_stop)
+        self.proxy, self._cluster, self._created = proxy, launch.cluster, launch.created
         self._user_rights = options.user_rights
-        self._created = created
-        self._namespace = f"conformance-{created.run_id}-{options.neighbour or 'operator'}"
+        self._namespace = f"conformance-{self._created.run_id}-{options.neighbour or 'operator'}"
         self._lease_taken = False
         self._build = selection.build
         self._crds: list[Json] = []
@@ -60,21 +43,22 @@ class BinaryOperator(Operator):
             Component(
                 process,
                 folder / process.name,
-                logs / (f"operator-{process.name}.log" if position else options.log_name),
-                cluster.host_address or LOOPBACK,
+                launch.logs / f"operator-{process.name}.log" if position else launch.log,
+                launch.cluster.host_address or LOOPBACK,
                 proxy.kubeconfig(process.name, under_test=not position),
                 variables,
-                ask_user=say if options.debugger and not position else None,
+                ask_user=launch.say if options.debugger and not position else None,
             )
             for position, process in enumerate(self.spec.processes)
         ]
         self._main = self._components[0]
         if not options.debugger:
-            self.panics = PanicLog(
-                lambda: {each.spec.name: each.new_lines() for each in self._components}, created.run_id
-            )
+            self.panics = PanicLog(self._new_lines, self._created.run_id)
         defects = self._main.spec.defects
         self._defect_args = [part for name in options.defects if defects for part in (defects.flag, name)]
+
+    def _new_lines(self) -> dict[str, str]:
+        return {each.spec.name: each.new_lines() for each in self._components}
 
     def install(self) -> None:
         self._created.put([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self._namespace}}])
@@ -89,11 +73,8 @@ class BinaryOperator(Operator):
         return sorted(self.proxy.denied)
 
     def owns_webhook(self, name: str) -> bool | None:
-        configurations = (each for group in self._webhooks.values() for each in group)
-        # With none of ours, it may have registered some itself.
-        return (
-            name in names if (names := {hook["name"] for each in configurations for hook in each["webhooks"]}) else None
-        )
+        names = {hook["name"] for group in self._webhooks.values() for each in group for hook in each["webhooks"]}
+        return name in names if names else None  # with none of ours, it may have registered some itself
 
     def death(self) -> str | None:
         return next(filter(None, (component.death() for component in self._components)), None)
@@ -127,14 +108,6 @@ class BinaryOperator(Operator):
             for wanted in component.spec.creates:
                 self._await_object(component, wanted)
 
-    def upgrade(self) -> None:
-        if self._selection.next_build is None:
-            return super().upgrade()
-        self._use(self._selection.next_build)
-
-    def downgrade(self) -> None:
-        self._use(self._selection.build)
-
     def close(self) -> None:
         for component in self._components:
             component.stop(kill=True)
@@ -156,15 +129,15 @@ class BinaryOperator(Operator):
         acting_as = {}
         for process in () if self._user_rights else self.spec.processes:
             if shipped := shipped_rbac(process, build.sources.get(process.name)):
-                account = Account(self._created.run_id, self._namespace, process.name)
+                account = f"{DOMAIN}-{self._created.run_id}-{process.name}"  # its name is enough to act as it
                 try:
-                    self._created.put(account.grants(self._created.api, shipped))
+                    self._created.put(grants(self._created.api, shipped, self._namespace, account))
                 except ApiError as error:
                     raise InfrastructureError(
                         f"cannot give {process.name} the roles in its checkout; --user-rights runs it with your own "
                         f"rights: {error}"
                     ) from error
-                acting_as[process.name] = account.user
+                acting_as[process.name] = f"system:serviceaccount:{self._namespace}:{account}"
         self.proxy.acting_as = acting_as
 
     def _configurations(self, component: Component, build: Build) -> list[Json]:
@@ -207,7 +180,7 @@ class BinaryOperator(Operator):
 
 
 def crds_of(spec: OperatorSpec, build: Build) -> list[Json]:
-    """Documents of one name are merged, as a checkout may keep part of a CRD in a patch."""
+    """Returns a build's CRDs. Documents of one name are merged, as a checkout may keep part of a CRD in a patch."""
     crds: dict[str, Json] = {}
     for process in (each for each in spec.processes if each.crds):
         for part in read_manifests(build.sources[process.name], process.crds, [CRD]):
@@ -229,20 +202,17 @@ def webhooks_of(process: Process, build: Build, cluster: Cluster) -> list[Json]:
 
 
 @contextmanager
-def run_binaries(
-    selection: Selection, options: OperatorOptions, cluster: Cluster, created: Created, logs: Path, say: Say
-) -> Iterator[Operator]:
+def run_binaries(launch: Launch) -> Iterator[Operator]:
     with ExitStack() as stack:
-        folder = stack.enter_context(workspace(created.run_id)).path / "processes"
-        proxy = stack.enter_context(FaultProxy(created.api))
-        for process in selection.spec.processes:
+        folder = stack.enter_context(workspace(launch.created.run_id)).path / "processes"
+        proxy = stack.enter_context(FaultProxy(launch.created.api))
+        for process in launch.selection.spec.processes:
             for path in process.placeholders:
                 stack.enter_context(placeholder(Path(path)))
-        operator = BinaryOperator(selection, options, cluster, created, proxy, folder, logs, say)
-        stack.callback(operator.close)
-        if not cluster.ends_with_run:
-            stack.callback(created.remove_all, say)
-        say(f"Starting {operator.name}")
+        operator = stack.enter_context(closing(BinaryOperator(launch, proxy, folder)))
+        if not launch.cluster.ends_with_run:
+            stack.callback(launch.created.remove_all, launch.say)
+        launch.say(f"Starting {operator.name}")
         operator.install()
         operator.start()
         yield operator

@@ -1,26 +1,88 @@
-"""One process of an operator that runs on this machine."""
+"""One process of an operator that runs on this machine, with the webhook address, ports and files that it needs."""
 
+import base64
+import copy
+import fcntl
 import json
 import os
+import re
 import shlex
 import signal
 import socket
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import ssl
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from string import Template
+from typing import BinaryIO
 
+import trustme
+import urllib3
+
+from conformance.cluster.model import Say
 from conformance.cluster.process import Child, free_port
-from conformance.cluster.tools import Say
-from conformance.errors import InfrastructureError
-from conformance.operator.program import ask, environment, last_words, listed_in
-from conformance.operator.webhooks import WebhookServer
+from conformance.errors import InfrastructureError, InputError
+from conformance.operator.panics import last_words
 from conformance.spec.model import Json
-from conformance.spec.operator import Process
+from conformance.spec.operator import Process, Webhooks
+from conformance.spec.workload import DOMAIN, RUN_LABEL
 
 _GRACE_SECONDS = 10
 _LOG_BYTES = 4 * 1024 * 1024  # room for a dump of every goroutine after a panic
+_ANSWER_SECONDS = 60
+_MARK = b"A placeholder made by training-conformance; delete it if no run is going on.\n"
+_ATTEMPTS = 20
+
+
+class WebhookServer:
+    """The address and certificate with which one process serves its admission webhooks."""
+
+    def __init__(self, host: str, folder: Path) -> None:
+        self.host = host
+        self.port = free_port()
+        self._authority = trustme.CA()
+        certificate = self._authority.issue_cert(host)
+        folder.mkdir(parents=True)
+        self._authority.cert_pem.write_to_path(folder / "ca.crt")
+        certificate.cert_chain_pems[0].write_to_path(folder / "tls.crt")
+        certificate.private_key_pem.write_to_path(folder / "tls.key")
+
+    def redirect(self, configuration: Json, settings: Webhooks, owner: str, only_run: str | None) -> Json:
+        """Points a configuration at this server; with `only_run`, for that run's namespaces alone."""
+        name = configuration["metadata"]["name"]
+        webhooks = copy.deepcopy(configuration.get("webhooks") or [])
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        for webhook in webhooks:
+            target = webhook["clientConfig"]
+            path = target["service"].get("path") if "service" in target else urllib3.util.parse_url(target["url"]).path
+            webhook["clientConfig"] = {
+                "url": f"https://{host}:{self.port}{path or '/'}",
+                "caBundle": base64.b64encode(self._authority.cert_pem.bytes()).decode(),
+            }
+            if settings.pod_label and any("pods" in rule["resources"] for rule in webhook.get("rules", [])):
+                _require(webhook, "objectSelector", {"key": settings.pod_label, "operator": "Exists"})
+            if only_run:
+                _require(webhook, "namespaceSelector", {"key": RUN_LABEL, "operator": "In", "values": [only_run]})
+        metadata = {"name": name if settings.keep_names else f"{DOMAIN}-{owner}-{name}"}
+        return {**configuration, "metadata": metadata, "webhooks": webhooks}
+
+    def answers(self, configurations: Sequence[Json]) -> bool:
+        """Asks for each webhook's path, as a server listens before it has registered them all."""
+        context = ssl.create_default_context(cadata=self._authority.cert_pem.bytes().decode())
+        urls = [webhook["clientConfig"]["url"] for each in configurations for webhook in each["webhooks"]]
+        with (
+            suppress(urllib3.exceptions.HTTPError),
+            urllib3.PoolManager(ssl_context=context, retries=False, timeout=5) as pool,
+        ):
+            return all(pool.request("GET", url).status != 404 for url in urls)
+        return False
+
+
+def _require(webhook: Json, selector: str, expression: Json) -> None:
+    current = webhook.get(selector) or {}
+    webhook[selector] = {**current, "matchExpressions": [*current.get("matchExpressions", []), expression]}
 
 
 class Component:
@@ -66,17 +128,16 @@ class Component:
         require_free_ports(self.spec)
         self.command = command
         argv = [self._fill(part) if part in self.spec.command else part for part in command]
-        args = [self._fill(arg) for arg in (*self.spec.args, *self._optional_args(argv))]
+        args = [self._fill(arg) for arg in (*self.spec.args, *self._optional_args(argv))] + list(extra_args)
         env = {"KUBECONFIG": self._variables["kubeconfig"], "TMPDIR": self._variables["dir"]}
         env |= {name: self._fill(value) for name, value in self.spec.env.items()}
         if self._ask_user:
             self._asked = True
-            line = shlex.join(
-                ["env", *(f"{k}={v}" for k, v in env.items()), *(argv or ["PROGRAM"]), *args, *extra_args]
-            )
+            settings = [f"{name}={value}" for name, value in env.items()]
+            line = shlex.join(["env", *settings, *(argv or ["PROGRAM"]), *args])
             return self._ask_user(f"Start {self.spec.name} in your debugger, like this. The run waits for it.\n{line}")
         self._log_start = self._log.stat().st_size if self._log.exists() else 0
-        self._child = Child(self.spec.name, [*argv, *args, *extra_args], self._log, environment() | env)
+        self._child = Child(self.spec.name, [*argv, *args], self._log, _environment() | env)
 
     def stop(self, kill: bool) -> None:
         child, self._child = self._child, None  # first, so that nobody takes this for a death
@@ -100,7 +161,7 @@ class Component:
             return last_words(log.read().decode(errors="replace"))
 
     def new_lines(self) -> str:
-        """What it has logged since this was last asked."""
+        """Returns the whole lines that it has logged since this was last asked."""
         with suppress(FileNotFoundError), self._log.open("rb") as log:
             log.seek(self._log_read)
             lines = b"".join(log.read().rpartition(b"\n")[:2])
@@ -122,7 +183,7 @@ class Component:
 
 @cache
 def _shared_port(_operators_folder: Path) -> int:
-    """One for all the processes of an operator, so that one of them can call another."""
+    """Returns one port for all the processes of an operator, so that one of them can call another."""
     return free_port()
 
 
@@ -137,3 +198,68 @@ def require_free_ports(process: Process) -> None:
                     f"{process.name} always listens on port {port}, which is not free ({error.strerror}); "
                     "stop whatever uses it, such as another run, or test an image with --cluster kind"
                 ) from error
+
+
+def ask(command: Sequence[str], flag: str) -> subprocess.CompletedProcess[str]:
+    # A program that ignores the flag and starts work must not find the user's own cluster.
+    env = {**_environment(), "KUBECONFIG": os.devnull}
+    try:
+        return subprocess.run(
+            [*command, flag],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_ANSWER_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InputError(f"cannot run {' '.join(command)} {flag}: {error}") from error
+
+
+def _environment() -> dict[str, str]:
+    """Returns our environment, without what would lead a client to the cluster that we ourselves run in."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("KUBERNETES_SERVICE_")}
+
+
+def listed_in(help_text: str, args: Sequence[str]) -> list[str]:
+    """Returns the arguments whose flag the help lists. Go prints one dash where it takes two."""
+    flags = set(re.findall(r"(?<![\w-])--?(\w[\w.-]*)", help_text))
+    return [arg for arg in args if arg.lstrip("-").partition("=")[0] in flags]
+
+
+@contextmanager
+def placeholder(path: Path) -> Iterator[None]:
+    """Keeps some file at `path`, which all runs share. The last to leave removes it, unless it is somebody else's."""
+    made = [folder for folder in path.parents if not os.path.exists(folder)]
+    file = _share(path)
+    try:
+        yield
+    finally:
+        if file:
+            with file, suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                if path.read_bytes() == _MARK:
+                    path.unlink()
+                    for folder in made:
+                        folder.rmdir()
+
+
+def _share(path: Path) -> BinaryIO | None:
+    for _ in range(_ATTEMPTS):  # a run that is leaving can remove the file or its folder at any point
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError), path.open("xb") as new:
+                new.write(_MARK)
+            file = path.open("rb")
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            if os.path.exists(path):
+                return None
+            raise InfrastructureError(f"the operator needs a file at {path}: {error.strerror}") from error
+        fcntl.flock(file, fcntl.LOCK_SH)
+        if os.fstat(file.fileno()).st_nlink:
+            return file
+        file.close()
+    raise InfrastructureError(f"the operator needs a file at {path}, which is a broken link or keeps vanishing")

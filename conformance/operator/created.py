@@ -3,25 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from conformance.cluster.tools import Say
-from conformance.errors import InfrastructureError, InputError
+from conformance.cluster.model import Say
+from conformance.errors import InputError
 from conformance.kube.client import Api
 from conformance.kube.rest import MERGE_PATCH, ApiError
-from conformance.kube.waiting import until
+from conformance.kube.rest import has_fields as has_fields  # forwarded
+from conformance.kube.waiting import require, until
 from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 
 _ESTABLISHED = {"status": {"conditions": [{"type": "Established", "status": "True"}]}}
-
-
-def has_fields(actual: object, wanted: object) -> bool:
-    """Each item of a wanted list may be anywhere in the actual one."""
-    if isinstance(wanted, dict):
-        return isinstance(actual, dict) and all(has_fields(actual.get(key), value) for key, value in wanted.items())
-    if isinstance(wanted, list):
-        return isinstance(actual, list) and all(any(has_fields(item, each) for item in actual) for each in wanted)
-    return actual == wanted
 
 
 class Created:
@@ -46,14 +38,14 @@ class Created:
                 raise _exists(manifest, found)
 
     def put(self, manifests: Sequence[Json], namespace: str = "default") -> None:
-        """Creates them, or updates those that this run created. Returns once CRDs among them are served."""
+        """Creates objects, or updates those that this run created. It returns once the CRDs among them are served."""
         paths = [self._put(manifest, namespace) for manifest in manifests]
         for path in paths:
-            if self._kinds[path] == CRD and not until(partial(self._established, path), self.api.timing.start):
-                raise InfrastructureError(f"the API server did not establish {path} in {self.api.timing.start:g} s")
+            if self._kinds[path] == CRD:
+                require(partial(self._established, path), self.api.timing.start, f"{path} was not established")
 
     def adopt(self, manifest: Json, namespace: str) -> None:
-        """An object that our operator made."""
+        """Makes an object that our operator created one of the run's own."""
         path = self.path(manifest, namespace)
         self._kinds[path] = manifest["kind"]
         self.api.raw("PATCH", path, {"metadata": {"labels": {RUN_LABEL: self.run_id}}}, content_type=MERGE_PATCH)
@@ -64,7 +56,7 @@ class Created:
         self._kinds.pop(path, None)
 
     def remove_all(self, say: Say) -> None:
-        """Webhooks first, as they fail closed; then CRDs, while the operator still runs to clear its finalizers."""
+        """Removes webhooks first, as they fail closed; then CRDs, while the operator can still clear its finalizers."""
         for kinds in (WEBHOOK_KINDS, (CRD,), None):
             paths = [path for path, kind in reversed(self._kinds.items()) if kinds is None or kind in kinds]
             try:

@@ -1,5 +1,9 @@
-"""Getting published manifests: a file by its URL, or a folder of a git repository."""
+"""Getting manifests: a file by its URL, a folder of a git repository, and what kustomize makes of a folder.
 
+We fetch a kustomization's remote parts ourselves, as kustomize can neither be redirected nor made to wait.
+"""
+
+import os
 import re
 import shutil
 import tempfile
@@ -9,9 +13,14 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.parse import parse_qs
 
-from conformance.cluster.docker import command
-from conformance.cluster.tools import Say
+import yaml
+
+from conformance.cluster.model import Say
+from conformance.cluster.process import run_command
+from conformance.cluster.tools import tool
 from conformance.errors import InfrastructureError, InputError
+from conformance.operator.source import parse_manifests, read_file
+from conformance.spec.model import Json
 
 FETCH_SECONDS = 600  # kustomize would give a repository 27 s
 _REMOTE = re.compile(r"(?:git::)?(?:\w+://|git@|github\.com/)")
@@ -21,18 +30,16 @@ _FOLDER_FORMS = (
     re.compile(r"(.+?\.git)(?:/(.*))?"),
     re.compile(r"((?:\w+://)?[^/:]+(?::\d+)?[/:][^/]+/[^/]+)(?:/(.*))?"),
 )
+_FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+_LISTS = ("resources", "bases", "components")
 
 
 def is_remote(target: str) -> bool:
     return bool(_REMOTE.match(target))
 
 
-def is_file_url(target: str) -> bool:
-    return target.partition("?")[0].endswith((".yaml", ".yml", ".json"))
-
-
 def releases_url(place: str) -> str:
-    """What `--releases` names, as a URL."""
+    """Returns what `--releases` names, as a URL."""
     if re.match(r"(https?|file)://", place):
         return place.rstrip("/")
     if not (folder := Path(place).expanduser()).is_dir():
@@ -41,7 +48,7 @@ def releases_url(place: str) -> str:
 
 
 def split_folder_url(target: str) -> tuple[str, str, str]:
-    """The repository, the folder in it, and the ref."""
+    """Returns the repository, the folder in it, and the ref."""
     address, _, query = target.removeprefix("git::").partition("?")
     if not (match := next(filter(None, (form.fullmatch(address) for form in _FOLDER_FORMS)), None)):
         raise InputError(f"{target} is neither a YAML file nor a folder of a git repository, as REPOSITORY//FOLDER")
@@ -57,9 +64,9 @@ class Fetcher:
     say: Say
 
     def fetch(self, target: str) -> Path:
-        """A new file or folder within `scratch`."""
+        """Returns a new file or folder within `scratch`."""
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
-        if is_file_url(target):
+        if target.partition("?")[0].endswith((".yaml", ".yml", ".json")):
             return self._download(self._redirected(target), folder / "manifests.yaml")
         repository, inner, ref = split_folder_url(target)
         self._check_out(self._redirected(repository), ref, folder)
@@ -90,4 +97,63 @@ class Fetcher:
             ["checkout", "FETCH_HEAD"],
             ["submodule", "update", "--init", "--recursive"],
         ):
-            command(["git", "-C", folder, *arguments], f"fetch {repository} at {ref}", FETCH_SECONDS)
+            run_command(["git", "-C", folder, *arguments], f"fetch {repository} at {ref}", FETCH_SECONDS)
+
+
+def kustomize(path: Path, fetcher: Fetcher) -> list[Json]:
+    """Returns the objects of a YAML file or a kustomize folder, neither of which is changed."""
+    if path.is_file():
+        return read_file(path)
+    local = _without_remote_parts(path.resolve(), fetcher)
+    text = run_command([tool("kubectl", fetcher.say), "kustomize", "--", local], f"kustomize {path}", FETCH_SECONDS)
+    return parse_manifests(text.encode(), path)
+
+
+def _without_remote_parts(top: Path, fetcher: Fetcher) -> Path:
+    """Returns the folder if it has no remote parts, or else a copy with all that it uses and with those parts."""
+    files = _kustomizations(top, {})
+    if not any(is_remote(entry) for data in files.values() for entry in _entries(data)):
+        return top
+    root = Path(tempfile.mkdtemp(dir=fetcher.scratch))
+    git = shutil.ignore_patterns(".git")
+    for folder in (file.parent for file in files):
+        shutil.copytree(folder, _copy_of(folder, root), ignore=git, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+    for file, data in files.items():
+        copy = _copy_of(file, root)
+        lists = {
+            key: [_fetched(each, copy.parent, fetcher) if is_remote(str(each)) else each for each in data[key]]
+            for key in _LISTS
+            if data.get(key)
+        }
+        copy.unlink()  # it may be read-only
+        copy.write_text(yaml.safe_dump(data | lists), encoding="utf-8")
+    return _copy_of(top, root)
+
+
+def _copy_of(path: Path, root: Path) -> Path:
+    return root / path.relative_to(path.anchor)
+
+
+def _fetched(target: str, folder: Path, fetcher: Fetcher) -> str:
+    """Fetches a remote part and returns its path from `folder`, within which a plain file has to be."""
+    path = fetcher.fetch(target)
+    if path.is_file():
+        return path.rename(folder / f"{path.parent.name}.yaml").name
+    return os.path.relpath(_without_remote_parts(path.resolve(), fetcher), folder.resolve())
+
+
+def _kustomizations(folder: Path, found: dict[Path, Json]) -> dict[Path, Json]:
+    file = next((folder / name for name in _FILE_NAMES if (folder / name).is_file()), None)
+    if file and file not in found:
+        try:
+            data = yaml.safe_load(file.read_bytes())
+        except (OSError, yaml.YAMLError) as error:
+            raise InputError(f"cannot read {file}: {' '.join(str(error).split())}") from error
+        found[file] = data if isinstance(data, dict) else {}  # kustomize will say what is wrong with it
+        for entry in _entries(found[file]):
+            _kustomizations((folder / entry).resolve(), found)
+    return found
+
+
+def _entries(kustomization: Json) -> list[str]:
+    return [str(entry) for key in _LISTS for entry in kustomization.get(key) or []]

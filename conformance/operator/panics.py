@@ -1,4 +1,4 @@
-"""Go panics that an operator logs and lives through. One that ends the process is a crash, and is told as that."""
+"""What an operator's log tells of its troubles: its last words after a crash, and the Go panics that it survives."""
 
 import re
 import threading
@@ -13,10 +13,12 @@ from conformance.spec.model import Json
 # What each process has logged since it was last asked, in whole lines; None if that cannot be read.
 NewLines = Callable[[], Mapping[str, str] | None]
 
+_LAST_LINES = 30
 _STACK_LINES = 80
 _MOST_FRAMES = 12
 _QUOTED = r'((?:[^"\\]|\\.)*)'
 _CRASH = re.compile(r"\s*panic: ")
+_CRASH_HEAD = re.compile(r"^(?:panic: |fatal error: )", re.MULTILINE)
 # controller-runtime turns a reconcile's panic into this error. With a denial, it is the panic of somebody's webhook.
 _RECOVERED = re.compile(r"(?<!denied the request: )\bpanic: (.*?) \[recovered\]")
 # Where the stack is. apimachinery logs these whether or not the process then lives; the last is of net/http.
@@ -32,6 +34,13 @@ _FRAME = re.compile(r"^\s*(\S+)\([^()\n]*\)\n\s+\S*?([^/\s]+:\d+)", re.MULTILINE
 _NAMESPACE = re.compile(r'\bnamespace"?[=:] ?"([^"]+)"')
 
 
+def last_words(log: str) -> str:
+    """Returns the head of a Go panic, whose tail is only other goroutines, or else the end of the log."""
+    if crash := _CRASH_HEAD.search(log):
+        return "\n".join(log[crash.start() :].splitlines()[:_LAST_LINES])
+    return "\n".join(log.splitlines()[-_LAST_LINES:])
+
+
 @dataclass
 class Panic:
     text: str
@@ -44,7 +53,7 @@ class Panic:
         return found[1] if (found := _NAMESPACE.search(self.heading)) else None
 
     def frames(self) -> list[tuple[str, str]]:
-        """Each function with its file and line, from where it panicked. Paths are those of the build's machine."""
+        """Returns each function from where it panicked, with its file's name and line."""
         stack = "\n".join([self.heading.partition("\n")[0].replace("\\n", "\n").replace("\\t", "\t"), *self.below])
         frames = _FRAME.findall(stack)
         start = next((at + 1 for at, (function, _) in enumerate(frames) if function == "panic"), len(frames))
@@ -60,13 +69,13 @@ class Panic:
 
 
 def panic_text(line: str) -> str | None:
-    """What a line of a log says that the panic was, if it reports one."""
+    """Returns what a line of a log says that the panic was, if it reports one."""
     found = next(filter(None, (each.search(line) for each in (_RECOVERED, *_OBSERVED))), None)
     return found and found[1].replace('\\"', '"')
 
 
 class PanicLog:
-    """Hands each panic to the trial whose namespace it names. Safe to share between threads."""
+    """Gives each panic to the trial whose namespace it names. It is safe to share between threads."""
 
     def __init__(self, new_lines: NewLines, run_id: str) -> None:
         self._new_lines, self._ours = new_lines, f"conformance-{run_id}"
@@ -75,7 +84,7 @@ class PanicLog:
         self._taken: set[tuple[str, str]] = set()  # by text and site
 
     def read(self) -> bool:
-        """False if the log cannot be read."""
+        """Takes in the log's new lines, and returns whether it could be read."""
         with self._lock:
             logs = self._new_lines()
             for process, text in (logs or {}).items():
@@ -84,7 +93,7 @@ class PanicLog:
         return logs is not None
 
     def take(self, namespace: str, dying_seconds: float) -> list[Json] | None:
-        """Those about a trial, once each; None if the log cannot be read."""
+        """Returns the panics about a trial, once each, or None if the log cannot be read."""
         names_it = re.compile(rf"{re.escape(namespace)}(?![a-z0-9])").search
         is_read = self.read()
         if any(names_it(each.heading) and not each.is_survived for each in self._all()):
@@ -95,7 +104,7 @@ class PanicLog:
         return [each.to_json() for each in found.values()] if is_read or found else None
 
     def untied(self) -> list[str]:
-        """Those that no trial has, in words. On a shared cluster, one about somebody else's job is not the run's."""
+        """Describes the panics that no trial has. On a shared cluster, one about somebody else's job is left out."""
         self.read()
         ours = (each for each in self._all() if (each.namespace or self._ours).startswith(self._ours))
         found = {(each.text, each.site): each for each in ours}
@@ -110,7 +119,7 @@ class PanicLog:
 
     @contextmanager
     def probing(self) -> Iterator[None]:
-        """While the harness sends webhooks what no user would, only a reconcile's panic counts."""
+        """Counts only a reconcile's panics while the harness sends webhooks what no user would."""
         self.read()
         earlier = self._all()
         try:

@@ -1,7 +1,6 @@
 """A loopback proxy between an operator and the API server, which counts calls and injects faults."""
 
 import asyncio
-import base64
 import re
 import secrets
 import ssl
@@ -18,13 +17,11 @@ from yarl import URL
 
 from conformance.cluster.process import LOOPBACK
 from conformance.kube.client import CONNECT_SECONDS, Api
-from conformance.operator.faults import FaultBook, Hit
-from conformance.operator.rights import denials_in
-from conformance.operator.watchfilter import WatchFilter, is_streaming_list
+from conformance.kube.kubeconfig import token_kubeconfig
+from conformance.kube.rest import denials_in
+from conformance.operator.faults import FaultBook, WatchFilter, is_streaming_list
 from conformance.spec.faults import Write
 from conformance.spec.model import Json
-
-__all__ = ["FaultProxy", "Hit"]
 
 T = TypeVar("T")
 _Reply = AbstractAsyncContextManager[aiohttp.ClientResponse]
@@ -36,12 +33,11 @@ _BINARY_TYPES = re.compile(r"application/(?:vnd\.kubernetes\.protobuf|cbor(?:-se
 _NOT_FORWARDED = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 _REASONS = {401: "Unauthorized", 409: "Conflict", 410: "Expired", 429: "TooManyRequests", 504: "Timeout"}
 _WRITES: dict[str, Write] = {"POST": "create", "PUT": "update", "PATCH": "update", "DELETE": "delete"}
-_MAX_BODY = 64 * 1024 * 1024  # well above the API server's own limit
 _RELEASE_POLL_SECONDS = 0.02
 
 
 class FaultProxy(FaultBook):
-    """Serves, from a thread of its own, while it is entered."""
+    """The proxy serves, from a thread of its own, while it is entered."""
 
     def __init__(self, api: Api) -> None:
         super().__init__()
@@ -69,18 +65,10 @@ class FaultProxy(FaultBook):
         self._loop.close()
 
     def kubeconfig(self, client: str, under_test: bool = True) -> Json:
-        """Lets a client in. Only those under test are counted and meet faults."""
+        """Returns a kubeconfig for a new client. Only those under test are counted and meet faults."""
         token = secrets.token_urlsafe(32)
         self._clients = {**self._clients, f"Bearer {token}": (client, under_test)}
-        authority = base64.b64encode(self._authority.cert_pem.bytes()).decode()
-        return {
-            "apiVersion": "v1",
-            "kind": "Config",
-            "clusters": [{"name": "proxy", "cluster": {"server": self.url, "certificate-authority-data": authority}}],
-            "users": [{"name": client, "user": {"token": token}}],
-            "contexts": [{"name": "proxy", "context": {"cluster": "proxy", "user": client}}],
-            "current-context": "proxy",
-        }
+        return token_kubeconfig(client, self.url, self._authority.cert_pem.bytes(), token)
 
     def _await(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -95,7 +83,7 @@ class FaultProxy(FaultBook):
         )
         inward = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._authority.issue_cert(LOOPBACK).configure_cert(inward)
-        server = web.Server(self._handle, handler_cancellation=True, access_log=None, auto_decompress=False)
+        server = web.Server(self._serve, handler_cancellation=True, access_log=None, auto_decompress=False)
         self._runner = web.ServerRunner(server, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, LOOPBACK, 0, ssl_context=inward, backlog=1024).start()
@@ -108,15 +96,15 @@ class FaultProxy(FaultBook):
         await asyncio.gather(*self._passing, return_exceptions=True)
         await self._session.close()
 
-    async def _handle(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def _serve(self, request: web.BaseRequest) -> web.StreamResponse:
         if (caller := self._clients.get(request.headers.get("Authorization", ""))) is None:
             return _refusal(401, "this proxy serves only the operator under test")
         client, under_test = caller
         parts = _RESOURCE_PATH.fullmatch(request.path) if under_test else None
         namespace = (parts["namespace"] or "") if parts else ""
         resource = parts["plural"] + (parts["sub"] or "") if parts else ""
-        watch = request.query.get("watch", "").lower() in ("true", "1")
-        body = await request.clone(client_max_size=_MAX_BODY).read() if request.body_exists else None
+        watch = request.method == "GET" and request.query.get("watch", "").lower() in ("true", "1")
+        body = await request.content.read() if request.body_exists else None  # the API server limits its size
         if namespace:
             self.count(namespace, "WATCH" if watch else request.method, resource)
         if under_test and request.method == "GET" and request.path in self._incomplete:
@@ -221,7 +209,7 @@ class FaultProxy(FaultBook):
 
 
 async def _next_chunk(reply: aiohttp.ClientResponse, impatient: bool) -> bytes | None:
-    """None at the end of the stream; empty if `impatient` and nothing came."""
+    """Returns None at the end of the stream, and no bytes if it is `impatient` and nothing came."""
     try:
         async with asyncio.timeout(_RELEASE_POLL_SECONDS if impatient else None):
             return await reply.content.readany() or None
@@ -236,7 +224,7 @@ def _forwarded(headers: Mapping[str, str]) -> list[tuple[str, str]]:
 
 
 def _refusal(status: int, message: str) -> web.Response:
-    """Never with Retry-After, on which client-go would retry without the operator knowing."""
+    """Returns a Status with no Retry-After, on which client-go would retry without the operator knowing."""
     reason = _REASONS.get(status, "InternalError")
     body = {"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": status, "reason": reason}
     return web.json_response({**body, "metadata": {}, "message": message}, status=status)

@@ -1,4 +1,4 @@
-"""From the flags to one way of getting the operator, or a refusal."""
+"""Turning the flags into one way of getting the operator and each of its neighbours, or into a refusal."""
 
 import os
 import re
@@ -10,13 +10,14 @@ from string import Template
 from typing import Literal
 
 from conformance import bundled
-from conformance.cluster.handle import ClusterKind
+from conformance.cluster.docker import image_tag, is_pinned, names_version
+from conformance.cluster.model import ClusterKind
 from conformance.errors import InputError
-from conformance.operator.handle import OperatorOptions
-from conformance.operator.images import image_tag, is_pinned, names_version
 from conformance.operator.source import checkout_version, files_in
 from conformance.spec.model import suggestion
+from conformance.spec.neighbours import neighbour_file
 from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, operator_file
+from conformance.spec.workload import DEFAULT_IMAGE
 
 ITSELF = "self"  # as `--upgrade-to`: the build under test stands in for the next version
 
@@ -24,14 +25,37 @@ Way = Literal["built-in", "installed", "manifests", "binary"]
 
 
 @dataclass(frozen=True)
+class OperatorOptions:
+    operator: str | None = None  # NAME[@VERSION] or FILE; None is whatever is already installed
+    sources: tuple[str, ...] = ()  # each PATH or COMPONENT=PATH
+    binaries: tuple[str, ...] = ()  # each PATH or COMPONENT=PATH
+    image: str | None = None
+    defects: tuple[str, ...] = ()
+    upgrade_to: tuple[str, ...] = ()  # the next version's binaries, or its image
+    upgrade_sources: tuple[str, ...] = ()
+    upgrade_version: str | None = None  # its name; on kind with no image or checkout, the release to install
+    debugger: bool = False  # the user starts the first process
+    workload_image: str = DEFAULT_IMAGE
+    allow_disruption: bool = False
+    user_rights: bool = False  # a binary runs with the user's rights, whatever roles its checkout has
+    releases: str | None = None  # a folder or URL from which published manifests are read
+    neighbours: dict[str, "OperatorOptions"] = field(default_factory=dict, hash=False)  # by name
+    neighbour: str | None = None  # its name, if this is one
+
+
+@dataclass(frozen=True)
 class Build:
-    """One version of the operator. Keys are process names."""
+    """One version of the operator. The keys of `commands` and `sources` are names of processes."""
 
     commands: dict[str, list[str]] = field(default_factory=dict)
     sources: dict[str, Path] = field(default_factory=dict)
     source: Path | None = None  # of the manifests
     image: str | None = None
     release: str | None = None  # of a next version
+
+    @property
+    def checkout(self) -> Path | None:
+        return self.source or next(iter(self.sources.values()), None)
 
 
 @dataclass(frozen=True)
@@ -42,26 +66,25 @@ class Selection:
     build: Build = field(default_factory=Build)
     next_build: Build | None = None
     variables: dict[str, str] = field(default_factory=dict)
-    log_name: str = "operator.log"
 
     def version(self) -> str:
-        """As far as the flags and the checkout tell."""
-        source = self.build.source or next(iter(self.build.sources.values()), None)
+        """Returns the version as far as the flags and the checkout tell it."""
+        source = self.build.checkout
         return self.release or (source and checkout_version(source)) or "unknown"
 
     def next_version(self, own: str) -> str:
-        """`own` is the first version's. Empty if there is no next one."""
+        """Returns the next version's name, given the first one's. It is empty if there is no next version."""
         if (build := self.next_build) is None:
             return ""
         if build.release or build == self.build:
             return build.release or own
         if build.image:
             return image_tag(build.image) or "unknown"
-        source, first = (each.source or next(iter(each.sources.values()), None) for each in (build, self.build))
+        source, first = build.checkout, self.build.checkout
         return (source and source != first and checkout_version(source)) or "unknown"
 
     def version_of(self, image: str) -> tuple[str, str | None]:
-        """The version to report when this image runs, and a warning if that may not be the one that was meant."""
+        """Returns the version to report when this image runs, and a warning if another may have been meant."""
         tag, chosen = image_tag(image), self.build.image
         # A release may pin its own image by a commit.
         published = self.way == "manifests" and not (chosen or self.build.source) and is_pinned(image)
@@ -77,10 +100,6 @@ class Selection:
 
 
 def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
-    return replace(_select(options, cluster, may_be_installed), log_name=options.log_name)
-
-
-def _select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bool) -> Selection:
     given, own = _given(options), f"{options.neighbour}=" if options.neighbour else ""
     if options.operator is None:
         if given:
@@ -98,16 +117,17 @@ def _select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bo
         raise InputError("--binary and --image are two ways to run the operator; give only one")
     if options.upgrade_sources and not options.upgrade_to:
         raise InputError("--upgrade-source needs --upgrade-to, the next version's binary or image")
-    self_contained = (options.debugger or bool(spec.processes and spec.processes[0].command)) and not options.image
+    has_command = options.debugger or bool(spec.processes and spec.processes[0].command)
+    runs_here = bool(options.binaries) or (has_command and not options.image)
     if options.debugger and (options.image or options.upgrade_to):
         raise InputError("--debugger runs one build on this machine, so it takes neither --image nor --upgrade-to")
-    if options.upgrade_version and not options.upgrade_to and (options.binaries or self_contained):
+    if options.upgrade_version and not options.upgrade_to and runs_here:
         raise InputError("--upgrade-version only names the next version's binary; give that with --upgrade-to")
-    if options.defects and not ((options.binaries or self_contained) and spec.processes and spec.processes[0].defects):
+    if options.defects and not (runs_here and spec.processes and spec.processes[0].defects):
         raise InputError(f"--defect: {spec.name} has no defects to switch on")
-    if options.user_rights and not (options.binaries or self_contained):
+    if options.user_rights and not runs_here:
         raise InputError("--user-rights needs --binary; an operator in the cluster always has its service account's")
-    if options.binaries or self_contained:
+    if runs_here:
         here = str(operator_file(name).resolve().parent)
         variables = {"python": sys.executable, "fixtures": str(bundled.FIXTURES), "here": here}
         return Selection(spec, "binary", release, *_binary_builds(spec, options, variables), variables)
@@ -125,8 +145,39 @@ def _select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: bo
     return Selection(spec, "installed", release)
 
 
+def with_neighbours(options: OperatorOptions, wanted: Sequence[str]) -> OperatorOptions:
+    """Adds the neighbours of `--with`. Each takes the `--source` and `--binary` values that name it or a part of it."""
+    neighbours: dict[str, OperatorOptions] = {}
+    for text in wanted:
+        name, release = name_and_release(text, "--with")
+        spec = load_operator(path := str(neighbour_file(name)))
+        if spec.name in neighbours:
+            raise InputError(f"--with names {spec.name} twice")
+        if spec.name == (options.operator or "").partition("@")[0]:
+            raise InputError(f"--with {text}: that is the operator under test; leave it out")
+        prefixes = (f"{spec.name}=", *(f"{each.name}=" for each in spec.processes))
+        sources, binaries = (
+            [each for each in values if each.startswith(prefixes)] for values in (options.sources, options.binaries)
+        )
+        neighbours[spec.name] = OperatorOptions(
+            operator=f"{path}@{release}" if release else path,
+            sources=tuple(each.removeprefix(prefixes[0]) for each in sources),
+            binaries=tuple(each.removeprefix(prefixes[0]) for each in binaries),
+            workload_image=options.workload_image,
+            user_rights=options.user_rights and bool(binaries),
+            releases=options.releases if (release or sources) and not binaries else None,
+            neighbour=spec.name,
+        )
+        options = replace(
+            options,
+            sources=tuple(each for each in options.sources if each not in sources),
+            binaries=tuple(each for each in options.binaries if each not in binaries),
+        )
+    return replace(options, neighbours=neighbours)
+
+
 def next_as_first(options: OperatorOptions, cluster: ClusterKind) -> OperatorOptions:
-    """The options that run the next version from the start."""
+    """Returns the options that run the next version from the start."""
     selection = select(options, cluster, may_be_installed=False)
     if (build := selection.next_build) is None or options.operator is None:
         raise InputError(f"{selection.spec.name} cannot be upgraded here")
@@ -209,10 +260,9 @@ def _binaries(spec: OperatorSpec, flag: str, values: Sequence[str]) -> dict[str,
 def _sources(
     spec: OperatorSpec, flag: str, values: Sequence[str], earlier: dict[str, Path], is_neighbour: bool = False
 ) -> dict[str, Path]:
-    """A process with no source of its own reads the first one's."""
-    named, main = _by_process(spec, flag, values), spec.processes[0].name
-    for path in named.values():
-        _require_folder(flag, path)
+    """Returns each process's checkout. One with no source of its own reads the first one's."""
+    named = {name: _folder(flag, path) for name, path in _by_process(spec, flag, values).items()}
+    main = spec.processes[0].name
     own = {name: path for name, path in earlier.items() if path != earlier.get(main)} | named
     shared = named.get(main) or earlier.get(main)
     sources = {}
@@ -271,17 +321,17 @@ def _image_builds(spec: OperatorSpec, options: OperatorOptions, release: str | N
 def _checkout(flag: str, values: Sequence[str], manifests: str) -> Path | None:
     if not values:
         return None
-    source = _absolute(values[0])
-    _require_folder(flag, source)
+    source = _folder(flag, _absolute(values[0]))
     if not (source / manifests).exists():
         raise InputError(f"{flag}: {source} has no {manifests}; give the top of the operator's checkout")
     return source
 
 
-def _absolute(path: str) -> Path:
-    return Path(os.path.expanduser(path)).absolute()  # a shell leaves the ~ of COMPONENT=~/path alone
-
-
-def _require_folder(flag: str, path: Path) -> None:
+def _folder(flag: str, path: Path) -> Path:
     if not path.is_dir():
         raise InputError(f"{flag}: {path} is not a folder")
+    return path
+
+
+def _absolute(path: str) -> Path:
+    return Path(os.path.expanduser(path)).absolute()  # a shell leaves the ~ of COMPONENT=~/path alone

@@ -1,10 +1,16 @@
-"""Recognising a credential in loose text, by its own shape or by the name in front of it."""
+"""Recognising a credential: by its own shape, by the name in front of it, or by its place in JSON."""
 
+import base64
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import pairwise
+from typing import Any
 
 REDACTED = "[redacted]"
+EMBEDDED_START = '{"'
 
 Span = tuple[int, int]
 
@@ -45,11 +51,13 @@ _SECRET_NAME = re.compile(
 _SECRET_KIND = re.compile(rf"kind{_QUOTE}: ?{_QUOTE}Secret\b")
 _INLINE_DATA = re.compile(rf"(\b(?:data|stringData){_QUOTE}: ?\{{)((?:\"(?:[^\"\\\n]|\\.)*\"|[^{{}}])*+)")
 _BLOCK_DATA = re.compile(r"(?m)^([ -]*)(?:data|stringData):[ \t]*(?:#.*)?\r?\n")
+# A switch, or a reference to a parameter or another variable.
+_NO_CREDENTIAL = re.compile(r"(?i)|true|false|null|none|\$[({]?\w+[)}]|" + re.escape(REDACTED))
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
-    """True of HF_TOKEN and apiKey; not of MAX_TOKENS, PASSWORD_FILE or secretName."""
+    """This is true of HF_TOKEN and apiKey, and not of MAX_TOKENS, PASSWORD_FILE or secretName."""
     return _SECRET_NAME.search(name) is not None
 
 
@@ -65,7 +73,7 @@ def credential_spans(text: str) -> list[Span]:
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
-    """`text` without what the spans cover, and with its lines where they were."""
+    """Returns `text` without what the spans cover, and with its lines where they were."""
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
@@ -80,7 +88,7 @@ def blanked(text: str, spans: Iterable[Span]) -> str:
 
 
 def without_secret_data(text: str) -> str:
-    """Loose text cannot be parsed, so a ConfigMap's data beside a Secret goes too."""
+    """Blanks a Secret's data. Loose text cannot be parsed, so a ConfigMap's data beside a Secret goes too."""
     if not _SECRET_KIND.search(text):
         return text
     lines = _INLINE_DATA.sub(lambda found: found[1] + _blank(found[2]), text).split("\n")
@@ -96,3 +104,68 @@ def without_secret_data(text: str) -> str:
 
 def _blank(secret: str) -> str:
     return re.sub(r"\S[^\n]*", REDACTED, secret)
+
+
+@lru_cache(maxsize=4096)  # every version of an object repeats the same keys
+def _secret_names(names: tuple[object, ...]) -> tuple[Any, ...]:
+    return tuple(name for name in names if is_secret_name(str(name)))
+
+
+def secret_keys(item: dict[str, Any]) -> list[str]:
+    """Finds a Secret's data, the `value` of a variable with a secret's name, and any key with such a name."""
+    names = _secret_names(tuple(item))
+    if "value" in item and is_secret_name(str(item.get("name"))):
+        names += ("value",)
+    keys = [key for key in names if _may_be_credential(item[key])] if names else []
+    if item.get("kind") == "Secret":
+        keys += [key for key in ("data", "stringData") if item.get(key)]
+    return keys
+
+
+def secret_positions(items: Sequence[Any]) -> list[int]:
+    """Finds the arguments that follow a flag such as `--token`."""
+    found = []
+    for position, (flag, value) in enumerate(pairwise(items), 1):
+        is_secret_flag = isinstance(flag, str) and flag.startswith("--") and "=" not in flag and is_secret_name(flag)
+        if is_secret_flag and _may_be_credential(value) and not value.startswith("-"):
+            found.append(position)
+    return found
+
+
+def embedded(text: str) -> Any:
+    """Returns the object in a string such as the last-applied annotation, or None."""
+    if text.startswith(EMBEDDED_START):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    return None
+
+
+def credentials_in(value: Any, in_text: bool = False) -> list[str]:
+    """Finds the credentials in JSON. `in_text` adds what only has the shape of one, and may be an ordinary word."""
+    found: list[str] = []
+    unvisited = [value]
+    for each in unvisited:  # a loop, not recursion, as this runs on every watch event
+        if isinstance(each, str):
+            if in_text:
+                found += [each[start:end] for start, end in credential_spans(each)]
+            if each.startswith(EMBEDDED_START):
+                unvisited.append(embedded(each))
+        elif isinstance(each, dict):
+            for key in secret_keys(each):
+                for secret in each[key].values() if isinstance(each[key], dict) else [each[key]]:
+                    found += _with_decoded(str(secret)) if key == "data" else [str(secret)]
+            unvisited += each.values()
+        elif isinstance(each, list):
+            found += [each[position] for position in secret_positions(each)]
+            unvisited += each
+    return found
+
+
+def _may_be_credential(value: object) -> bool:
+    return isinstance(value, str) and not _NO_CREDENTIAL.fullmatch(value)
+
+
+def _with_decoded(encoded: str) -> Iterator[str]:
+    yield encoded
+    with suppress(ValueError):
+        yield base64.b64decode(encoded).decode()

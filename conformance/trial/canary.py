@@ -7,7 +7,8 @@ import itertools
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-from conformance.cluster import admission, collector
+from conformance.cluster.pods import refusal, warning_events, workload_pod
+from conformance.cluster.readiness import owned_by
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
@@ -39,19 +40,19 @@ class Canary:
         self._user, self._timing = user, timing
 
     def hindrances(self) -> list[str]:
-        """Why it may have got no pod, in the cluster's own words."""
+        """Says why a canary may have got no pod, in the cluster's own words."""
         found = []
         with suppress(ApiError):
-            found += admission.warning_events(self._api, self.namespace)
-        pod = admission.workload_pod(self._image, self._user)
+            found += warning_events(self._api, self.namespace)
+        pod = workload_pod(self._image, self._user)
         pod["spec"] |= _FITS_NO_NODE
         with suppress(ApiError):
-            if words := admission.refusal(self._api, self.namespace, pod):
+            if words := refusal(self._api, self.namespace, pod):
                 found.append(f"The cluster refuses a pod like the canary's: {words}")
         return found
 
     def send(self, seconds: float) -> None:
-        """Returns once it has a pod."""
+        """Creates a canary, and returns once it has a pod."""
         pods = resource_path("v1", "pods", self.namespace)
         # "0" starts from the API server's cache; with no version, an old etcd can make the watch fail.
         query = {"resourceVersion": "0", "timeoutSeconds": int(seconds)}
@@ -61,16 +62,16 @@ class Canary:
         raise InfrastructureError(f"a canary {self.dialect.kind} got no pod within {seconds:g}s")
 
     def is_collected(self, seconds: float) -> bool:
-        """Does the garbage collector watch this kind? Only then does it act on a deletion in the foreground."""
+        """Tells whether the garbage collector watches this kind: only then does it act on a foreground deletion."""
         with self.job() as job:
             owner = {key: (job | job["metadata"])[key] for key in ("apiVersion", "kind", "name", "uid")}
-            child = collector.owned_by(self._api, self.namespace, [owner])
+            child = owned_by(self._api, self.namespace, [owner])
             self._api.delete(path_to(self._api, job), propagationPolicy="Foreground")
             return until(lambda: self._api.find(child) is None, seconds)
 
     @contextmanager
     def job(self, role: str = "", runs: bool = False) -> Iterator[Json]:
-        """One replica of this role, or else of the first, and of each that the API requires."""
+        """Yields a job with one replica of this role, or else of the first, and of each that the API requires."""
         api, dialect = self._api, self.dialect
         name = f"canary-{next(_numbers)}"
         keys = groups.unmeasured(dialect, Job(roles={role or next(iter(dialect.layouts)): Role()}))
@@ -82,6 +83,5 @@ class Canary:
         finally:
             api.delete(path_to(api, stored))
             for manifest in rendered.supporting:
-                api.delete(
-                    api.path_of(manifest["apiVersion"], manifest["kind"], self.namespace, manifest["metadata"]["name"])
-                )
+                own_name = manifest["metadata"]["name"]
+                api.delete(api.path_of(manifest["apiVersion"], manifest["kind"], self.namespace, own_name))

@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 import urllib3
 
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.model import ClusterOptions
 from conformance.cluster.namespaces import create_namespace, delete_namespace
-from conformance.cluster.provide import provide
+from conformance.cluster.start import open_cluster
 from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.kube.waiting import until
 from conformance.spec import workload
@@ -26,7 +26,7 @@ def kind_options():
 def plane(request, tmp_path_factory, kind_options):
     """A local cluster, or kind where a test's parameter says so."""
     options = kind_options if getattr(request, "param", "local") == "kind" else ClusterOptions()
-    with provide(options, secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
+    with open_cluster(options, secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
         yield cluster
 
 

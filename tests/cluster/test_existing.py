@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 
-from conformance.cluster import heartbeat, leftovers
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster import leftovers
 from conformance.cluster.leftovers import cleanup
-from conformance.cluster.namespaces import NAMESPACES, create_namespace
+from conformance.cluster.model import ClusterOptions
+from conformance.cluster.namespaces import NAMESPACES, create_namespace, heartbeat
 from conformance.cluster.process import LOOPBACK, Child, free_port
-from conformance.cluster.provide import provide
+from conformance.cluster.start import open_cluster
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.kube.waiting import until
@@ -24,11 +24,11 @@ from conformance.spec.workload import RUN_LABEL
 RUN = """
 import sys, time
 from pathlib import Path
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.provide import provide
+from conformance.cluster.model import ClusterOptions
+from conformance.cluster.start import open_cluster
 
 options = ClusterOptions("existing", "local", Path(sys.argv[2])) if sys.argv[2:] else ClusterOptions()
-with provide(options, sys.argv[1], Path(sys.argv[0]).parent / "logs", print):
+with open_cluster(options, sys.argv[1], Path(sys.argv[0]).parent / "logs", print):
     print("up", flush=True)
     time.sleep(600)
 """
@@ -88,7 +88,7 @@ def test_a_run_leaves_without_waiting_and_cleanup_names_a_stuck_namespace(plane,
     api, said = plane.connect(), []
     create_namespace(api, "another", "theirs")
     maps = resource_path("v1", "configmaps", "stuck")
-    with provide(options, "visitor", tmp_path, said.append) as cluster:
+    with open_cluster(options, "visitor", tmp_path, said.append) as cluster:
         assert (cluster.scripted_node, cluster.owned, cluster.host_address) == (False, False, None)
         create_namespace(api, "visitor", "stuck")
         api.call("POST", maps, {"metadata": {"name": "held", "finalizers": ["own.test/hold"]}})
@@ -118,10 +118,10 @@ def test_cleanup_takes_only_what_dead_runs_left(plane, options, machine, start_r
 
 @pytest.mark.cluster
 def test_a_run_on_another_machine_lives_by_its_heartbeat(plane, machine, monkeypatch):
-    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.2)
+    monkeypatch.setattr("conformance.cluster.namespaces.BEAT_SECONDS", 0.2)
     monkeypatch.setattr(leftovers, "SILENT_SECONDS", 4)
     api = plane.connect()
-    with heartbeat.heartbeat(api, "remote", print, outlived=False):
+    with heartbeat(api, "remote", print, outlived=False):
         assert not until(lambda: "remote" in leftovers._dead_runs(api, set(), print), 5)
     assert until(lambda: "remote" in leftovers._dead_runs(api, set(), print), 60)
 
@@ -144,4 +144,4 @@ def test_bad_contexts_each_get_one_message(tmp_path, monkeypatch):
         ({"context": "in-cluster", "kubeconfig": None}, InputError, "cannot use the service account"),
     ]:
         with pytest.raises(error, match=message):
-            provide(replace(options, **change), "lost", tmp_path, print).__enter__()
+            open_cluster(replace(options, **change), "lost", tmp_path, print).__enter__()

@@ -9,12 +9,12 @@ from dataclasses import replace
 import pytest
 
 from conformance.cluster import docker
-from conformance.cluster.handle import Cluster, ClusterOptions
 from conformance.cluster.kind import load_image, load_into
 from conformance.cluster.leftovers import cleanup
+from conformance.cluster.model import Cluster, ClusterOptions
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
-from conformance.cluster.process import Child
-from conformance.cluster.provide import provide
+from conformance.cluster.process import Child, run_command
+from conformance.cluster.start import open_cluster
 from conformance.cluster.tools import tool
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.waiting import until
@@ -22,10 +22,10 @@ from conformance.kube.waiting import until
 RUN = """
 import sys
 from pathlib import Path
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.provide import provide
+from conformance.cluster.model import ClusterOptions
+from conformance.cluster.start import open_cluster
 
-with provide({options!r}, "cut-short", Path(sys.argv[1]), print):
+with open_cluster({options!r}, "cut-short", Path(sys.argv[1]), print):
     pass
 """
 
@@ -40,12 +40,12 @@ def test_missing_or_stopped_docker(tmp_path, monkeypatch, script, message):
         (tmp_path / "docker").write_text(script)
         (tmp_path / "docker").chmod(0o755)
     with pytest.raises(InfrastructureError, match=f"{message}.*--cluster local needs no Docker"):
-        provide(ClusterOptions("kind"), "run", tmp_path, print).__enter__()
+        open_cluster(ClusterOptions("kind"), "run", tmp_path, print).__enter__()
 
 
 def test_a_bad_name_is_refused(tmp_path):
     with pytest.raises(InputError, match="--kind-name"):
-        provide(ClusterOptions("kind", name="../Mine"), "run", tmp_path, print).__enter__()
+        open_cluster(ClusterOptions("kind", name="../Mine"), "run", tmp_path, print).__enter__()
 
 
 @pytest.fixture
@@ -56,13 +56,13 @@ def named(kind_options, tmp_path, monkeypatch):
     options = replace(kind_options, name=f"conformance-test-{secrets.token_hex(3)}")
     yield options
     assert not (tmp_path / "users-own").exists()
-    docker.command([tool("kind"), "delete", "cluster", f"--name={options.name}"], "tidy up", 120)
+    run_command([tool("kind"), "delete", "cluster", f"--name={options.name}"], "tidy up", 120)
 
 
 @pytest.mark.kind
 def test_a_kept_cluster_is_reused_and_left_clean(named, tmp_path):
     said = []
-    with provide(replace(named, keep=True), "first", tmp_path, said.append) as cluster:
+    with open_cluster(replace(named, keep=True), "first", tmp_path, said.append) as cluster:
         assert (cluster.owned, cluster.scripted_node) == (True, False)
         assert cluster.connect().get("/api/v1/nodes")["items"][0]["status"]["capacity"]["pods"] == "250"
         socket.create_server((cluster.host_address, 0)).close()
@@ -70,7 +70,7 @@ def test_a_kept_cluster_is_reused_and_left_clean(named, tmp_path):
     assert f"--kind-name {named.name}" in said[-1]
     assert cleanup(ClusterOptions(), print) == []
     nodes = docker.node_ids(named.name)
-    with provide(named, "second", tmp_path, print) as cluster:
+    with open_cluster(named, "second", tmp_path, print) as cluster:
         assert not cluster.owned
         assert cluster.connect().find(f"{NAMESPACES}/of-first") is None
     assert docker.node_ids(named.name) == nodes != []

@@ -13,8 +13,8 @@ import pytest
 import trustme
 import urllib3
 
-from conformance.cluster.existing import reach
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.model import ClusterOptions
+from conformance.cluster.start import reach
 from conformance.errors import ConformanceError, InputError
 from conformance.kube.client import Api
 from conformance.kube.kubeconfig import Context

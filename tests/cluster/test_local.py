@@ -6,12 +6,13 @@ import psutil
 import pytest
 import urllib3
 
-from conformance.cluster import collector, local
-from conformance.cluster.credentials import Identity
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster import local, readiness
+from conformance.cluster.disruption import tell_exit
+from conformance.cluster.local import Identity, health
+from conformance.cluster.model import ClusterOptions
 from conformance.cluster.process import LOOPBACK
-from conformance.cluster.provide import await_garbage_collection, health, provide, restart_api_server
-from conformance.cluster.steer import tell_exit
+from conformance.cluster.readiness import await_garbage_collection
+from conformance.cluster.start import open_cluster
 from conformance.cluster.tools import CONTROL_PLANE
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import ApiError, resource_path
@@ -38,7 +39,8 @@ def test_every_port_is_on_loopback_and_refuses_strangers(plane):
     private = Path(plane.kubeconfig).parent
     assert stat.S_IMODE(private.stat().st_mode) == 0o700
     ports = [(name, address) for name, child in processes(plane).items() for address in listeners(child)]
-    assert len(ports) == 4  # etcd has two, then the API server and the node
+    assert len(ports) == 2 and "etcd" not in dict(ports)  # the API server's and the node's
+    assert sum(path.is_socket() for path in private.iterdir()) == 2  # etcd's
 
     def answer(address, identity):
         tls = ssl.create_default_context()
@@ -55,7 +57,7 @@ def test_every_port_is_on_loopback_and_refuses_strangers(plane):
         assert address.ip == LOOPBACK
         with pytest.warns(urllib3.exceptions.InsecureRequestWarning):
             strangers = {answer(address, None), answer(address, Identity.at(private, "api"))}
-            friend = answer(address, Identity.at(private, "etcd" if name == "etcd" else "node"))
+            friend = answer(address, Identity.at(private, "node"))
         if name == "kube-apiserver":
             assert strangers == {401}
         else:
@@ -79,7 +81,7 @@ def add_kind_unknown_to_the_collector(stage, group, kind):
     crd = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
     # A fresh controller manager, so that its next look for new kinds is 30 s away.
     local.restart(stage.cluster, local.CONTROLLERS)
-    assert until(lambda: collector._collects(stage.api, stage.namespace, [("batch/v1", "Job")]), 60)
+    assert until(lambda: readiness._collects(stage.api, stage.namespace, [("batch/v1", "Job")]), 60)
     stage.api.apply(crd | {"metadata": {"name": f"{plural}.{group}"}, "spec": spec})
     assert until(lambda: stage.api.resource(f"{group}/v1", kind), 60)
 
@@ -94,7 +96,7 @@ def test_a_canary_tells_whether_the_collector_watches_its_kind(stage):
 
 def test_deleting_an_object_of_a_new_kind_cascades(stage):
     add_kind_unknown_to_the_collector(stage, "own.test", "Toy")
-    assert not collector._collects(stage.api, stage.namespace, [("own.test/v1", "Toy")])
+    assert not readiness._collects(stage.api, stage.namespace, [("own.test/v1", "Toy")])
     await_garbage_collection(stage.api, stage.cluster, [("own.test/v1", "Toy"), ("batch/v1", "Job")])
     toy = {"apiVersion": "own.test/v1", "kind": "Toy"}
     uid = stage.api.apply(toy | {"metadata": {"name": "toy"}}, stage.namespace)["metadata"]["uid"]
@@ -108,7 +110,7 @@ def test_deleting_an_object_of_a_new_kind_cascades(stage):
 def test_the_node_carries_on_after_the_api_server_restarts(stage):
     pod = stage.create(stage.container(["wait"], text="before"))
     stage.phase("Running")
-    restart_api_server(stage.cluster)
+    local.restart(stage.cluster, local.API_SERVER)
     tell_exit(stage.api, pod, "main", 0)
     assert until(lambda: stage.api.get(stage.path)["status"]["phase"] == "Succeeded", 60)
     assert stage.log() == "before\n"
@@ -118,7 +120,7 @@ def test_the_node_carries_on_after_the_api_server_restarts(stage):
 
 
 def test_a_second_cluster_is_separate_reports_a_death_and_leaves_nothing(plane, tmp_path):
-    with provide(ClusterOptions(), "second", tmp_path, print) as second:
+    with open_cluster(ClusterOptions(), "second", tmp_path, print) as second:
         token = second.connect().login.latest.authorization.split()[-1]
         assert token not in Path(plane.kubeconfig).read_text()
         assert health(second) is None
@@ -137,11 +139,11 @@ def test_a_program_that_will_not_start_is_quoted(tmp_path):
         (tmp_path / name).write_text("#!/bin/sh\n" + ("echo out of tea; exit 4" if name == "etcd" else "sleep 60"))
         (tmp_path / name).chmod(0o755)
     with pytest.raises(InfrastructureError, match=r"etcd ended with code 4.*\nout of tea"):
-        provide(ClusterOptions(control_plane=tmp_path), "broken", tmp_path / "logs", print).__enter__()
+        open_cluster(ClusterOptions(control_plane=tmp_path), "broken", tmp_path / "logs", print).__enter__()
 
 
 def test_an_older_kubernetes_runs_a_job(tmp_path):
-    with provide(ClusterOptions(kubernetes_version="1.29"), "older", tmp_path, print) as cluster:
+    with open_cluster(ClusterOptions(kubernetes_version="1.29"), "older", tmp_path, print) as cluster:
         assert cluster.kubernetes_version.startswith("v1.29.")
         api, path = cluster.connect(), resource_path("batch/v1", "jobs", "default")
         pod = {"restartPolicy": "Never", "containers": [workload.container("main", "any", [0])]}

@@ -1,6 +1,6 @@
 import pytest
 
-from conformance.cluster.mirrors import api_root, mirror_for, parse_mirrors, registry_and_path
+from conformance.cluster.docker import api_root, mirror_for, parse_mirrors, registry_and_path
 from conformance.errors import InputError
 
 

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import trustme
 
-from conformance.cluster.steer import overfill, tell_exit
+from conformance.cluster.disruption import overfill, tell_exit
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import STRATEGIC_PATCH, ApiError, resource_path
 from conformance.kube.waiting import until

@@ -9,7 +9,7 @@ from conformance.cluster import pods
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
 from conformance.kube import waiting
-from conformance.operator import readiness
+from conformance.operator import pods as operator_pods
 from conformance.spec.timing import USUAL
 from conformance.spec.workload import UNPULLABLE_IMAGE
 from conformance.trial import obstacles
@@ -31,9 +31,9 @@ def run_a_pod(looks, monkeypatch):
 
 
 def roll_out(looks, monkeypatch):
-    monkeypatch.setattr(readiness, "pods_of", seen := Mock(side_effect=[[each] for each in looks]))
+    monkeypatch.setattr(operator_pods, "pods_of", seen := Mock(side_effect=[[each] for each in looks]))
     deployment = {"metadata": {"name": "op"}, "spec": {"replicas": 1}, "status": {}}
-    readiness.await_rollout(Mock(timing=USUAL, get=lambda _: deployment), "path")
+    operator_pods.await_rollout(Mock(timing=USUAL, get=lambda _: deployment), "path")
     return seen.call_count
 
 

@@ -10,11 +10,11 @@ import yaml
 from typer.testing import CliRunner
 
 from conformance.cli.app import app
+from conformance.cluster.docker import EVERY_REGISTRY
 from conformance.cluster.kind import NODE_IMAGE
-from conformance.cluster.mirrors import EVERY_REGISTRY
-from conformance.doctor import images
+from conformance.doctor import examine
 from conformance.doctor.checkup import CannotTellError
-from conformance.doctor.images import find_image
+from conformance.doctor.examine import find_image
 from conformance.errors import InfrastructureError
 
 # It has the node image, and its registry has busybox.
@@ -76,7 +76,7 @@ def test_an_image_of_the_manifests_that_cannot_be_had(program, tmp_path):
 
 
 def test_a_slow_registry_is_no_reason_to_condemn_a_run(program, monkeypatch):
-    monkeypatch.setattr(images, "_ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(examine, "_ANSWER_SECONDS", 0.05)
     program("docker", f'[ "$1" != manifest ] || exec sleep 600\n{DOCKER}')
     code, text = doctor()
     assert (code, "warning Image: the registry of busybox" in text) == (0, True)

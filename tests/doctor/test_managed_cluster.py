@@ -13,9 +13,9 @@ from rich.console import Console
 
 from conformance import bundled
 from conformance.cli.running import run_settings
-from conformance.cluster.admission import refusal, workload_pod, workload_user
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.provide import provide
+from conformance.cluster.model import ClusterOptions
+from conformance.cluster.pods import refusal, workload_pod, workload_user
+from conformance.cluster.start import open_cluster
 from conformance.doctor.examine import examine
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import resource_path
@@ -36,7 +36,7 @@ MANAGED = {
 
 @pytest.fixture(scope="module")
 def plane(tmp_path_factory):
-    with provide(ClusterOptions(), secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
+    with open_cluster(ClusterOptions(), secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
         yield cluster
 
 

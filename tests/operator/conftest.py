@@ -2,14 +2,14 @@ import secrets
 
 import pytest
 
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.model import ClusterOptions
 from conformance.cluster.namespaces import create_namespace
-from conformance.cluster.provide import provide
+from conformance.cluster.start import open_cluster
 
 
 @pytest.fixture(scope="module")
 def plane(tmp_path_factory):
-    with provide(ClusterOptions(), secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
+    with open_cluster(ClusterOptions(), secrets.token_hex(4), tmp_path_factory.mktemp("logs"), print) as cluster:
         yield cluster
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.model import ClusterOptions
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
-from conformance.operator.handle import OperatorOptions
-from conformance.operator.provide import check, provide
+from conformance.operator.selection import OperatorOptions
+from conformance.operator.start import check, open_operator
 from conformance.spec.workload import RUN_LABEL
 
 pytestmark = pytest.mark.cluster
@@ -87,7 +87,7 @@ class Widgets:
         self.process["rbac"] = {"files": ["rbac.yaml"], "serviceAccount": "widgets"}
 
     def run(self, options=None, **cluster):
-        return provide(
+        return open_operator(
             options or self.options(), replace(self.plane, **cluster), self.run_id, self.folder / "logs", print
         )
 

@@ -7,14 +7,13 @@ from functools import partial
 import pytest
 import yaml
 
-from conformance.cluster.pods import pod_path
+from conformance.cluster.disruption import tell_exit
 from conformance.cluster.process import free_port
-from conformance.cluster.steer import tell_exit
 from conformance.errors import InfrastructureError, InputError
-from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.rest import MERGE_PATCH, pod_path, resource_path
 from conformance.kube.waiting import until
-from conformance.operator.handle import OperatorOptions
-from conformance.operator.provide import provide
+from conformance.operator.selection import OperatorOptions
+from conformance.operator.start import open_operator
 from conformance.spec import workload
 
 pytestmark = pytest.mark.cluster
@@ -57,7 +56,7 @@ class Product:
 
     def run(self, version="", **options):
         options = OperatorOptions(f"{self.file}{version}", workload_image="tiny:1", **options)
-        return provide(options, self.cluster, secrets.token_hex(4), self.folder / "logs", print)
+        return open_operator(options, self.cluster, secrets.token_hex(4), self.folder / "logs", print)
 
     def install(self):
         for manifest in self.manifests:
@@ -196,7 +195,7 @@ def test_a_release_that_cannot_be_fetched_names_its_address(product):
 
 
 def test_the_built_in_controller_has_the_clusters_version(plane, tmp_path):
-    with provide(OperatorOptions("kubernetes-job"), plane, plane.run_id, tmp_path, print) as operator:
+    with open_operator(OperatorOptions("kubernetes-job"), plane, plane.run_id, tmp_path, print) as operator:
         assert (operator.version, operator.proxy) == (plane.kubernetes_version, None)
         assert "control plane" in operator.cannot_stop
 

@@ -1,12 +1,11 @@
 import pytest
 
 from conformance.cli.running import run_settings
-from conformance.cluster.handle import ClusterOptions
+from conformance.cluster.model import ClusterOptions
 from conformance.errors import InputError
-from conformance.operator.handle import OperatorOptions
-from conformance.operator.program import listed_in
-from conformance.operator.provide import check
-from conformance.operator.selection import select
+from conformance.operator.component import listed_in
+from conformance.operator.selection import OperatorOptions, select
+from conformance.operator.start import check
 
 TO = "training-operator"
 BINARY = {"binaries": ("bin",), "sources": ("src",)}

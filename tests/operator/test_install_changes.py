@@ -1,6 +1,6 @@
 """What a run changes in all the manifests that it installs."""
 
-from conformance.operator.manifests import ease_probes, spare_own_pods
+from conformance.operator.install import ease_probes, spare_own_pods
 
 
 def test_a_webhook_on_pods_spares_the_namespace_of_its_own_server():

@@ -7,9 +7,9 @@ from conformance import bundled
 from conformance.cli.running import parse_flags
 from conformance.errors import InputError
 from conformance.operator.binary import crds_of
-from conformance.operator.neighbours import Neighbours
-from conformance.operator.provide import check
+from conformance.operator.model import Neighbours
 from conformance.operator.selection import Build, select
+from conformance.operator.start import check
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
 from conformance.spec.neighbours import neighbour_file

@@ -7,8 +7,8 @@ import pytest
 
 from conformance.kube.rest import ApiError
 from conformance.operator.component import Component
-from conformance.operator.logtail import LogTail
 from conformance.operator.panics import PanicLog
+from conformance.operator.pods import LogTail
 from conformance.spec.operator import Process
 
 MINE, OTHER = "conformance-run-0001", "conformance-run-00010"

@@ -1,7 +1,7 @@
 import pytest
 
 from conformance.errors import InfrastructureError
-from conformance.operator.placeholder import placeholder
+from conformance.operator.component import placeholder
 
 
 def test_the_last_of_two_runs_removes_it(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import ApiError
-from conformance.operator import readiness
+from conformance.operator import pods
 from conformance.spec.timing import USUAL
 
 REFUSED = 'Internal error occurred: failed calling webhook "w": dial tcp: connection refused'
@@ -15,7 +15,7 @@ def test_a_webhook_whose_patch_does_not_fit_the_probe_has_answered():
     api = Mock(timing=USUAL)
     api.find.return_value = {"resources": [{"name": "widgets", "kind": "Widget", "namespaced": True}]}
     api.raw.side_effect = [ApiError("POST", 500, REFUSED), ApiError("POST", 500, UNFIT)]
-    readiness._await_webhook(api, "home", "example.org/v1", "widgets")
+    pods._await_webhook(api, "home", "example.org/v1", "widgets")
     assert api.raw.call_count == 2
 
 
@@ -24,4 +24,4 @@ def test_a_deployment_whose_pod_is_refused_says_so_at_once():
     conditions = [{"type": "ReplicaFailure", "message": words}]
     api.get.return_value = {"metadata": {"name": "op"}, "status": {"conditions": conditions}}
     with pytest.raises(InfrastructureError, match=f"op gets no pod: {words}"):
-        readiness.await_rollout(api, "path")
+        pods.await_rollout(api, "path")

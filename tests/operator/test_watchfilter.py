@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conformance.operator.faults import FaultBook
-from conformance.operator.watchfilter import WatchFilter
+from conformance.operator.faults import FaultBook, WatchFilter
 from conformance.spec.faults import Fault
 
 DELAY, CUT = Fault(resource="pods", delayWatch=600), Fault(resource="pods", cutWatch=True)

@@ -1,4 +1,4 @@
-from conformance.operator.webhooks import WebhookServer
+from conformance.operator.component import WebhookServer
 from conformance.spec.operator import Webhooks
 
 

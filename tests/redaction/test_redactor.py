@@ -10,9 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance import bundled
-from conformance.redaction.places import credentials_in
-from conformance.redaction.redactor import Redactor
-from conformance.redaction.stream import copy_redacted
+from conformance.redaction.redactor import Redactor, copy_redacted
+from conformance.redaction.shapes import credentials_in
 from conformance.store.secrets import redact
 
 VALUE = "made Up{1} Value"

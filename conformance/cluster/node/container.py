@@ -1,17 +1,63 @@
-"""One container, through all its attempts."""
+"""One container through all its attempts, and the ConfigMaps and Secrets without which it does not start."""
 
 import math
 import time
 import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from conformance.cluster.node import references
 from conformance.spec import workload
 from conformance.spec.model import Json
 
+_PLURALS = {"configMap": "configmaps", "secret": "secrets"}
 KILLED, TERMINATED = 137, 143
 RUN_SECONDS = 0.3  # how long an attempt that exits by itself is seen running
 RESTART_SECONDS = 0.3  # how long an exit is seen before the restart or the back-off
 FIRST_BACK_OFF, LONGEST_BACK_OFF = 10, 300
+
+
+@dataclass(frozen=True)
+class Reference:
+    plural: str
+    name: str
+    keys: frozenset[str]
+    volume: str = ""
+
+    def problem(self, source: Json | None) -> str | None:
+        """Says in a kubelet's words what is missing, if anything is."""
+        missing = self.keys - {*source.get("data", {}), *source.get("binaryData", {})} if source else None
+        if missing is None:
+            cause = f'{self.plural[:-1]} "{self.name}" not found'
+        elif missing and self.volume:
+            cause = f"references non-existent key: {min(missing)}"
+        elif missing:
+            cause = f"couldn't find key {min(missing)} in {self.plural[:-1]} {self.name}"
+        else:
+            return None
+        return f'MountVolume.SetUp failed for volume "{self.volume}" : {cause}' if self.volume else cause
+
+
+def volume_references(spec: Json) -> Iterator[Reference]:
+    containers = spec.get("initContainers", []) + spec["containers"]
+    mounted = {mount["name"] for container in containers for mount in container.get("volumeMounts", [])}
+    for volume in (each for each in spec.get("volumes", []) if each["name"] in mounted):
+        # The service account's own volume is always there a moment later, and is not worth a request for every pod.
+        is_own = volume["name"].startswith("kube-api-access-")
+        projected = [] if is_own else volume.get("projected", {}).get("sources", [])
+        for holder in (volume, *projected):
+            for field, plural in _PLURALS.items():
+                if (source := holder.get(field)) and not source.get("optional"):
+                    keys = frozenset(item["key"] for item in source.get("items", []))
+                    yield Reference(plural, source.get("secretName") or source["name"], keys, volume["name"])
+
+
+def variable_references(container: Json) -> Iterator[Reference]:
+    holders = [*container.get("envFrom", []), *(each.get("valueFrom", {}) for each in container.get("env", []))]
+    for holder in holders:
+        for field, plural in _PLURALS.items():
+            source = holder.get(f"{field}Ref") or holder.get(f"{field}KeyRef")
+            if source and not source.get("optional"):
+                yield Reference(plural, source["name"], frozenset(filter(None, [source.get("key")])))
 
 
 def timestamp(seconds: float) -> str:
@@ -25,11 +71,11 @@ class Container:
         self.image: str = spec["image"]  # the one field that can change
         self._policy = "Always" if self.sidecar else "OnFailure" if init and pod_policy == "Always" else pod_policy
         env = {entry["name"]: entry.get("value", "").replace("$$", "$") for entry in spec.get("env", [])}
-        self.steerable = workload.SCRIPT in env
+        self.takes_commands = workload.SCRIPT in env
         self._script = env.get(workload.SCRIPT, "").split() or ["0" if init and not self.sidecar else "wait"]
         self._on_term = env.get(workload.ON_TERM, str(TERMINATED))
         self._line = env.get(workload.PRINT, "")
-        self.references = list(references.of_variables(spec))
+        self.references = list(variable_references(spec))
         self.unresolved = "" if self.references else None  # why its variables cannot be set; empty until looked up
         self._init = init
         self._attempts = 0
@@ -56,7 +102,7 @@ class Container:
 
     @property
     def final_code(self) -> int | None:
-        """The exit code, once no restart will follow."""
+        """Returns the exit code, once no restart will follow."""
         ended = "terminated" in self._state and self.due == math.inf
         return self._state["terminated"]["exitCode"] if ended else None
 
@@ -72,7 +118,7 @@ class Container:
             self.exit_at(now + RUN_SECONDS, _shell_code(word))
 
     def exit_at(self, when: float, code: int) -> None:
-        """The earliest reason to exit wins."""
+        """Plans an exit, unless an earlier one is planned."""
         if when < self.due:
             self.due, self._exit_code = when, code % 256
 
@@ -81,7 +127,7 @@ class Container:
         self.exit_at(now, KILLED)
 
     def stop(self, now: float, kill_at: float) -> None:
-        """SIGTERM now, SIGKILL at `kill_at`, and no more restarts."""
+        """Sends SIGTERM now and SIGKILL at `kill_at`, and allows no more restarts."""
         self._stopping = True
         if self.running:
             self.exit_at(*((kill_at, KILLED) if self._on_term == "ignore" else (now, _shell_code(self._on_term))))
@@ -91,13 +137,13 @@ class Container:
             self._state, self._last = self._last, {}
 
     def abandon(self) -> None:
-        """What a kubelet reports of a container that never ran in a pod that has ended."""
+        """Gives a container that never ran, in a pod that has ended, the state that a kubelet reports."""
         if not self.begun:
             message = "The container could not be located when the pod was terminated"
             self._state = {"terminated": {"exitCode": KILLED, "reason": "ContainerStatusUnknown", "message": message}}
 
     def advance(self, now: float) -> None:
-        """At most one change, so that each is reported."""
+        """Makes at most one change, so that each is reported."""
         if now < self.due:
             return
         if self.running:
@@ -128,7 +174,7 @@ class Container:
         self._restart_at = now + self._back_off()
 
     def log(self, previous: bool) -> bytes | None:
-        """None if there is no such attempt. Every attempt prints the same."""
+        """Returns what every attempt prints, or None if there is no such attempt."""
         if not (self._last if previous else self._attempts):
             return None
         return f"{self._line}\n".encode() if self._line else b""

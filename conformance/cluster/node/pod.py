@@ -1,4 +1,4 @@
-"""One pod, as a function of its spec, the clock and what it is told. No I/O."""
+"""One pod, as a function of its spec, the clock and what it is told. It does no I/O."""
 
 import math
 
@@ -10,7 +10,6 @@ from conformance.spec.model import Json
 START_SECONDS = 0.3  # how long a pod is seen in ContainerCreating
 SANDBOX_SECONDS = 0.2  # of a pod that ends by itself, a kubelet reports the last exit before the terminal phase
 SHORTEST_GRACE = 2  # a kubelet never gives less
-FINISHED = ("Succeeded", "Failed")
 
 
 class Pod:
@@ -35,7 +34,7 @@ class Pod:
 
     @property
     def finished(self) -> bool:
-        return self.phase in FINISHED
+        return self.phase in ("Succeeded", "Failed")
 
     @property
     def deleted(self) -> bool:
@@ -47,7 +46,7 @@ class Pod:
 
     @property
     def due(self) -> float:
-        """When `advance` next has something to do, if nothing else happens."""
+        """Returns when `advance` next has something to do, if nothing else happens."""
         times = [self._finish_at, *(container.due for container in self.containers.values())]
         if not self._stopping:
             times += [self._deadline, self._next_start if self._sandbox else self._start_at]
@@ -94,15 +93,14 @@ class Pod:
                 self._finish()
 
     def _start_next(self, now: float) -> None:
-        """Init containers start one by one: after a sidecar once it runs, after any other once it has succeeded."""
+        """Starts containers in turn: after a sidecar once it runs, after another init container once it succeeds."""
         if self.phase == "Running" or now < self._next_start < math.inf:
             return
         self._next_start = math.inf
         for container in self._inits:
             if not container.begun:
-                self._next_start = (
-                    now + START_SECONDS if self._start(now, [container]) and container.sidecar else math.inf
-                )
+                if self._start(now, [container]) and container.sidecar:
+                    self._next_start = now + START_SECONDS
                 return
             if not (container.running if container.sidecar else container.final_code == 0):
                 return
@@ -122,7 +120,7 @@ class Pod:
         self._signal(now)
 
     def _signal(self, now: float) -> None:
-        """Sidecars are stopped last, one by one, in the reverse of their order."""
+        """Stops the containers. Sidecars go last, one by one, in the reverse of their order."""
         sidecars = [each for each in reversed(self._inits) if each.sidecar]
         others = [each for each in self.containers.values() if not each.sidecar]
         for container in others:
@@ -158,12 +156,12 @@ class Pod:
         serving = self._mains + [container for container in self._inits if container.sidecar]
         ready = all(container.running for container in serving)
         known = {each["type"]: each["status"] for each in self.manifest.get("status", {}).get("conditions", [])}
-        gated = any(
-            known.get(gate["conditionType"]) != "True" for gate in self.manifest["spec"].get("readinessGates", [])
-        )
+        gates = self.manifest["spec"].get("readinessGates", [])
+        gated = any(known.get(gate["conditionType"]) != "True" for gate in gates)
         unready = "ContainersNotReady"
         if self._finish_at < math.inf:
             unready = "PodCompleted" if self._outcome == "Succeeded" else "PodFailed"
+        mains = sorted(self._mains, key=lambda each: each.name)
         status = {
             "phase": self.phase,
             "startTime": timestamp(self._accepted),
@@ -175,12 +173,8 @@ class Pod:
                 self._condition("ContainersReady", ready, unready, now),
                 self._condition("PodScheduled", True, None, now),
             ],
-            "initContainerStatuses": [
-                container.status(waiting, container in self.next_up) for container in self._inits
-            ],
-            "containerStatuses": [
-                entry.status(waiting, entry in self.next_up) for entry in sorted(self._mains, key=lambda c: c.name)
-            ],
+            "initContainerStatuses": [each.status(waiting, each in self.next_up) for each in self._inits],
+            "containerStatuses": [each.status(waiting, each in self.next_up) for each in mains],
         }
         if self._sandbox:
             status |= {"podIP": self._address, "podIPs": [{"ip": self._address}]}

@@ -1,4 +1,4 @@
-"""A cluster that is already there, used only when its context is named."""
+"""Getting a cluster of any of the three kinds for the length of a run, and reaching one that is already there."""
 
 import json
 import os
@@ -9,9 +9,12 @@ from pathlib import Path
 
 import urllib3
 
-from conformance.cluster.handle import Cluster, ClusterOptions
-from conformance.cluster.heartbeat import heartbeat
-from conformance.cluster.tools import Say
+from conformance.cluster.kept import kept_cluster
+from conformance.cluster.kind import kind_cluster
+from conformance.cluster.local import local_cluster
+from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.namespaces import heartbeat
+from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.client import Api
 from conformance.kube.kubeconfig import read_kubeconfig
@@ -22,7 +25,22 @@ ANSWER_SECONDS = 8
 
 
 @contextmanager
-def existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) -> Iterator[Cluster]:
+def open_cluster(options: ClusterOptions, run_id: str, logs: Path, say: Say) -> Iterator[Cluster]:
+    with workspace(run_id) as space:
+        if options.kind == "local" and options.keep:
+            source = kept_cluster(options, run_id, space.path, say)
+        elif options.kind == "local":
+            source = local_cluster(options, run_id, space.path, logs, say)
+        elif options.kind == "kind":
+            source = kind_cluster(options, run_id, space, logs, say)
+        else:
+            source = _existing_cluster(options, run_id, space.path, say)
+        with source as cluster:
+            yield replace(cluster, timing=options.timing)
+
+
+@contextmanager
+def _existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: Say) -> Iterator[Cluster]:
     api, cluster = reach(options, run_id, private)
     with heartbeat(api, run_id, say, outlived=True):
         yield replace(cluster, kept=options.keep)
@@ -31,7 +49,7 @@ def existing_cluster(options: ClusterOptions, run_id: str, private: Path, say: S
 
 
 def reach(options: ClusterOptions, run_id: str = "", private: Path | None = None) -> tuple[Api, Cluster]:
-    """Only reads."""
+    """Connects to the cluster of a named context, and changes nothing in it."""
     if not options.context:
         raise InputError("name the cluster with --context; the current context is never used unless it is named")
     inside = options.context == IN_CLUSTER and options.kubeconfig is None
