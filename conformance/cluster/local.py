@@ -202,9 +202,7 @@ class ControlPlane:
         # etcd refuses to start when a variable repeats a flag, and nothing here should go through a proxy.
         env = {key: value for key, value in os.environ.items() if not key.startswith("ETCD_")}
         env |= {"NO_PROXY": "*", "no_proxy": "*", "GOGC": "200"}
-        if name == API_SERVER:  # collecting garbage is a fifth of its work, so it may use more memory, up to a point
-            env |= {"GOGC": "400", "GOMEMLIMIT": "1500MiB"}
-        else:  # none needs a whole core, and waking a second thread costs more than it gives
+        if name != API_SERVER:  # none needs a whole core, and waking a second thread costs more than it gives
             env["GOMAXPROCS"] = "1"
         if platform.machine() in ("aarch64", "arm64"):
             env["ETCD_UNSUPPORTED_ARCH"] = "arm64"  # etcd 3.4 insists

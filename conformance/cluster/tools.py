@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 import platformdirs
+import rattler
 from filelock import FileLock
+from rattler.exceptions import SolverError
 
 from conformance.cluster.model import Say
 from conformance.errors import InfrastructureError, InputError
@@ -97,9 +99,6 @@ def _installed(name: str, specs: Sequence[str], say: Say) -> Path:
 
 
 async def _download(name: str, specs: Sequence[str], prefix: Path, downloads: Path) -> None:
-    import rattler  # it takes 0.1 s, and a warm cache never needs it
-    from rattler.exceptions import SolverError
-
     client = rattler.Client.default_client(timeout=_DOWNLOAD_SECONDS)
     shown = sys.stderr.isatty()
     try:
