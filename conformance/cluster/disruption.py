@@ -14,7 +14,6 @@ from conformance.kube.waiting import retry
 from conformance.spec import podspec, workload
 from conformance.spec.job import PodChanges
 from conformance.spec.model import Json
-from conformance.spec.workload import MOUNT
 
 if TYPE_CHECKING:  # `list` and `lint` import this module
     from conformance.kube.client import Api
@@ -22,8 +21,8 @@ if TYPE_CHECKING:  # `list` and `lint` import this module
 # A real node runs the two commands, and the scripted node recognises them.
 DELIVERED = "delivered"
 # The container's name and the code follow. It answers before the last write, which may end the container and it too.
-EXIT = ["sh", "-c", f'exec 3> "{MOUNT}/$0.exit" && echo {DELIVERED} && echo "$1" >&3']
-OVERFILL = ["sh", "-c", f"head -c 4194304 /dev/urandom > {MOUNT}/ballast && echo {DELIVERED}"]
+EXIT = ["sh", "-c", f'exec 3> "{workload.MOUNT}/$0.exit" && echo {DELIVERED} && echo "$1" >&3']
+OVERFILL = ["sh", "-c", f"head -c 4194304 /dev/urandom > {workload.MOUNT}/ballast && echo {DELIVERED}"]
 EXEC_SECONDS = 30
 RETRY_SECONDS = 5
 TAINT = {"key": workload.OWN_NODE, "effect": "NoSchedule"}

@@ -174,10 +174,8 @@ class ControlPlane:
             self._commands[CONTROLLERS].append("--controllers=taint-eviction-controller")
         self._launch(CONTROLLERS)
         self._launch(SCHEDULER)
-        self._await(
-            "the scripted node",
-            lambda: self.api.get(resource_path("v1", "nodes", name=NODE_NAME))["status"].get("conditions"),
-        )
+        node = resource_path("v1", "nodes", name=NODE_NAME)
+        self._await("the scripted node", lambda: self.api.get(node)["status"].get("conditions"))
         account = resource_path("v1", "serviceaccounts", "default", "default")
         self._await("the controller manager", lambda: self.api.find(account))
         return str(version["gitVersion"])

@@ -89,7 +89,7 @@ def _for_kind(api: Api, api_version: str, kind: str, verbs: str, namespace: str)
     return _rights(api_version.rpartition("/")[0], entry["name"], verbs, namespace if entry["namespaced"] else "")
 
 
-def _require(api: Api, needed: Iterable[Right]) -> str:
+def _require_rights(api: Api, needed: Iterable[Right]) -> str:
     wanted = sorted(set(needed))
     with ThreadPoolExecutor(_AT_A_TIME) as threads:
         answers = list(threads.map(lambda right: _is_allowed(api, right), wanted))
@@ -118,7 +118,7 @@ def check_cluster(
 
         def enter() -> str:
             if options.kind == "existing":  # first, as even entering makes a namespace
-                _require(reach(options, private=folder)[0], _FOR_NAMESPACES)
+                _require_rights(reach(options, private=folder)[0], _FOR_NAMESPACES)
             cluster = stack.enter_context(open_cluster(options, run_id, folder, lambda _: None))
             entered.append(_ClusterChecks(cluster, settings, selection))
             return f"Kubernetes {cluster.kubernetes_version}"
@@ -138,7 +138,7 @@ class _ClusterChecks:
 
     def check(self, checkup: Checkup, dialects: list[Dialect], manifests: list[Json]) -> None:
         needed = [*_for_cases(self._namespace), *_for_dialects(self._api, dialects, self._namespace)]
-        checkup.check("Rights", lambda: _require(self._api, needed), _GRANT)
+        checkup.check("Rights", lambda: _require_rights(self._api, needed), _GRANT)
         remedy = f"exempt the namespaces labelled {RUN_LABEL}, or give a --workload-user or "
         if checkup.check("Admission", self._admission, remedy + "--workload-image that the policy accepts"):
             remedy = "give --workload-image a busybox that the nodes can pull; or --workload-user, if it lacks a user"
@@ -156,7 +156,7 @@ class _ClusterChecks:
         if words := refusal(self._api, self._namespace, self._pod):
             raise InfrastructureError(f"the workload's pod is refused: {words}")
         try:
-            _require(self._api, _rights("", "pods", "create", self._namespace))
+            _require_rights(self._api, _rights("", "pods", "create", self._namespace))
         except InfrastructureError as error:
             raise CannotTellError(f"not tried with a pod of our own, as {error}; a run does not need to") from error
         return "the workload's pod is admitted" + ("" if self._user else ", with a user that the cluster chooses")
@@ -184,7 +184,7 @@ class _ClusterChecks:
                     needed += _rights(RBAC, "clusterrolebindings", "create delete")
                     needed += _rights("", "serviceaccounts", "impersonate")
         try:
-            _require(self._api, [*needed, *_for_installing(self._api, objects)])
+            _require_rights(self._api, [*needed, *_for_installing(self._api, objects)])
         except InfrastructureError as error:
             raise InfrastructureError(f"{error}; ask for those rights, or use --cluster kind") from error
         Created(self._api, self._cluster.run_id).refuse_existing(objects)

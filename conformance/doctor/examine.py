@@ -20,7 +20,6 @@ from conformance.operator.install import containers_in, main_deployment, render
 from conformance.operator.pods import container_of
 from conformance.operator.selection import OperatorOptions, Selection, select
 from conformance.operator.source import shipped_rbac
-from conformance.operator.start import check as check_operator
 from conformance.report.text import count
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
@@ -73,8 +72,8 @@ class _Examination:
             check_cluster(self._checkup, self._settings, self._selection, self._suite.candidates, self._manifests)
 
     def _flags(self) -> str:
-        self._suite = prepare(self._settings)
-        self._selection = check_operator(self._settings.operator, self._options)
+        self._suite = prepare(self._settings)  # which makes a run's own checks of the operator's flags
+        self._selection = select(self._settings.operator, self._options.kind, may_be_installed=True)
         baseline = f"the baseline {self._settings.baseline}" if self._settings.baseline else "no baseline"
         return f"{count(len(self._suite.selected), 'case')}, with {baseline}"
 

@@ -32,8 +32,8 @@ from conformance.spec.workload import DOMAIN, RUN_LABEL
 _GRACE_SECONDS = 10
 _LOG_BYTES = 4 * 1024 * 1024  # room for a dump of every goroutine after a panic
 _ANSWER_SECONDS = 60
-_MARK = b"A placeholder made by training-conformance; delete it if no run is going on.\n"
-_ATTEMPTS = 20
+_PLACEHOLDER = b"A placeholder made by training-conformance; delete it if no run is going on.\n"
+_PLACEHOLDER_ATTEMPTS = 20
 
 
 class WebhookServer:
@@ -62,9 +62,9 @@ class WebhookServer:
                 "caBundle": base64.b64encode(self._authority.cert_pem.bytes()).decode(),
             }
             if settings.pod_label and any("pods" in rule["resources"] for rule in webhook.get("rules", [])):
-                _require(webhook, "objectSelector", {"key": settings.pod_label, "operator": "Exists"})
+                _narrow(webhook, "objectSelector", {"key": settings.pod_label, "operator": "Exists"})
             if only_run:
-                _require(webhook, "namespaceSelector", {"key": RUN_LABEL, "operator": "In", "values": [only_run]})
+                _narrow(webhook, "namespaceSelector", {"key": RUN_LABEL, "operator": "In", "values": [only_run]})
         metadata = {"name": name if settings.keep_names else f"{DOMAIN}-{owner}-{name}"}
         return {**configuration, "metadata": metadata, "webhooks": webhooks}
 
@@ -80,12 +80,14 @@ class WebhookServer:
         return False
 
 
-def _require(webhook: Json, selector: str, expression: Json) -> None:
+def _narrow(webhook: Json, selector: str, expression: Json) -> None:
     current = webhook.get(selector) or {}
     webhook[selector] = {**current, "matchExpressions": [*current.get("matchExpressions", []), expression]}
 
 
 class Component:
+    """A process that the run starts, stops and reads the log of. With `ask_user`, it is the user who starts it."""
+
     def __init__(
         self,
         spec: Process,
@@ -96,7 +98,6 @@ class Component:
         variables: Mapping[str, str],
         ask_user: Say | None = None,
     ) -> None:
-        """With `ask_user`, it is the user who starts the process."""
         self._ask_user, self._asked = ask_user, False
         self.spec = spec
         self.command: Sequence[str] = ()  # of the latest start
@@ -232,25 +233,25 @@ def listed_in(help_text: str, args: Sequence[str]) -> list[str]:
 def placeholder(path: Path) -> Iterator[None]:
     """Keeps some file at `path`, which all runs share. The last to leave removes it, unless it is somebody else's."""
     made = [folder for folder in path.parents if not os.path.exists(folder)]
-    file = _share(path)
+    file = _share_placeholder(path)
     try:
         yield
     finally:
         if file:
             with file, suppress(OSError):
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                if path.read_bytes() == _MARK:
+                if path.read_bytes() == _PLACEHOLDER:
                     path.unlink()
                     for folder in made:
                         folder.rmdir()
 
 
-def _share(path: Path) -> BinaryIO | None:
-    for _ in range(_ATTEMPTS):  # a run that is leaving can remove the file or its folder at any point
+def _share_placeholder(path: Path) -> BinaryIO | None:
+    for _ in range(_PLACEHOLDER_ATTEMPTS):  # a run that is leaving can remove the file or its folder at any point
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError), path.open("xb") as new:
-                new.write(_MARK)
+                new.write(_PLACEHOLDER)
             file = path.open("rb")
         except FileNotFoundError:
             continue

@@ -28,10 +28,10 @@ from conformance.spec.workload import OWN_NODE
 
 RETRY_SECONDS = 0.25
 CAPACITY = {"cpu": "1000", "memory": "4Ti", "ephemeral-storage": "4Ti", "pods": "10000"}
-_NODES = "/api/v1/nodes"
-_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 LOOK_UP_SECONDS = 0.5
 TEARDOWN_SECONDS = 1.0  # a real kubelet shows a deleted pod in its final phase for about this long
+_NODES = "/api/v1/nodes"
+_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 _ADDRESSES = ipaddress.ip_network("198.18.0.0/15")  # reserved, so a pod's address is never a real host's
 _NEEDS_OWN_NODE = re.compile("anti-affinity rules|topology spread constraints(?! \\(missing)|free ports")
 _MOST_NODES_FOR_A_POD = 3  # another pod may take the first
@@ -39,11 +39,10 @@ _MOST_NODES_FOR_A_POD = 3  # another pod may take the first
 
 async def _request(api: Api, method: str, path: str, body: Json | None = None) -> bytes | None:
     """Keeps trying until the API server decides. It returns the reply, or None for a refusal."""
+    content_type = STRATEGIC_PATCH if method == "PATCH" else JSON
     while True:
         try:
-            return await asyncio.to_thread(
-                api.raw, method, path, body, None, STRATEGIC_PATCH if method == "PATCH" else JSON
-            )
+            return await asyncio.to_thread(api.raw, method, path, body, content_type=content_type)
         except ApiError as error:
             if error.status in (400, 404, 409, 422) or (error.status == 403 and method == "POST"):
                 if error.status != 404:
