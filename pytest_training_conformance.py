@@ -4,6 +4,7 @@ pytest loads it into every project of an environment, and `conformance` is a nam
 outside that package, and until it is asked it neither imports the package nor takes the option.
 """
 
+import shlex
 from collections.abc import Generator
 from importlib import import_module
 from pathlib import Path
@@ -44,9 +45,20 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
     if (found := import_module("conformance").__file__) is None or Path(found).resolve().parents[1] != _HERE:
         raise pytest.UsageError(f"{_OPTION}: this project's own `conformance` hides the harness's package")
 
-    from conformance.cli.pytest_entry import around_pytest
+    config.pluginmanager.import_plugin("conformance.plugin.items")
+    if hasattr(config, "workerinput"):
+        return (yield)
 
-    return (yield from around_pytest(config, flags or ""))
+    from conformance.cli.app import flags_in
+    from conformance.errors import ConformanceError
+    from conformance.plugin.hooks import around_pytest
+    from conformance.suite.selection import options_for_run
+
+    try:
+        options = options_for_run(flags_in(shlex.split(flags or "")))
+    except (ConformanceError, ValueError) as error:
+        raise pytest.UsageError(f"{_OPTION}: {error}") from error
+    return (yield from around_pytest(config, options))
 
 
 def pytest_configure(config: pytest.Config) -> None:

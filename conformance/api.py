@@ -17,6 +17,7 @@ from conformance.plugin.fixture import Access, Scenario
 from conformance.spec.actions import actions, is_shipped, register
 from conformance.spec.extensions import CHECKS, Check, JobView, UsersAction
 from conformance.spec.steps import Step
+from conformance.store.baseline import load_baseline
 from conformance.store.runs import read_run
 from conformance.trial.custom import StepContext
 
@@ -55,7 +56,7 @@ class Results:
     """What `conformance run` exits with."""
     folder: Path
     differences: Sequence[Difference] = ()
-    """From the snapshot, if they fail the gate."""
+    """The differences from the snapshot, if they fail the gate."""
 
     @property
     def passed(self) -> bool:
@@ -69,27 +70,17 @@ class Results:
 
 
 def run(*, pytest_args: Sequence[str] = (), quiet: bool = False, **flags: object) -> Results:
-    """`conformance run`, with its flags as keywords: `time_scale=2`, `case=["ttl", "logs"]`, `keep=True`."""
-    from conformance.cli.running import parse_flags
-    from conformance.plugin.launch import launch
-    from conformance.suite.selection import prepare
+    """Does `conformance run`, with its flags as keywords: `time_scale=2`, `case=["ttl", "logs"]`, `keep=True`."""
+    from conformance.plugin.launch import run_with_flags  # slow, and `lint` imports this module through conftest.py
 
-    arguments = []
-    for key, given in flags.items():
-        name = "-n" if key in ("n", "parallel") else f"--{key.rstrip('_').replace('_', '-')}"
-        for value in given if isinstance(given, list | tuple | set) else [given]:
-            arguments += [] if value is None or value is False else [name] if value is True else [name, str(value)]
-    settings = parse_flags(arguments)
-    judged = launch(prepare(settings), pytest_args, Console(quiet=quiet))
-    if judged is None:
+    runner = run_with_flags(flags, pytest_args, Console(quiet=quiet))
+    if runner.gate is None:
         raise InputError("pytest only collected, so there are no results")
-    return _results(judged, settings.out)
+    return _results(runner.gate, runner.suite.options.out)
 
 
 def load(folder: str | os.PathLike[str], baseline: str | None = None, level: Level = "extended") -> Results:
-    """A saved run, gated again. `folder` may also be its `results.json`."""
-    from conformance.store.baseline import load_baseline
-
+    """Reads a saved run, and gates it again. `folder` may also be its `results.json`."""
     path = Path(folder).expanduser()
     saved: Run = read_run(path)
     path = path if path.is_dir() else path.parent

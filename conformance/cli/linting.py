@@ -1,31 +1,48 @@
 """Checking files of every type, and going on past an error so that one pass shows them all."""
 
+import os
+import signal
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 from conformance import bundled
-from conformance.cli.cores import map_on_cores
 from conformance.errors import InputError
 from conformance.spec import catalogue, checks
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.spec.manifest import Template, read_manifest
 
+_FILES_WORTH_A_PROCESS = 100
+_FILES_AT_A_TIME = 30
+
+Checked = tuple[str | None, list[Dialect]]  # a file's error, and the dialects that it brings
+
 
 def lint_files(roots: Sequence[Path], dialect_files: Sequence[str]) -> tuple[int, list[str]]:
-    """How many files were checked, and the errors."""
+    """Returns how many files were checked, and the errors."""
     files = [(path, root) for root in roots for path in catalogue.yaml_files(root)]
     if not files:
         raise InputError(f"no .yaml or .yml file in {', '.join(map(str, roots))}")
     given = [load_dialect(each) for each in dialect_files]
-    checked = map_on_cores(partial(_check_file, catalogue.known_dialects(given)), files)
+    checked = _check_all(files, given)
     if found := [dialect for _, dialects in checked for dialect in dialects]:  # which the cases may be about
-        checked = map_on_cores(partial(_check_file, catalogue.known_dialects([*given, *found])), files)
+        checked = _check_all(files, [*given, *found])
     return len(files), list(dict.fromkeys(error for error, _ in checked if error))
 
 
-def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> tuple[str | None, list[Dialect]]:
-    """Its error, and the dialects that it brings."""
+def _check_all(files: Sequence[tuple[Path, Path]], dialects: Sequence[Dialect]) -> list[Checked]:
+    check = partial(_check_file, catalogue.known_dialects(dialects))
+    processes = min(os.cpu_count() or 1, len(files) // _FILES_WORTH_A_PROCESS)
+    if processes < 2:
+        return list(map(check, files))
+    # A fork has all that was imported. Ctrl-C is left to the parent.
+    with ProcessPoolExecutor(processes, get_context("fork"), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        return list(pool.map(check, files, chunksize=_FILES_AT_A_TIME))
+
+
+def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> Checked:
     path, root = file
     try:
         if (kind := catalogue.file_type(documents := catalogue.read_any(path))) != "case":
@@ -38,6 +55,7 @@ def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> tuple[str 
 
 
 def _check_other(path: Path, kind: str, known: Sequence[Dialect], named: bool) -> list[Dialect]:
+    # The imports wait for a file that needs them, as linting cases has to be quick.
     if kind == "dialect":
         return [load_dialect(str(path))]
     if kind == "operator":

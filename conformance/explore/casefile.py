@@ -1,20 +1,47 @@
-"""From a scenario to a case, which is all that the runner and the judge ever see of it."""
+"""Translating between scenarios and cases.
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+The runner and the judge only ever see a scenario as a case. In the other direction, a catalogue case that a baseline
+accepts is read as a scenario, so that the search does not report its cause again.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from conformance.explore import rules
-from conformance.explore.causes import title
+from conformance.explore.model import (
+    DOWN,
+    FIRST_SIGNAL_CODE,
+    HASTE,
+    KILLED,
+    QUEUE,
+    QUOTA,
+    TTL,
+    Group,
+    Move,
+    Scenario,
+    Sidecar,
+    Verb,
+)
 from conformance.explore.moves import FAULTS, Forecast, forecast
 from conformance.explore.profile import Profile
-from conformance.explore.rules import AFTERMATH, COURSE, RULES, Rule
-from conformance.explore.scenario import DOWN, QUEUE, QUOTA, Group, Move, Scenario, Sidecar
-from conformance.spec.case import parse_case
+from conformance.explore.rules import AFTERMATH, COURSE, RULES, Cause, Rule, cause_named, cause_of, title
+from conformance.spec.case import Case, CaseFile, parse_case
+from conformance.spec.conditions import Condition
+from conformance.spec.describe import step_identity
+from conformance.spec.job import LEADER, WORKER
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan, plans
+from conformance.spec.steps import Step
 from conformance.spec.timing import USUAL
 from conformance.spec.yamlfile import Document
+from conformance.steps.delete import Delete
+from conformance.steps.evict import Evict
+from conformance.steps.exit import Exit
+from conformance.steps.node import Node
+from conformance.steps.scale import Scale
+from conformance.steps.suspend import Suspend
+from conformance.store.baseline import Baseline, KnownFailure
 
 _PAUSE: Json = {"settle": "main"}
 _INVARIANT_PAUSE: Json = {"wait": "4s"}
@@ -31,6 +58,12 @@ _NO_PODS: Json = {
     "metadata": {"name": "no-pods"},
     "spec": {"hard": {"pods": "0"}},
 }
+
+_PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "onTerm", "print", "script"}
+_EVICTIONS: dict[str, Verb] = {"api": "evict", "deadline": "overrun", "preemption": "preempt"}
+_COURSE_KEYS = {"job", "pod", "phase", "created", "attempts"}
+_COURSE_STATES = {"Finished", "Unfinished", "Succeeded", "Failed"}
+_PLAIN_POLICY = {TTL, "backoffLimit", "cleanPodPolicy", "suspend"}
 
 
 @dataclass(frozen=True)
@@ -50,7 +83,7 @@ class Script:
 
 
 def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), patience: int = 0) -> Script:
-    """`muted` rules are left out at the end, and `patience` seconds are added to each window."""
+    """Writes a scenario as a case. `muted` rules are left out at the end, and each window gets `patience` more."""
     state, steps, checks = Forecast(scenario, profile), list[Json](), {}
 
     def check(*some: Rule) -> None:
@@ -89,7 +122,9 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
         steps += [{"eventually": _ANY_STATE}]
     header: Json = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
     header |= {"with": [QUEUE]} if scenario.queued else {}
-    return Script(header | {"dialects": [scenario.dialect], "job": _job(scenario, profile), "steps": steps}, checks)
+    return Script(
+        header | {"dialects": [scenario.dialect], "job": _job_spec(scenario, profile), "steps": steps}, checks
+    )
 
 
 def applies(scenario: Scenario, profile: Profile) -> bool:
@@ -98,7 +133,7 @@ def applies(scenario: Scenario, profile: Profile) -> bool:
     return rule not in (*COURSE, *AFTERMATH) or rule.condition(forecast(scenario, profile)) is not None
 
 
-def _job(scenario: Scenario, profile: Profile) -> Json:
+def _job_spec(scenario: Scenario, profile: Profile) -> Json:
     # Versions differ in their default, and cleaning up wakes the operator, which hides a lost timer.
     policy = ({"cleanPodPolicy": "None"} if "cleanPodPolicy" in profile.dialect.policy else {}) | dict(scenario.policy)
     policy = {name: value for name, value in policy.items() if not (scenario.queued and name == "suspend")}
@@ -175,3 +210,107 @@ def _amid(move: Move, actions: list[Json]) -> list[Json]:
     if move.amid == QUOTA:  # admission reads quotas from a cache
         return [{"apply": _NO_PODS}, {"wait": "1s"}, *actions, _PAUSE, {"delete": {"object": "ResourceQuota"}}]
     return [{"fault": FAULTS[move.amid]}, *actions] if move.amid in FAULTS else actions
+
+
+def known_causes(baseline: Baseline, catalogue: Sequence[CaseFile]) -> list[Cause]:
+    """Returns the causes that a baseline accepts: earlier findings, invariants, and catalogue cases."""
+    files = {file.id: file for file in catalogue}
+    causes: list[Cause] = []
+    for entry in baseline.known or []:
+        if entry.case in files:
+            causes += _of_catalogue_case(entry, files[entry.case])
+        elif cause := cause_named(entry.case, entry.dialect):
+            causes.append(cause)
+    return causes
+
+
+def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
+    """An entry counts if it pins a step that says what a rule says, after nothing that a scenario could not do."""
+    pinned = (entry.step or "").split(" | ")
+    for variant, case in file.variants.items():
+        prefix = f"[{variant}] " if variant else ""
+        if (scenario := _scenario_of(case, entry.dialect)) is None:
+            continue
+        stops_slowly = case.job and any(role.on_term == "ignore" for role in case.job.roles.values())
+        for step in case.steps:
+            if step.is_expectation and prefix + step_identity(step) in pinned:
+                yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
+            if move := _move_of(step):
+                if move.verb in ("delete", "drain") and Move("exit", move.pod) in scenario.moves:
+                    move = replace(move, verb="collect")
+                if move.verb == "resume" and stops_slowly:
+                    move = replace(move, amid=HASTE)
+                scenario = replace(scenario, moves=(*scenario.moves, move))
+            elif not (step.condition or step.effects.only_waits):
+                break
+        else:
+            if prefix + "the operator crashed" in pinned:
+                yield _cause(scenario, rules.SURVIVES)
+
+
+def _cause(scenario: Scenario, rule: rules.Rule) -> Cause:
+    cause = cause_of(replace(scenario, rule=rule.name))
+    # A catalogue case was not shrunk, and has workers for the sake of having some.
+    failed_roles = {move.role for move in scenario.moves if move.verb not in ("exit", "collect") or move.number}
+    incidental = {"several-pods"} if "worker" in failed_roles else {"several-pods", "worker"}
+    return replace(cause, needs=cause.needs - incidental)
+
+
+def _scenario_of(case: Case, dialect: str) -> Scenario | None:
+    job = case.job
+    if job is None or dialect in job.fields or job.policy.to_json().keys() - _PLAIN_POLICY:
+        return None
+    groups, moves = [], [Move("submit")]
+    for name, role in job.roles.items():
+        if name not in (LEADER, WORKER) or role.to_json().keys() - _PLAIN_ROLE:
+            return None
+        if not (role.replicas and role.restart_policy):
+            return None
+        groups.append(Group(name, role.replicas, role.restart_policy))
+        moves += [_exit(name, code) for code in role.script if code != "wait"]
+    policy = tuple((name, value) for name, value in job.policy.to_json().items() if value != "None")
+    return Scenario(dialect, tuple(groups), tuple(moves), policy)
+
+
+def _exit(pod: str, code: int) -> Move:
+    return Move("exit", pod, KILLED if code >= FIRST_SIGNAL_CODE else min(code, 1))
+
+
+def _move_of(step: Step) -> Move | None:
+    match step.action:
+        case Exit(pod=pod, code=code, container=None, unless_finished=False):
+            return _exit(pod, code)
+        case Evict(pod=pod, by=by) if by in _EVICTIONS:
+            return Move(_EVICTIONS[by], pod)
+        case Node(pod=pod, do=do) if do != "restore":
+            return Move(do, pod)
+        case Delete(pod=str(pod)):
+            return Move("delete", pod)
+        case Scale(replicas=replicas):
+            return Move("scale", number=replicas)
+        case Suspend(suspends=suspends):
+            return Move("suspend" if suspends else "resume")
+    return None
+
+
+def _is_about_the_course(condition: Condition) -> bool:
+    """Does it ask only how the job ends, or how often its pods run?"""
+    is_plain = condition.to_json().keys() <= _COURSE_KEYS and set(condition.job or []) <= _COURSE_STATES
+    return is_plain and bool(condition.job or condition.created or condition.attempts)
+
+
+def _rules_like(step: Step, scenario: Scenario) -> Iterator[rules.Rule]:
+    if step.condition and scenario.moves[1:] and _is_about_the_course(step.condition):
+        yield rules.JOB_ENDS
+    for _, condition in step.condition.walk() if step.condition else ():
+        states = set(condition.job or [])
+        counted = {name for counters in condition.counters.values() for name in counters}
+        stopped = condition.phase == ["Gone"] or (condition.count is not None and condition.count.max == 0)
+        likeness = {
+            rules.TTL_DELETES: states == {"Deleted"} and scenario.setting(TTL) is not None,
+            rules.SUSPENDS: "Suspended" in states,
+            rules.END_STOPS: stopped and condition.phase == ["Active"] and scenario.setting("cleanPodPolicy"),
+            rules.ACTIVE: "active" in counted and "succeeded" not in counted,
+            rules.SUCCESSES: "succeeded" in counted,
+        }
+        yield from (rule for rule, alike in likeness.items() if alike)

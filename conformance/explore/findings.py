@@ -1,21 +1,23 @@
-"""The folder of findings: one case file for each cause."""
+"""The case files that an exploration writes: one for each cause that it found, and one for each open lead."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
+from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.explore.casefile import script
-from conformance.explore.investigation import PATIENCE_SECONDS, Finding
+from conformance.explore.model import Scenario
 from conformance.explore.profile import Profile
-from conformance.explore.scenario import Scenario
+from conformance.explore.search import PATIENCE_SECONDS, Finding, Tally
 from conformance.judge.results import INVARIANT_PREFIX, Trial
 from conformance.report.text import printable
 from conformance.spec.model import Json
 
-FOLDER = "findings"
+FOLDER, LEADS_FOLDER = "findings", "leads"
 MARK = "# Found by conformance explore"
 
 
@@ -27,11 +29,13 @@ class _Dumper(yaml.SafeDumper):
         super().increase_indent(flow, False)
 
 
-class _Inline(dict[str, object]):
-    """A mapping that is written on one line."""
+@dataclass
+class _Mapping:
+    items: Json
+    on_one_line: bool
 
 
-_Dumper.add_representer(_Inline, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
+_Dumper.add_representer(_Mapping, lambda to, it: to.represent_mapping(to.DEFAULT_MAPPING_TAG, it.items, it.on_one_line))
 
 
 def _is_ours(path: Path) -> bool:
@@ -70,7 +74,7 @@ def write(
     for name, group in grouped.items():
         case = cases[name] | {"dialects": sorted(each.scenario.dialect for each in group)}
         folder.mkdir(exist_ok=True)
-        (folder / f"{name}.yaml").write_text(_comment(group, seed) + case_text(case), "utf-8")
+        (folder / f"{name}.yaml").write_text(_comment(group, seed) + _case_text(case), "utf-8")
     return grouped
 
 
@@ -79,23 +83,18 @@ def _comment(group: Sequence[Finding], seed: int) -> str:
     for each in group:
         note = f"{each.scenario.dialect} failed {len(each.trials)} of {each.reruns} reruns"
         note += "" if each.minimal else " (not fully shrunk)"
-        lines.append(remark(note, each.scenario, each.trials[0]))
+        lines.append(_remark(note, each.scenario, each.trials[0]))
     return "\n".join(lines) + "\n"
 
 
-def remark(note: str, scenario: Scenario, trial: Trial) -> str:
+def _remark(note: str, scenario: Scenario, trial: Trial) -> str:
     return textwrap.fill(f"{note}: {seen(scenario, trial)[:600]}", 116, initial_indent="# ", subsequent_indent="#   ")
 
 
-def case_text(case: Json) -> str:
+def _case_text(case: Json) -> str:
     steps = [{verb: _compact(value) for verb, value in step.items()} for step in case["steps"]]
-    return yaml.dump(
-        case | {"steps": [_Step(step) for step in steps]},
-        Dumper=_Dumper,
-        sort_keys=False,
-        default_flow_style=None,
-        width=120,
-    )
+    styled = case | {"steps": [_Mapping(step, on_one_line=False) for step in steps]}
+    return yaml.dump(styled, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=120)
 
 
 def _compact(value: object) -> object:
@@ -103,11 +102,17 @@ def _compact(value: object) -> object:
         return value
     if branches := value.keys() & {"anyOf", "allOf"}:
         return {key: [_compact(each) for each in value[key]] for key in branches}
-    return _Inline(value)
+    return _Mapping(value, on_one_line=True)
 
 
-class _Step(dict[str, object]):
-    """A mapping that is written a key to a line."""
-
-
-_Dumper.add_representer(_Step, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, False))
+def write_leads(out: Path, tally: Tally, profiles: Mapping[str, Profile]) -> None:
+    """Keeps each failure that became no finding, with its evidence: that may be all there is of a rare race."""
+    notes = dict.fromkeys(tally.unconfirmed, "not seen again") | dict.fromkeys(tally.unexamined, "not examined")
+    for number, (lead, note) in enumerate(notes.items(), 1):
+        path = out / LEADS_FOLDER / f"{number:03}-{lead.dialect}-{lead.rule}.yaml"
+        text = _case_text(script(lead, profiles[lead.dialect], patience=PATIENCE_SECONDS).data)
+        if trial := tally.failed_in.get(lead):
+            text = f"{_remark(f'Failed, and was {note}', lead, trial)}\n{text}"
+            ownfiles.copy(out / str(trial.evidence), path.with_suffix(""))
+        path.parent.mkdir(exist_ok=True)
+        ownfiles.claim(path).write_text(text, "utf-8")

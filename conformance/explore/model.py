@@ -1,6 +1,8 @@
-"""An executable model of a job's lifecycle: from one world and a move, every world that the documents allow next.
+"""Scenarios, and an executable model of what a job may do in one.
 
-Where they leave a choice, or say nothing, there are several. What differs between APIs is in `Lifecycle`.
+A scenario is a job and the moves that happen to it, in a form that is easy to vary. From one world and a move, the
+model gives every world that the API's documents allow next; where they leave a choice, or say nothing, there are
+several. What differs between APIs is in `Lifecycle`.
 """
 
 from collections.abc import Collection, Iterable, Mapping
@@ -9,7 +11,22 @@ from functools import reduce
 from typing import Literal
 
 from conformance.explore.lifecycle import End, Event, Goal, Lifecycle, Reaction, Response
-from conformance.explore.scenario import DISRUPTIONS, Group, Move, role_of
+from conformance.spec.job import RestartPolicy
+
+# The plainest first.
+PodVerb = Literal["exit", "oom", "crash", "collect", "delete", "evict", "preempt", "drain", "lose", "overrun"]
+Verb = Literal["submit", "touch", PodVerb, "suspend", "resume", "scale", "expire"]
+NODE_VERBS: tuple[Verb, ...] = ("preempt", "drain", "lose")
+DISRUPTIONS: tuple[Verb, ...] = ("evict", *NODE_VERBS)
+Sidecar = Literal["", "sidecar", "native-sidecar"]
+
+# What a move can happen amid, besides an API fault.
+HASTE = "in-haste"  # before the last move has taken effect
+DOWN = "operator-down"
+QUOTA = "quota"
+
+QUEUE = "kueue"  # the neighbour that the `queue` step speaks to
+TTL = "ttlSecondsAfterFinished"
 
 FIRST_SIGNAL_CODE = 128
 KILLED, TERMINATED = 137, 143
@@ -17,6 +34,62 @@ KILLED, TERMINATED = 137, 143
 # `collected` has succeeded, and its pod may be gone. `idle` should run, but the job is suspended or it is not its turn.
 Phase = Literal["idle", "running", "succeeded", "collected", "failed", "surplus"]
 _DONE = ("succeeded", "collected")
+
+
+def role_of(pod: str) -> str:
+    return pod.partition("-")[0]
+
+
+@dataclass(frozen=True)
+class Move:
+    """One thing that happens to a job.
+
+    `overrun` is a pod's deadline, which leaves it Failed, and `expire` is the job's. `crash` is of a native sidecar,
+    and `collect` deletes a pod that has succeeded.
+    """
+
+    verb: Verb
+    pod: str = ""
+    number: int = 0  # an exit code, or how many workers to have
+    amid: str = ""
+
+    @property
+    def role(self) -> str:
+        return role_of(self.pod)
+
+
+@dataclass(frozen=True)
+class Group:
+    """The replicas of one role."""
+
+    role: str
+    replicas: int = 1
+    restart: RestartPolicy = "Never"
+    slow: bool = False  # ignores SIGTERM
+    sidecar: Sidecar = ""  # an ordinary one exits with 0 just before the main container ends
+
+    def names(self, copies: int = 1) -> list[str]:
+        return [self.role] if self.role == "leader" else [f"{self.role}-{n}" for n in range(self.replicas * copies)]
+
+    def restarts_in_place(self, code: int) -> bool:
+        return self.restart == "Always" or (self.restart == "OnFailure" and code != 0)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    dialect: str
+    groups: tuple[Group, ...]
+    moves: tuple[Move, ...]  # the first is the submit
+    policy: tuple[tuple[str, int | str], ...] = ()
+    options: tuple[str, ...] = ()
+    rule: str = ""  # the one rule to check; a search checks all that apply
+    queued: bool = False  # a queue suspends and resumes it
+
+    def group(self, role: str) -> Group | None:
+        return next((each for each in self.groups if each.role == role), None)
+
+    def setting(self, name: str) -> int | str | None:
+        return dict(self.policy).get(name)
 
 
 @dataclass(frozen=True)
@@ -75,12 +148,12 @@ class JobModel:
         return self._settle(World(tuple(map(Replica, names)), suspended))
 
     def after(self, worlds: Iterable[World], move: Move) -> set[World]:
-        """An end is final."""
+        """Returns the worlds that may follow a move. A job that has ended stays as it is."""
         played = (each for world in worlds for each in ({world} if world.end else self._play(world, move)))
         return {each for world in played for each in self._settle(world)}
 
     def after_both(self, worlds: Collection[World], first: Move, second: Move) -> set[World]:
-        """The operator may learn of them in either order, and a restart for one may sweep the other away."""
+        """The operator may learn of two moves in either order, and a restart for one may undo the other."""
         results: set[World] = set()
         for world in worlds:
             for one, other in ((first, second), (second, first)):
@@ -195,11 +268,8 @@ class JobModel:
 
     def _reaction(self, pod: Replica, events: set[Event], code: int | None = None) -> Reaction | None:
         for each in self.lifecycle.reactions:
-            if (
-                each.when in events
-                and pod.role in (each.roles or [pod.role])
-                and (not each.codes or code in each.codes)
-            ):
+            is_for_role = not each.roles or pod.role in each.roles
+            if each.when in events and is_for_role and (not each.codes or code in each.codes):
                 return each
         return None
 

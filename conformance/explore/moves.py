@@ -4,9 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from conformance.explore.lifecycle import End
-from conformance.explore.model import KILLED, JobModel, World
+from conformance.explore.model import (
+    DOWN,
+    HASTE,
+    KILLED,
+    NODE_VERBS,
+    QUOTA,
+    TTL,
+    Group,
+    JobModel,
+    Move,
+    Scenario,
+    World,
+    role_of,
+)
 from conformance.explore.profile import Profile
-from conformance.explore.scenario import DOWN, HASTE, NODE_VERBS, QUOTA, TTL, Group, Move, Scenario, role_of
 from conformance.spec.model import Json
 
 MOST_WORKERS = 3
@@ -33,6 +45,8 @@ FAULTS = STATUS_FAULTS | CREATE_FAULTS | POD_FAULTS | DELETE_FAULTS
 
 
 class Forecast:
+    """Plays a scenario's moves on the model, one at a time."""
+
     def __init__(self, scenario: Scenario, profile: Profile) -> None:
         self.scenario, self.profile = scenario, profile
         required = {str(name): Group(name) for name, layout in profile.dialect.roles.items() if layout.required}
@@ -50,15 +64,12 @@ class Forecast:
 
     def _as_run(self, group: Group) -> Group:
         """To the model, a policy that retries only with a new pod is ExitCode, for which a reaction can speak."""
-        return (
-            replace(group, restart="ExitCode")
-            if self.profile.dialect.restart_policies[group.restart].replaces_pod
-            else group
-        )
+        replaces_pod = self.profile.dialect.restart_policies[group.restart].replaces_pod
+        return replace(group, restart="ExitCode") if replaces_pod else group
 
     @property
     def ends(self) -> list[End]:
-        """Those that the job may have come to."""
+        """The ends that the job may have come to."""
         return sorted({world.end for world in self.worlds if world.end})
 
     @property
@@ -67,19 +78,20 @@ class Forecast:
 
     @property
     def hasty(self) -> bool:
-        """Then there is no telling how many pods the operator had made, or stopped, by the next move."""
+        """After a move in haste, there is no telling how many pods the operator had made or stopped."""
         return any(move.amid == HASTE for move in self.past)
 
     def joins_last(self, move: Move) -> bool:
-        """Does it come before the operator can have acted on the last?"""
+        """Does this move come before the operator can have acted on the last one?"""
         return bool(self.past) and (move.amid == HASTE or move.amid == self.past[-1].amid == DOWN)
 
     def advance(self, move: Move) -> None:
         self.moves_since_end += bool(self.ends) and not move.pod
         races = self.joins_last(move) and (self.past[-1].pod or self.past[-1].verb == "expire")
-        after = (
-            self.model.after_both(self.before, self.past[-1], move) if races else self.model.after(self.worlds, move)
-        )
+        if races:
+            after = self.model.after_both(self.before, self.past[-1], move)
+        else:
+            after = self.model.after(self.worlds, move)
         self.before, self.worlds = self.worlds, after
         self.past.append(move)
         self.failures += self._is_setback(move)
@@ -97,7 +109,7 @@ class Forecast:
         return self.groups[move.role].restarts_in_place(KILLED if move.verb == "oom" else move.number)
 
     def moves(self) -> Iterator[Move]:
-        """Every move that can come next."""
+        """Yields every move that can come next."""
         for move in self._plain_moves() if self.past else [Move("submit")]:
             yield from (replace(move, amid=amid) for amid in ("", *self._circumstances(move)))
         if self.past and self.past[-1].amid == DOWN and [move.amid for move in self.past].count(DOWN) == 1:
@@ -129,7 +141,7 @@ class Forecast:
             yield Move("expire")
 
     def _moves_of_pods(self) -> Iterator[Move]:
-        """Only of those that stand alike in every world."""
+        """A move may only name a pod that stands alike in every world."""
         stands = {
             it.name: {(world[it.name].phase, world[it.name].runs) for world in self.going}
             for it in self.going[0].named()
@@ -153,23 +165,21 @@ class Forecast:
                 yield from [Move("crash", pod)] * (group.sidecar == "native-sidecar")
 
     def _companions(self, last: Move) -> Iterator[Move]:
-        """A second exit while the operator is down, of a pod that no batch Job stops meanwhile."""
+        """Yields a second exit while the operator is down, of a pod that no batch Job stops meanwhile."""
         if last.pod == "all" or self.failures > MOST_FAILURES - 1 or any(world.end for world in self.before):
             return
-        lacks = self.profile.dialect.lacks
+        codes = [code for code in EXIT_CODES if code or "workers-finish" not in self.profile.dialect.lacks]
         for pod in (each.name for each in next(iter(self.before)).named()):
             role = role_of(pod)
             is_apart = pod != last.pod and not (role == last.role and role in self.model.batch_roles)
             if is_apart and self.scenario.group(role) and all(each[pod].phase == "running" for each in self.before):
-                yield from (
-                    Move("exit", pod, code, DOWN) for code in EXIT_CODES if code or "workers-finish" not in lacks
-                )
+                yield from (Move("exit", pod, code, DOWN) for code in codes)
 
     def _circumstances(self, move: Move) -> Iterator[str]:
-        """At most one in a scenario, and only a fault that is sure to meet a request."""
+        """Yields what the move can happen amid: at most one thing a scenario, and no fault that may meet no request."""
         if any(each.amid for each in self.past):
             return
-        if self.scenario.queued and not move.pod:  # there is no telling when Kueue acts
+        if self.scenario.queued and not move.pod:  # there is no telling when the queue acts
             return
         stops_the_clock = move.verb == "suspend" and any(each.verb == "expire" for each in self.past[-1:])
         if self.past and not move.pod and move.verb != "touch" and not stops_the_clock:

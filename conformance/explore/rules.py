@@ -1,17 +1,20 @@
-"""The rules: what the model allows, as conditions in the case language."""
+"""The rules, which state what the model allows as conditions in the case language, and the causes of breaking them.
 
-from collections.abc import Callable, Collection
+A cause is the rule that was broken, with the ingredients of the smallest scenario that breaks it.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
-from conformance.explore.model import World
+from conformance.explore.model import QUOTA, TTL, Move, Scenario, World
 from conformance.explore.moves import FAULTS, Forecast
-from conformance.explore.scenario import QUOTA, TTL
 from conformance.judge.invariants import INVARIANTS
 from conformance.spec.model import Json
 
 PAUSE_SECONDS = 2  # for the operator to react, lest a rule be met by the state before
 PROMPT_SECONDS = 8
-QUEUE_SECONDS = 20  # Kueue looks at waiting jobs again in batches
+QUEUE_SECONDS = 20  # a queue looks at waiting jobs again in batches
 FIRST_BACK_OFF_SECONDS = 10  # of a batch Job; it doubles with each failed pod
 RETRY_SECONDS = {QUOTA: 25} | dict.fromkeys(FAULTS, 8)  # a refused operator retries with a growing pause
 
@@ -58,7 +61,7 @@ def _pods_of(world: World, state: Forecast) -> Json:
 
 
 def at_rest(state: Forecast) -> list[Json]:
-    """The ways in which a job that has not ended can stand, once the operator has done its work."""
+    """Returns the ways in which a job that has not ended can stand, once the operator has done its work."""
     if state.suspended and state.going:
         return [{"job": "Suspended", "pod": "all", "phase": "Active", "count": 0}]
     return sorted((_pods_of(world, state) for world in state.going), key=str)
@@ -107,15 +110,15 @@ def _ttl_deletes_job(state: Forecast) -> Json | None:
     return {"job": "Deleted"} if not state.going and state.scenario.setting(TTL) is not None else None
 
 
-def _counters(state: Forecast, role: str) -> Collection[str]:
+def _has_counter(state: Forecast, role: str, counter: str) -> bool:
     layout = state.profile.dialect.layout_of(role)
-    return layout.counters if layout else ()
+    return layout is not None and counter in layout.counters
 
 
 def _active_count_matches(state: Forecast) -> Json | None:
     parts = []
     for group in state.scenario.groups:
-        if "active" in _counters(state, group.role):
+        if _has_counter(state, group.role, "active"):
             most = max([group.replicas, *(move.number for move in state.past if move.verb == "scale")])
             live = {"pod": group.role, "phase": "Active"}
             counts = range((most if group.role == "worker" else group.replicas) + 1)
@@ -129,7 +132,7 @@ def _successes_are_counted(state: Forecast) -> Json | None:
     parts = []
     for role in (group.role for group in state.scenario.groups):
         kept = min((sum(each.phase == "succeeded" for each in world.named(role)) for world in state.going), default=0)
-        if kept and "succeeded" in _counters(state, role):
+        if kept and _has_counter(state, role, "succeeded"):
             parts.append({"anyOf": [ENDED, {"counters": {role: {"succeeded": {"min": kept}}}}]})
     return _all(parts) if parts else None
 
@@ -154,7 +157,7 @@ RULES = {
 
 
 def window(rule: Rule, state: Forecast) -> int:
-    """How long a correct operator may take."""
+    """Returns how long a correct operator may take."""
     seconds = PROMPT_SECONDS + sum(RETRY_SECONDS.get(move.amid, 0) for move in state.past)
     seconds += QUEUE_SECONDS * state.scenario.queued
     if rule is TTL_DELETES:
@@ -175,3 +178,118 @@ def step(rule: Rule, state: Forecast, patience: int = 0) -> Json | None:
     if rule is TTL_DELETES and ttl > PAUSE_SECONDS and just_ended and not state.past[-1].amid:
         result["notBefore"] = f"{ttl - PAUSE_SECONDS}s"  # times in a status are rounded down
     return result
+
+
+# Shrinking tries the plainer ingredient in place of each of these, so a scenario with one counts as having both.
+_PLAINER = {
+    "oom": "exit-137",
+    "evict": "delete",
+    "preempt": "evict",
+    "drain": "evict",
+    "lose": "evict",
+    "Always": "OnFailure",
+    "ttl-0": "ttl",
+    "clean-All": "clean-Running",
+}
+# To what follows a job's end, these are just more ways to end it. To its course they are not alike.
+_PLAINER_ENDS = {"exit-1": "exit-0"} | dict.fromkeys(("exit-137", "overrun", "delete", "expire"), "exit-1")
+_WORDS = {
+    "delete": "a deleted pod",
+    "collect": "deleting a succeeded pod",
+    "crash": "a sidecar's crash",
+    "oom": "running out of memory",
+    "evict": "an evicted pod",
+    "preempt": "a preempted pod",
+    "drain": "a drained node",
+    "lose": "a lost node",
+    "overrun": "a pod past its deadline",
+    "expire": "a deadline",
+    "scale": "scaling",
+    "touch": "an annotation",
+}
+
+
+@dataclass(frozen=True)
+class Cause:
+    dialect: str
+    rule: str
+    needs: frozenset[str]
+
+    @property
+    def id(self) -> str:
+        """The id of its case file. It says all but the dialect, so a baseline's entry can be read back as a cause."""
+        return "+".join([self.rule, *sorted(self.needs, key=str.lower)])
+
+    def explains(self, scenario: Scenario, rule: str) -> bool:
+        """Once a job has left the model's course, whatever else goes wrong with it may follow from that."""
+        derails = RULES[self.rule] in COURSE
+        if self.dialect != scenario.dialect or not (self.rule == rule or (derails and rule != SURVIVES.name)):
+            return False
+        return self.needs <= _with_plainer(ingredients(scenario), _PLAINER if derails else _PLAINER | _PLAINER_ENDS)
+
+
+def family(rule: str) -> str:
+    """One mistake breaks one or another rule of the course, by what the job was to do next."""
+    return JOB_ENDS.name if RULES.get(rule) in COURSE else rule
+
+
+def cause_of(scenario: Scenario) -> Cause:
+    return Cause(scenario.dialect, scenario.rule, ingredients(scenario))
+
+
+def cause_named(case_id: str, dialect: str) -> Cause | None:
+    rule, *needs = case_id.rpartition("/")[2].removesuffix(f".{dialect}").split("+")
+    return Cause(dialect, rule, frozenset(needs)) if rule in RULES else None
+
+
+def ingredients(scenario: Scenario) -> frozenset[str]:
+    """Returns all that sets a scenario apart from one leader, under Never, to which nothing happens."""
+    return frozenset((*_of_job(scenario), *_of_moves(scenario), *scenario.options))
+
+
+def _with_plainer(found: frozenset[str], plainer: Mapping[str, str]) -> frozenset[str]:
+    more = found | {plainer[each] for each in found & plainer.keys()}
+    return found if more == found else _with_plainer(more, plainer)
+
+
+def _of_job(scenario: Scenario) -> Iterator[str]:
+    hit = {move.role for move in scenario.moves if move.pod}
+    for group in scenario.groups:
+        if group.restart != "Never":
+            yield group.restart if not hit or hit & {group.role, "all"} else f"other-{group.restart}"
+        yield from ["slow-stop"] * group.slow + [group.sidecar] * bool(group.sidecar)
+        yield from [group.role] * (group.role not in ("leader", "worker"))
+    yield from ["queued"] * scenario.queued
+    yield from ["several-pods"] * (sum(group.replicas for group in scenario.groups) > 1)
+    yield from ["worker"] * ("worker" in hit or not scenario.group("leader"))
+    for name, value in scenario.policy:
+        yield {
+            TTL: "ttl" if value else "ttl-0",
+            "backoffLimit": "backoff-limit",
+            "cleanPodPolicy": f"clean-{value}",
+            "suspend": "born-suspended",
+        }[name]
+
+
+def _name(move: Move) -> str:
+    return f"exit-{move.number}" if move.verb == "exit" else move.verb
+
+
+def _of_moves(scenario: Scenario) -> Iterator[str]:
+    names = [_name(move) for move in scenario.moves[1:]]
+    yield from names
+    yield from (f"{name}-twice" for name in names if names.count(name) > 1)
+    yield from (move.amid for move in scenario.moves if move.amid)
+    sizes = [group.replicas for group in scenario.groups if group.role == "worker"]
+    sizes += [move.number for move in scenario.moves if move.verb == "scale"]
+    yield from ("fewer-workers" for before, after in pairwise(sizes) if after < before)
+    yield from ("every-pod" for move in scenario.moves if move.pod == "all")
+
+
+def title(scenario: Scenario) -> str:
+    if not scenario.rule:
+        return "A generated scenario"
+    events = [_WORDS.get(move.verb) or _name(move).replace("-", " ") for move in scenario.moves[1:]]
+    setting = sorted({*_of_job(scenario), *scenario.options, *(move.amid for move in scenario.moves)} - {""})
+    after = f", after {' then '.join(events)}" if events else ""
+    return RULES[scenario.rule].title + after + (f" ({', '.join(setting)})" if setting else "")

@@ -1,6 +1,11 @@
-"""Running scenarios in a steady flow, and reading what each one broke."""
+"""Running scenarios in a steady flow, and reading what each one broke.
+
+After a crash the scheduler would run every interrupted trial again, in ever smaller groups. A case is worth that, but a
+generated scenario is not: only the likeliest few run again, each alone.
+"""
 
 import itertools
+import re
 import time
 from collections import deque
 from collections.abc import Collection, Mapping, Sequence
@@ -9,17 +14,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from conformance import ownfiles
+from conformance.errors import InputError
 from conformance.explore.casefile import Script, script
-from conformance.explore.crashes import likeliest
+from conformance.explore.model import Scenario
 from conformance.explore.profile import Profile
 from conformance.explore.rules import COURSE, RULES, SURVIVES
-from conformance.explore.scenario import Scenario
-from conformance.judge.results import INVARIANT_PREFIX, Trial
-from conformance.suite.batches import Batch
-from conformance.suite.scheduler import INTERRUPTED, Scheduler
+from conformance.judge.results import INVARIANT_PREFIX, Reason, Trial
+from conformance.judge.timeline import FILE_NAME, read_timeline
+from conformance.suite.scheduler import INTERRUPTED, Batch, Scheduler
 from conformance.trial.requests import Slot, TrialRequest
 
 SCRATCH = "evidence/scenarios"
+MOST_SUSPECTS = 3
 _MOST_INTERRUPTIONS = 3
 _LONGEST_HOLD_SECONDS = {True: 15, False: 120}  # for company, by whether an investigation is waiting
 
@@ -42,7 +48,7 @@ class _Order:
 
 
 class ScenarioRunner:
-    """The scheduler's lock guards this too."""
+    """Hands scenarios to the scheduler, whose lock also guards this class."""
 
     def __init__(self, scheduler: Scheduler, profiles: Mapping[str, Profile], out: Path, time_scale: float) -> None:
         self.scheduler, self.profiles, self.time_scale, self._out = scheduler, profiles, time_scale, out
@@ -55,7 +61,7 @@ class ScenarioRunner:
     def run(
         self, scenario: Scenario, muted: Collection[str] = (), patience: int = 0, keep: bool = False
     ) -> Future[Outcome]:
-        """The evidence is deleted unless `keep` is set and something was broken."""
+        """Queues a scenario. Its evidence is deleted unless `keep` is set and something was broken."""
         played = script(scenario, self.profiles[scenario.dialect], muted, patience)
         self._queue(order := _Order(scenario, played, Future(), keep, time.monotonic()))
         return order.future
@@ -87,8 +93,13 @@ class ScenarioRunner:
 
     def _suspects(self, interrupted: Sequence[Slot], log: str) -> list[list[TrialRequest]]:
         """While a suspect runs, nothing else does; so a generated one plays its moves and waits out no window."""
+
+        def likelihood(request: TrialRequest) -> tuple[bool, float]:
+            # A stack trace tends to name the kind whose controller it came from.
+            return request.plan.dialect.kind in log, _last_job_change(self._out, request)
+
         groups = []
-        for request in likeliest([slot.request for slot in interrupted], log, self._out):
+        for request in sorted((slot.request for slot in interrupted), key=likelihood, reverse=True)[:MOST_SUSPECTS]:
             order = replace(self._orders[request.evidence], suspect=True)
             if not order.scenario.rule:
                 profile = self.profiles[order.scenario.dialect]
@@ -102,17 +113,17 @@ class ScenarioRunner:
         order = self._orders.pop(request.evidence)
         rule = order.scenario.rule
         if order.suspect and not rule and trial.verdict == "pass":  # abridged, so it says nothing of the rules
-            trial = request.unrun("error", INTERRUPTED)
+            trial = request.unrun("error", INTERRUPTED, Reason.INTERRUPTED)
         broke = broken_rules(order.scenario, order.script, trial)
         if trial.verdict == "fail" and not broke:  # a move was refused, so the scenario was not played
             trial = trial.model_copy(update={"verdict": "error"})
         if not (order.keep and broke):
             ownfiles.remove(self._out / request.evidence)
-        if trial.message == INTERRUPTED and rule and not broke and order.interruptions < _MOST_INTERRUPTIONS:
-            # An investigation waits for it.
+        is_awaited = rule and not broke and order.interruptions < _MOST_INTERRUPTIONS  # by an investigation
+        if trial.reason is Reason.INTERRUPTED and is_awaited:
             return self._queue(replace(order, suspect=False, interruptions=order.interruptions + 1))
         if SURVIVES.name in broke:
-            self.scheduler.withdraw(INTERRUPTED, lambda each: self._orders[each.evidence].suspect)
+            self.scheduler.withdraw(INTERRUPTED, lambda each: self._orders[each.evidence].suspect, Reason.INTERRUPTED)
             if rule not in ("", SURVIVES.name):
                 self.stray_crashes.append(broke[SURVIVES.name])
         order.future.set_result(Outcome(trial, broke))
@@ -120,7 +131,7 @@ class ScenarioRunner:
 
 def broken_rules(scenario: Scenario, played: Script, trial: Trial) -> dict[str, Scenario]:
     rules = {name.removeprefix(INVARIANT_PREFIX): len(scenario.moves) for name in trial.broken}
-    if trial.verdict == "fail" and trial.step == "the operator crashed":
+    if trial.reason is Reason.CRASH:
         rules = {SURVIVES.name: len(scenario.moves)}
     elif trial.verdict == "fail":
         steps = trial.steps[-len(played.data["steps"]) :]  # without the submit that the case leaves unsaid
@@ -129,3 +140,19 @@ def broken_rules(scenario: Scenario, played: Script, trial: Trial) -> dict[str, 
         derailed = any(RULES[check.rule] in COURSE for check in failed) and not scenario.rule
         rules = ({} if derailed else rules) | {check.rule: check.moves for check in failed}
     return {rule: replace(scenario, rule=rule, moves=scenario.moves[:moves]) for rule, moves in rules.items()}
+
+
+def signature(log: str) -> str:
+    """Returns a text that is the same for two crashes in one place, whatever their addresses and times."""
+    return re.sub(r"0x[0-9a-f]+\??|\d+|\s", "", log)
+
+
+def _last_job_change(out: Path, request: TrialRequest) -> float:
+    """A dead operator writes nothing, so the job that changed last is the one that it was working on."""
+    try:
+        entries = read_timeline(out / request.evidence / FILE_NAME)
+    except InputError:
+        return 0
+    kind = request.plan.dialect.kind
+    times = [each["t"] for each in entries if each["type"] == "object" and each["object"]["kind"] == kind]
+    return float(entries[0]["started"] + times[-1]) if times else 0

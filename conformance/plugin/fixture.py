@@ -40,13 +40,13 @@ class Scenario:
         self._call("open", about)
 
     def submit(self, job: Json | str | os.PathLike[str]) -> None:
-        """The first step: a case's `job`, or the path of a job file."""
+        """Takes the first step, with a case's `job` or the path of a job file."""
         __tracebackhide__ = True
         file = None if isinstance(job, dict) else os.path.abspath(job)
         self._send({"submit": {}}, {"manifest": file, "workload": "scripted"} if file else {"job": job})
 
     def step(self, step: Json | None = None, /, **keys: Any) -> None:
-        """Any step, such as `step(exit={"pod": "leader", "code": 0})`."""
+        """Takes any step, such as `step(exit={"pod": "leader", "code": 0})`."""
         __tracebackhide__ = True
         self._send((step or {}) | _as_in_yaml(keys), {})
 
@@ -67,7 +67,7 @@ class Scenario:
         self.step(always=_as_in_yaml(condition), for_=for_)
 
     def access(self) -> "Access":
-        """For the test's own client, once the job is submitted."""
+        """Says how the test's own client reaches the cluster, once the job is submitted."""
         return Access(**self._call("access", *self._cell))
 
     def finish(self) -> None:

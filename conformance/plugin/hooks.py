@@ -6,11 +6,28 @@ from contextlib import ExitStack
 from typing import Any
 
 import pytest
+from rich.console import Console
 
-from conformance.plugin import link
-from conformance.plugin.items import NAME, Items
+from conformance.errors import ConformanceError
+from conformance.options import Options
+from conformance.plugin.items import NAME, Items, serve_workers
 from conformance.spec.catalogue import SUFFIXES
+from conformance.suite.lifecycle import Runner
+from conformance.suite.selection import prepare
 from conformance.suite.service import Service
+
+
+def around_pytest(config: pytest.Config, options: Options) -> Generator[None, int, int]:
+    """For a run that plain pytest starts: yields while pytest runs, and turns its exit code into the run's."""
+    try:
+        runner = Runner(prepare(options), Console(), live=False)  # pytest's own terminal shows the progress
+        with runner.running() as service:
+            config.pluginmanager.register(hooks := Hooks(service))
+            status = yield
+    except ConformanceError as error:
+        Console(stderr=True).print(f"error: {error}", markup=False, highlight=False)
+        return error.exit_code
+    return status if runner.gate is None or hooks.others_failed else runner.gate.exit_code
 
 
 class Hooks:
@@ -30,7 +47,7 @@ class Hooks:
         if config.getoption("dist", "no") == "no" or not config.getoption("tx") or service.only_collects:
             config.pluginmanager.register(Items(service.call), NAME)
         elif private := service.session.setup.cluster.private:
-            self._address = self._stack.enter_context(link.serve(service.call, private))
+            self._address = self._stack.enter_context(serve_workers(service.call, private))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:

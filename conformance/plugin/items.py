@@ -1,15 +1,23 @@
 """Cases as pytest items, one for each case and dialect. An item only waits for its result."""
 
+import json
+import os
 import signal
+import socket
+import socketserver
+import tempfile
+import threading
 from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from conformance.cluster.workspace import SIDE_PREFIX, Workspace
+from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Result
-from conformance.plugin import link
 from conformance.report.your_job import with_caveat
 from conformance.spec.model import Json
 from conformance.suite.interrupts import SIGNALS
@@ -49,7 +57,7 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         reply = self._plugin.call("result", *self.cell)
         if self.config.pluginmanager.hasplugin("allure_listener"):
-            import allure
+            import allure  # slow, and only needed with --alluredir
 
             allure.dynamic.title("{title} [{dialect}]".format_map(reply["result"]))
             for origin in reply["result"]["reproduces"]:
@@ -123,8 +131,51 @@ class Items:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """In an xdist worker."""
+    """In an xdist worker, connects the items to the process that owns the cluster."""
     if address := getattr(config, "workerinput", {}).get(NAME):
         for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)  # the owning process winds the run down in order
-        config.pluginmanager.register(Items(partial(link.call, address)), NAME)
+        config.pluginmanager.register(Items(partial(_call_owner, address)), NAME)
+
+
+@contextmanager
+def serve_workers(answer: Callable[..., Any], private: Path) -> Iterator[str]:
+    """Answers xdist workers on a socket, and yields its address. Only this user can enter the folder that holds it."""
+
+    class Handler(socketserver.StreamRequestHandler):
+        def handle(self) -> None:
+            try:
+                reply = {"value": answer(*json.loads(self.rfile.readline()))}
+            except Exception as error:
+                reply = {"error": str(error) if isinstance(error, InputError) else repr(error)}
+            with suppress(OSError):  # the worker has died
+                self.wfile.write(json.dumps(reply).encode() + b"\n")
+
+    # Not in the run's own folder, whose name is too long: a socket's path has at most 103 bytes on macOS.
+    with tempfile.TemporaryDirectory(prefix=SIDE_PREFIX) as folder:
+        Workspace(private).note(side=os.path.basename(folder))
+        address = os.path.join(folder, "link")
+        try:
+            server = socketserver.ThreadingUnixStreamServer(address, Handler)
+        except OSError as error:
+            raise InfrastructureError(f"cannot listen on {address}: {error}; set TMPDIR to a short path") from error
+        server.daemon_threads = True
+        server.socket.listen(socket.SOMAXCONN)
+        with server:
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            try:
+                yield address
+            finally:
+                server.shutdown()
+
+
+def _call_owner(address: str, *message: Any) -> Any:
+    """Sends a line of JSON to the process that owns the cluster, and reads one back."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(address)
+        connection.sendall(json.dumps(message).encode() + b"\n")
+        with connection.makefile("rb") as lines:
+            reply = json.loads(lines.readline())
+    if "error" in reply:
+        raise InputError(reply["error"])
+    return reply["value"]

@@ -8,6 +8,7 @@ from conformance.cluster.handle import Cluster
 from conformance.cluster.local import abandon, health
 from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError, InfrastructureError
+from conformance.kube.waiting import retry
 from conformance.operator.handle import Operator
 from conformance.spec.timing import Timing
 from conformance.trial.canary import Canary
@@ -42,7 +43,7 @@ class OperatorControl:
         return any(each.lag.is_backlogged(time.monotonic()) for each in self._sentinels.values())
 
     def death(self) -> str | None:
-        """The end of its log, if it has died unasked. Raises if the run cannot go on."""
+        """Returns the end of its log, if it has died unasked. Raises if the run cannot go on."""
         if trouble := health(self._cluster):
             raise ConformanceError(trouble)
         for neighbour in self._neighbours:  # no verdict on the operator could be trusted
@@ -62,7 +63,7 @@ class OperatorControl:
         return self._operator.panics.untied()
 
     def do(self, action: str) -> str | None:
-        """Returns why, if the version that it moves to does not start."""
+        """Does an `operator` step's action. Returns the reason if the version that it moves to does not start."""
         self._pause_sentinels()
         if action == "takeLease":
             self._down = True
@@ -119,17 +120,21 @@ class OperatorControl:
             each.resume()
 
     def prove_ready(self, canary: Canary) -> None:
+        """Sends canary jobs until one gets a pod."""
         operator, began = self._operator, time.monotonic()
-        while True:
-            try:
-                # Short at first, to notice a death; then longer, for an operator that is merely slow.
-                canary.send(max(self._timing.first_canary, time.monotonic() - began))
-                return
-            except InfrastructureError as error:
-                if log := operator.death():
-                    words = [f"{operator.name} died before it was ready: {log}", *operator.warnings()]
-                    raise InfrastructureError("\n".join(words)) from error
-                if time.monotonic() > began + self._timing.ready or getattr(error, "status", 0) in (401, 403, 422):
-                    words = [f"{operator.name} is not ready: {error}", *canary.hindrances(), *operator.warnings()]
-                    raise InfrastructureError("\n".join(words)) from error
-            time.sleep(self._timing.poll)
+
+        def send() -> None:
+            # Short at first, to notice a death; then longer, for an operator that is merely slow.
+            canary.send(max(self._timing.first_canary, time.monotonic() - began))
+
+        def may_pass(error: InfrastructureError) -> bool:
+            return not operator.death() and getattr(error, "status", 0) not in (401, 403, 422)
+
+        try:
+            retry(send, may_pass, self._timing.ready)
+        except InfrastructureError as error:
+            if log := operator.death():
+                words = [f"{operator.name} died before it was ready: {log}"]
+            else:
+                words = [f"{operator.name} is not ready: {error}", *canary.hindrances()]
+            raise InfrastructureError("\n".join([*words, *operator.warnings()])) from error

@@ -1,4 +1,4 @@
-"""SIGINT, SIGTERM and SIGHUP: stop the work, but never the clean-up."""
+"""Handling SIGINT, SIGTERM and SIGHUP, which stop the work but never the clean-up."""
 
 import _thread
 import signal
@@ -31,16 +31,14 @@ class Interrupts:
             raise KeyboardInterrupt
         self.wind_down(self.received)
 
-
-@contextmanager
-def handled() -> Iterator[Interrupts]:
-    interrupts = Interrupts()
-    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
-    wanted = [number for number in SIGNALS if not (under_nohup and number == signal.SIGHUP)]
-    wanted = wanted if threading.current_thread() is threading.main_thread() else []  # no other thread gets signals
-    previous = {number: signal.signal(number, interrupts._handle) for number in wanted}
-    try:
-        yield interrupts
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+    @contextmanager
+    def handled(self) -> Iterator[None]:
+        wanted = set(SIGNALS) if threading.current_thread() is threading.main_thread() else set()  # no other gets any
+        if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # under nohup
+            wanted.discard(signal.SIGHUP)
+        previous = {number: signal.signal(number, self._handle) for number in wanted}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)

@@ -2,14 +2,13 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from rich.console import Console
 
-from conformance.cluster.process import allow_open_files
 from conformance.errors import InfrastructureError, InputError
 from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Environment, Run
@@ -19,12 +18,11 @@ from conformance.report.publish import publish, warm_up
 from conformance.report.terminal import print_summary
 from conformance.spec import catalogue
 from conformance.store import outfolder
-from conformance.suite import interrupts
-from conformance.suite.pause import await_user, show_kept
-from conformance.suite.progress import Live
+from conformance.suite.interrupts import Interrupts
 from conformance.suite.selection import Suite
 from conformance.suite.service import Service
 from conformance.suite.session import open_session
+from conformance.suite.terminal import Live, await_user, show_kept
 from conformance.trial.all_kinds import Onlooker
 from conformance.trial.setup import Setup
 
@@ -35,30 +33,33 @@ class Runner:
     gate: Gate | None = None  # set when `running` is left, unless pytest only collected
 
     def __init__(self, suite: Suite, console: Console, live: bool = True, summarise: bool = True) -> None:
-        self._suite, self._console, self._summarise = suite, console, summarise
-        self._live = Live(console if live else Console(quiet=True))  # pytest's own terminal shows progress too
+        self.suite, self._console, self._summarise = suite, console, summarise
+        self._live = Live(console if live else Console(quiet=True), suite.options.verbose)
+        self.signals = Interrupts()
         self._began = time.monotonic()
         self._run = Run(
-            environment=Environment(operator=suite.settings.operator.operator or "unknown"),
+            environment=Environment(operator=suite.options.operator.operator or "unknown"),
             results=[],
             started=datetime.now(UTC).isoformat(timespec="seconds"),
             complete=False,
         )
         self._report: Path | None = None
-        self._onlooker: Onlooker | None = None
+        self._all_kinds: Onlooker | None = None
 
     @contextmanager
     def running(self) -> Iterator[Service]:
-        suite, live, run = self._suite, self._live, self._run
-        allow_open_files()
-        with interrupts.handled() as signals, outfolder.take(suite.settings.out):
+        """Sets the run up, and yields to pytest. On the way out it publishes whatever results there are."""
+        suite, live, run, signals = self.suite, self._live, self._run, self.signals
+        with signals.handled(), outfolder.take(suite.options.out):
             try:
                 with ExitStack() as stack:
-                    session = stack.enter_context(open_session(suite.settings, suite.candidates, live.say))
+                    session = stack.enter_context(open_session(suite.options, suite.candidates, live.say))
                     signals.wind_down = session.scheduler.cancel
-                    if suite.settings.account:
-                        self._onlooker = stack.enter_context(closing(_onlooker_of(session.setup)))
-                    service = Service(suite, session, live, signals.break_off, self._onlooker)
+                    if suite.options.account or suite.snapshot:
+                        cluster = session.setup.cluster
+                        watch = Onlooker(cluster.connect(), f"conformance-{cluster.run_id}-", session.setup.timing)
+                        self._all_kinds = stack.enter_context(closing(watch))
+                    service = Service(suite, session, live, signals.break_off, self._all_kinds)
                     stack.callback(live.stop)
                     warming = threading.Timer(_WARM_UP_AFTER_SECONDS, warm_up)
                     warming.start()
@@ -66,7 +67,7 @@ class Runner:
                     yield service
                     self._conclude(service)
                     if session.setup.kept:  # the report is wanted while the jobs are still there
-                        self._look_at_failures(session.setup, lambda: signals.received)
+                        self._look_at_failures(session.setup)
             except KeyboardInterrupt:
                 run.problems.append(f"{signals.received} before any case ran")
                 self._publish()
@@ -86,22 +87,21 @@ class Runner:
     def _finish(self) -> Gate:
         self.gate = self._publish()
         if self._summarise:
-            print_summary(self._console, self.gate.run, self.gate, self._report)
+            print_summary(self._console, self.gate.run, self.gate, self._report, verbose=self.suite.options.verbose)
         return self.gate
 
-    def _look_at_failures(self, setup: Setup, is_signalled: Callable[[], object]) -> None:
+    def _look_at_failures(self, setup: Setup) -> None:
         self._live.stop()
-        if show_kept(self._finish(), setup, self._console) and self._suite.settings.pause_on_failure:
-            await_user(self._console, is_signalled, setup.timing.poll)
+        if show_kept(self._finish(), setup, self._console) and self.suite.options.pause_on_failure:
+            await_user(self._console, lambda: self.signals.received, setup.timing.poll)
 
     def _conclude(self, service: Service) -> None:
-        suite, run, scheduler = self._suite, self._run, service.session.scheduler
+        suite, run, scheduler = self.suite, self._run, service.session.scheduler
         run.results, run.snapshot = service.finish(), service.snapshot
         run.environment = service.session.environment
-        if self._onlooker and (refused := self._onlooker.refused):
-            run.environment.warnings.append(
-                f"The accounts leave out kinds that could not be listed: {', '.join(refused)}"
-            )
+        if self._all_kinds and self._all_kinds.refused:
+            refused = ", ".join(self._all_kinds.refused)
+            run.environment.warnings.append(f"The accounts leave out kinds that could not be listed: {refused}")
         run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
         run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})
@@ -111,25 +111,21 @@ class Runner:
             run.problems.append("the run did not get as far as comparing with the snapshot")
         if run.snapshot and not run.snapshot.compared:
             run.problems.append(f"{run.snapshot.path} has none of the cases that ran, so nothing was compared with it")
-        files = [suite.selected[each.case] for each in run.results if each.case in suite.selected]
-        run.sources = {file.id: file.document.text for file in files}
-        for file in map(suite.selected.__getitem__, run.sources):  # also of a case that had no trial
+        for case_id in sorted({each.case for each in run.results} & suite.selected.keys()):  # with a trial or not
+            file = suite.selected[case_id]
+            run.sources[file.id] = file.document.text
             SHARED.learn(credentials_in([case.to_json() for case in file.variants.values()], in_text=True))
 
     def _publish(self) -> Gate:
-        suite, run = self._suite, self._run
+        suite, run = self.suite, self._run
         run.selection = run.selection if run.results else suite.selection()
         run.seconds = round(time.monotonic() - self._began, 1)
         try:
-            judged = publish(run, suite.settings.out, suite.baseline, suite.settings.level)
+            judged = publish(run, suite.options.out, suite.baseline, suite.options.level)
         except InfrastructureError as error:
             if not run.results:
                 raise
             run.problems.append(str(error))  # the terminal still gets the results
-            return gate(run, suite.baseline, suite.settings.level)
-        self._report = suite.settings.out
+            return gate(run, suite.baseline, suite.options.level)
+        self._report = suite.options.out
         return judged
-
-
-def _onlooker_of(setup: Setup) -> Onlooker:
-    return Onlooker(setup.cluster.connect(), f"conformance-{setup.cluster.run_id}-", setup.timing)

@@ -1,27 +1,98 @@
-"""Trials in, outcomes out. It owns their order, how many run at once, and what happens when the operator dies."""
+"""The scheduler, which decides the order of trials, how many run at once, and what happens when the operator dies.
+
+The trials of a batch run in parallel. The next batch starts once this one no longer needs the operator to itself.
+"""
 
 import itertools
 import math
 import threading
 import time
 import traceback
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from conformance.errors import ConformanceError
 from conformance.judge.attempts import with_earlier
 from conformance.judge.results import Reason, Trial
 from conformance.spec.timing import Timing
-from conformance.suite.batches import Batch, in_batches, in_halves
 from conformance.suite.control import OperatorControl
 from conformance.trial.requests import Slot, TrialRequest
 
+# Trials that stop the operator wait for each other first; with more of them, a job's timer could run out meanwhile.
+MOST_IN_LOCKSTEP = 48
+MOST_TIMERS_IN_LOCKSTEP = 12
 # Starting is what costs CPU. Letting only a few start at once slows the run to the pace that the cluster can keep.
 MOST_STARTING = 6
 FEWEST_STARTING = 3  # on a small real node, more would only hold up the longest cases, which go first
 FEWEST_RUNNING = 8  # above this, nothing starts while the operator is behind
 MOST_CRASHES = 40
 INTERRUPTED = "a crash of the operator interrupted it"
+
+
+@dataclass
+class Batch:
+    waiting: deque[TrialRequest]
+    sort: Literal["shared", "lockstep", "suspects"]
+
+    def takes_in(self, request: TrialRequest, has_begun: bool, most: int) -> bool:
+        """Can this trial be added to it?"""
+        if not (actions := request.plan.operator_actions):
+            return self.sort == "shared"
+        is_alike = all(each.plan.operator_actions == actions and not each.nodes for each in (request, *self.waiting))
+        has_room = len(self.waiting) < min(most, MOST_TIMERS_IN_LOCKSTEP)
+        return self.sort == "lockstep" and is_alike and has_room and not has_begun
+
+
+def in_batches(requests: Iterable[TrialRequest], parallel: int, few_nodes: bool = False) -> list[Batch]:
+    """Trials that stop and start the operator in the same order go together, and first. The longest of a batch lead."""
+    groups: dict[tuple[str, ...], list[TrialRequest]] = defaultdict(list)
+    ordered = sorted(requests, key=lambda each: -each.seconds)
+    if len(ordered) > 2 * parallel:  # each dialect that has a trial running needs sentinel jobs of its own
+        ordered.sort(key=lambda each: each.plan.dialect.name)
+    for request in ordered:
+        actions = request.plan.operator_actions
+        # Trials that wait for each other cannot also take turns at the nodes.
+        groups[(*actions, request.evidence) if actions and few_nodes and request.nodes else actions].append(request)
+    shared = [Batch(deque(groups.pop(())), "shared")] if () in groups else []
+    batches = [batch for group in groups.values() for batch in _in_lockstep(group, min(parallel, MOST_IN_LOCKSTEP))]
+    return sorted(batches, key=_wait_to_share) + shared
+
+
+def _wait_to_share(batch: Batch) -> float:
+    """The last batch waits out its windows beside the shared one. After an upgrade, the operator is put back first."""
+    plans = [each.plan for each in batch.waiting]
+    return 0 if "upgrade" in plans[0].operator_actions else max(each.waiting_seconds for each in plans)
+
+
+def _in_lockstep(requests: Sequence[TrialRequest], size: int) -> Iterator[Batch]:
+    """Jobs with a timer start last, so that they wait the least."""
+    timed = [each for each in requests if each.plan.has_timer]
+    untimed = [each for each in requests if not each.plan.has_timer]
+    while timed or untimed:
+        timers = min(len(timed), size, MOST_TIMERS_IN_LOCKSTEP)
+        yield Batch(deque(untimed[: size - timers] + timed[:timers]), "lockstep")
+        timed, untimed = timed[timers:], untimed[size - timers :]
+
+
+def in_halves(suspects: Sequence[Slot], log: str) -> list[list[TrialRequest]]:
+    """Splits the trials that ran beside a crash, until the one that causes it runs alone."""
+    last = max(suspects, key=lambda each: log.rfind(each.namespace))
+    if last.namespace in log:
+        parts = [[last], [each for each in suspects if each is not last]]
+    else:
+        # A case that crashes one kind's controller tends to crash its siblings', so keep a case together.
+        ordered = sorted(suspects, key=lambda each: each.request.cell)
+        parts = [ordered[: len(ordered) // 2], ordered[len(ordered) // 2 :]]
+    # Only those that do the same to the operator can wait for each other.
+    actions = dict.fromkeys(each.request.plan.operator_actions for each in suspects)
+    groups = (
+        [each.request for each in part if each.request.plan.operator_actions == same]
+        for part in parts
+        for same in actions
+    )
+    return list(filter(None, groups))
 
 
 class Scheduler:
@@ -44,6 +115,7 @@ class Scheduler:
         # Which of the trials that a crash interrupted run again, and in what groups.
         self.after_crash: Callable[[Sequence[Slot], str], list[list[TrialRequest]]] = in_halves
         self.cancelled: str | None = None
+        self.crash_logs: dict[str, str] = {}  # by the evidence folder of the trial that a crash was put down to
         self._batches: deque[Batch] = deque()  # the first is the one that is running
         self._slots: list[Slot] = []
         self._numbers, self._crashes = itertools.count(1), itertools.count(1)
@@ -68,15 +140,15 @@ class Scheduler:
                 self.cancel(self.cancelled)
         self._due.set()
 
-    def withdraw(self, reason: str, wanted: Callable[[TrialRequest], bool]) -> None:
-        """Ends, as errors, those of the waiting trials that are `wanted`."""
+    def withdraw(self, message: str, wanted: Callable[[TrialRequest], bool], reason: Reason | None = None) -> None:
+        """Ends the waiting trials that are `wanted`, as errors."""
         with self.lock:
             taken = []
             for batch in self._batches:
                 taken += [each for each in batch.waiting if wanted(each)]
                 batch.waiting = deque(each for each in batch.waiting if not wanted(each))
             for request in taken:
-                self._settle(request, request.unrun("error", reason))
+                self._settle(request, request.unrun("error", message, reason))
 
     def cancel(self, reason: str) -> None:
         with self.lock:
@@ -172,7 +244,7 @@ class Scheduler:
                 threading.Thread(target=self._run_slot, args=(slot,), daemon=True, name=slot.namespace).start()
 
     def _may_overlap(self) -> bool:
-        """Trials that are through with stopping the operator are like any others."""
+        """Trials that have finished stopping the operator can run beside those of the shared batch."""
         sorts = [batch.sort for batch in itertools.islice(self._batches, 2)]
         is_through = not (self._operator.disturbed or any(slot.will_ask for slot in self._slots))
         return sorts == ["lockstep", "shared"] and is_through
@@ -206,7 +278,7 @@ class Scheduler:
                     self._due.set()
 
     def _add_again(self, request: TrialRequest) -> None:
-        """Beside others if it can, as each batch takes as long as its slowest trial."""
+        """Adds it beside others if it can, as each batch takes as long as its slowest trial."""
         for position, batch in enumerate(self._batches):
             if batch.takes_in(request, has_begun=position == 0, most=self.parallel):
                 return batch.waiting.append(request)
@@ -233,6 +305,7 @@ class Scheduler:
             self.lock.wait_for(lambda: not self._running)
             folders = {slot.request.evidence for slot in slots}
             if is_blamed:
+                self.crash_logs |= dict.fromkeys(folders, log)
                 self._unexplained = {key: each for key, each in self._unexplained.items() if not folders & each}
             else:
                 self._unexplained.setdefault(log, set()).update(folders)

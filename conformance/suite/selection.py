@@ -1,18 +1,22 @@
-"""What a run will try, checked before any cluster starts; and its results, once the trials are in."""
+"""From flags to a suite: what a run will try, all checked before any cluster starts."""
 
 import os
-import shlex
 from collections.abc import Callable, Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from conformance import bundled
+from conformance.cluster.mirrors import parse_mirrors
 from conformance.errors import InputError
 from conformance.gate.snapshot import Snapshot, setting
 from conformance.gate.snapshot_file import read_snapshot, require_setting
-from conformance.judge.aggregate import invariant_results, with_trials
+from conformance.judge.aggregate import with_trials
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Selection, Trial
+from conformance.operator import provide as operators
+from conformance.operator.neighbours import with_neighbours
+from conformance.options import DEFAULT_OPERATOR, Options
 from conformance.spec import catalogue, checks
 from conformance.spec.case import CaseFile
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
@@ -20,15 +24,15 @@ from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import plans
 from conformance.store.baseline import Baseline, load_baseline
+from conformance.store.runs import file_of, read_run
 from conformance.suite.session import candidate_dialects
-from conformance.suite.settings import Settings
 from conformance.trial.all_kinds import Onlooker, WatchedRequest
 from conformance.trial.requests import Cell, TrialRequest
 
 
 @dataclass(frozen=True)
 class Suite:
-    settings: Settings
+    options: Options
     roots: list[Path]
     everything: Callable[[], list[CaseFile]]  # selected or not
     selected: dict[str, CaseFile]
@@ -37,14 +41,16 @@ class Suite:
     template: Template | None = None
     snapshot: Snapshot | None = None
 
+    settings = property(lambda self: self.options)  # forwarded
+
     def requests(
         self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None, likely_failures: Container[Cell] = ()
     ) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
-            for file in (each for each in self.selected.values() if self.settings.wants(each.id, dialect.name)):
-                for position, plan in enumerate(plans(file, dialect, self.settings.time_scale, self.template), 1):
-                    for repeat in range(1, self.settings.repeat + 1):
+            for file in (each for each in self.selected.values() if self.options.wants(each.id, dialect.name)):
+                for position, plan in enumerate(plans(file, dialect, self.options.timing.scale, self.template), 1):
+                    for repeat in range(1, self.options.repeat + 1):
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
                         request = WatchedRequest(
@@ -69,37 +75,27 @@ class Suite:
             title=case.title,
             basis=case.basis,
             reproduces=case.reproduces,
-            file=shown_path(file.path),
+            file=_shown_path(file.path),
+            rerun=self._rerun(*cell),
         )
-        result.rerun = self._rerun(result)
         return with_trials(result, trials)
 
-    def results(self, trials: Mapping[Cell, list[Trial]]) -> list[Result]:
-        results = [self.result(cell, trials[cell]) for cell in sorted(trials)]
-        return results + invariant_results(results)
-
     def selection(self, filters: Iterable[str] = ()) -> Selection:
-        named = [each.name for each in self.candidates] if self.settings.dialects or self.template else []
-        return Selection(
-            # A baseline's entries about a job file are not stale just because this run has no such file.
-            catalogue=list(
-                dict.fromkeys([*(f.id for f in self.everything()), *catalogue.ids_as_written(), *INVARIANTS])
-            ),
-            cases=[*self.settings.patterns, *filters, *(["what failed before"] if self.settings.cells else [])],
-            dialects=named,
-            shard=self.settings.shard,
-        )
+        named = [each.name for each in self.candidates] if self.options.dialects or self.template else []
+        # A baseline's entries about a job file are not stale just because this run has no such file.
+        ids = [*(file.id for file in self.everything()), *catalogue.ids_as_written(), *INVARIANTS]
+        cases = [*self.options.patterns, *filters, *(["what failed before"] if self.options.cells else [])]
+        return Selection(catalogue=list(dict.fromkeys(ids)), cases=cases, dialects=named, shard=self.options.shard)
 
-    def _rerun(self, result: Result) -> str:
-        named = {load_dialect(each).name: each for each in self.settings.dialects}
-        if result.dialect not in (*named, *shipped_names()):  # it came with the operator file
-            return shlex.join(["conformance", "run", *self.settings.flags, "--case", result.case])
-        dialect = named.get(result.dialect, result.dialect)
-        return shlex.join(["conformance", "run", *self.settings.flags, "--dialect", dialect, "--case", result.case])
+    def _rerun(self, case: str, dialect: str) -> str:
+        """A dialect that came with the operator file has no name that `--dialect` would know."""
+        names = {name: name for name in shipped_names()}
+        names |= {load_dialect(each).name: each for each in self.options.dialects}
+        return self.options.command(dialect=names.get(dialect), case=case)
 
 
-def shown_path(path: Path) -> str:
-    """Relative to the working directory where it is within it, as annotations on a pull request need."""
+def _shown_path(path: Path) -> str:
+    """Annotations on a pull request need the path relative to the working directory, if it is within that."""
     relative = os.path.relpath(path)
     return str(path) if relative.startswith("..") else relative
 
@@ -107,7 +103,9 @@ def shown_path(path: Path) -> str:
 def _dialect_of(template: Template, candidates: list[Dialect], known: list[Dialect]) -> Dialect:
     dialect = checks.check_template(template, [*candidates, *known])
     if dialect not in candidates:
-        serving = [name for name in presets() if dialect.name in load_operator(name).dialects and name != "reference"]
+        # An operator with defects to switch on is a fixture of ours, and no place for a user's job.
+        real = [spec for spec in map(load_operator, presets()) if not any(each.defects for each in spec.processes)]
+        serving = [spec.name for spec in real if dialect.name in spec.dialects]
         raise InputError(
             f"{template.name} is a {dialect.kind} ({dialect.name}), and this run is on "
             f"{', '.join(each.name for each in candidates)}; name a cluster that serves it with --context, "
@@ -116,51 +114,100 @@ def _dialect_of(template: Template, candidates: list[Dialect], known: list[Diale
     return dialect
 
 
-def prepare(settings: Settings) -> Suite:
-    given = catalogue.roots(settings.cases)
-    roots = catalogue.for_template(given) if settings.template else given
+def complete_options(flags: Mapping[str, object]) -> Options:
+    """Builds the options, with the parts that need more than the flags' own text: mirrors and neighbours."""
+    options = Options.from_flags(flags)
+    cluster = replace(options.cluster, mirrors=parse_mirrors(options.registry_mirrors))
+    operator = with_neighbours(options.operator, options.with_)
+    # A cluster that is already there may have any operator, and the other flags describe one that needs naming.
+    hints = (cluster.context, cluster.name, operator.sources, operator.binaries, operator.image, operator.defects)
+    if not (operator.operator or any(hints)):
+        operator = replace(operator, operator=DEFAULT_OPERATOR)
+    return replace(options, cluster=cluster, operator=operator)
+
+
+def options_for_run(flags: Mapping[str, object]) -> Options:
+    """Builds the options of `run`, which also has `--failed` and may be gated by a shipped baseline."""
+    options = complete_options(flags)
+    if options.failed:
+        options = _only_failed(options, options.failed)
+    return replace(options, baseline=options.baseline or _shipped_baseline(options))
+
+
+def _shipped_baseline(options: Options) -> str | None:
+    """A run of just what a shipped baseline describes is gated by it: the default operator, or a release on kind."""
+    given = options.given.keys()
+    if given & {"context", "kind_name", "cases", "case", "dialect", "template"}:
+        return None
+    if "operator" not in given:
+        return DEFAULT_OPERATOR
+    name, _, release = str(options.operator.operator).partition("@")
+    is_published = release and options.cluster.kind == "kind" and not given & {"source", "binary", "image"}
+    shipped = {path.stem for path in bundled.BASELINES.iterdir()}
+    return f"{name}-{release}" if is_published and f"{name}-{release}" in shipped else None
+
+
+def _only_failed(options: Options, path: Path) -> Options:
+    """Narrows the options to what was red or not judged in an earlier run of the same operator."""
+    run, folder = read_run(path), file_of(path).parent
+    red = [each for each in run.results if each.verdict in ("fail", "flaky", "error")]
+    cells = frozenset((case, each.dialect) for each in red for case in each.exposed_by or [each.case])
+    if not cells:
+        raise InputError(f"nothing was red or left unjudged in {path}")
+    operator, earlier = operators.check(options.operator, options.cluster).spec.name, run.environment
+    if operator not in (earlier.operator, "installed") or bool(options.template) != bool(earlier.template):
+        what = earlier.operator + (f" and {earlier.template}" if earlier.template else "")
+        example = f", as in: {red[0].rerun}" if red[0].rerun else ""
+        raise InputError(f"{path} is a run of {what}; give the same flags again{example}")
+    if options.out.resolve() == folder.resolve():
+        if "out" in options.given:
+            raise InputError(f"this would overwrite the full report in {folder}; choose another --out")
+        options = replace(options, out=options.out.with_name(f"{options.out.name}-failed"))
+    return replace(options, cells=cells)
+
+
+def prepare(options: Options) -> Suite:
+    """Reads and checks every file that the run needs, and selects its cases."""
+    given = catalogue.roots(options.cases)
+    roots = catalogue.for_template(given) if options.template else given
     everything = cache(partial(catalogue.load_cases, *roots))
     # A user's folder is checked whole before a cluster starts. The rest of our own can be read while trials wait.
-    loaded = [] if settings.cases else catalogue.load_matching(roots[0], settings.patterns, *roots[1:])
+    loaded = [] if options.cases else catalogue.load_matching(roots[0], options.patterns, *roots[1:])
     loaded = loaded or everything()
     absolute = [Path(os.path.abspath(root)) for root in roots]  # without `..`, as pytest has it
     for root, whole in zip(roots, absolute, strict=True):
-        if settings.cases and not any(file.path.is_relative_to(root) for file in loaded):
+        if options.cases and not any(file.path.is_relative_to(root) for file in loaded):
             raise InputError(f"{root}: no cases here; a case is a .yaml file with a title and steps")
         if "[" in str(whole) or "::" in str(whole):
             raise InputError(f"{whole}: pytest cannot take a path with '[' or '::' in it; rename the folder")
-    candidates = candidate_dialects(settings)
+    candidates = candidate_dialects(options)
     known = catalogue.known_dialects(candidates)
-    template = Template(str(settings.template), read_manifest(settings.template)) if settings.template else None
+    template = Template(str(options.template), read_manifest(options.template)) if options.template else None
     if template:
         candidates = [_dialect_of(template, candidates, known)]
     # Invariants are checked on every timeline, so asking for one asks for every case.
     wants_invariant = any(
         each.startswith("invariant") and catalogue.matches(name, each)
         for name in INVARIANTS
-        for each in settings.patterns
+        for each in options.patterns
     )
-    selected = everything() if wants_invariant else catalogue.select(loaded, settings.patterns)
-    if settings.cells:
-        selected = [file for file in selected if any(settings.wants(file.id, each.name) for each in candidates)]
+    selected = everything() if wants_invariant else catalogue.select(loaded, options.patterns)
+    if options.cells:
+        selected = [file for file in selected if any(options.wants(file.id, each.name) for each in candidates)]
         if not selected:
             raise InputError("none of the cases that failed is selected; give --cases and --dialect as in that run")
     for file in selected:
         checks.check_case(file, known)
-    if settings.shard:
-        index, count = settings.shard
+    if options.shard:
+        index, count = options.shard
         # Dealt longest first, so that the shards take about as long as each other.
         by_length = sorted(selected, key=lambda file: (-next(plans(file, known[0])).waiting_seconds, file.id))
         if not (selected := by_length[index - 1 :: count]):
             raise InputError(f"shard {index}/{count} is empty: only {len(by_length)} case(s) are selected")
-    baseline = load_baseline(settings.baseline) if settings.baseline else None
+    baseline = load_baseline(options.baseline) if options.baseline else None
     by_id = {file.id: file for file in selected}
-    return Suite(settings, absolute, everything, by_id, candidates, baseline, template, _snapshot(settings))
-
-
-def _snapshot(settings: Settings) -> Snapshot | None:
-    if not settings.snapshot:
-        return None
-    snapshot = read_snapshot(settings.snapshot)
-    require_setting(snapshot, setting(settings.cluster.kind == "local", settings.time_scale), settings.snapshot)
-    return snapshot
+    snapshot = None
+    if options.snapshot:
+        snapshot = read_snapshot(options.snapshot)
+        require_setting(snapshot, setting(options.cluster.kind == "local", options.timing.scale), options.snapshot)
+    return Suite(options, absolute, everything, by_id, candidates, baseline, template, snapshot)

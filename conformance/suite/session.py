@@ -12,13 +12,14 @@ from conformance.cluster.admission import workload_user
 from conformance.cluster.collector import is_custom
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.nodes import NodePool
+from conformance.cluster.process import allow_open_files
 from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment
 from conformance.operator import provide as operators
+from conformance.options import Options
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.suite.control import OperatorControl
 from conformance.suite.scheduler import Scheduler
-from conformance.suite.settings import Settings
 from conformance.trial.canary import Canary
 from conformance.trial.execution import run_trial
 from conformance.trial.sentinel import Sentinel
@@ -34,28 +35,29 @@ class Session:
 
     @property
     def environment(self) -> Environment:
-        """With the warnings so far, for which the operator's log may be read."""
+        """The environment with the warnings so far. Getting them may read the operator's log."""
         running = (self.setup.operator, *self.setup.neighbours.running)
         return self.at_start.model_copy(update={"warnings": [text for each in running for text in each.warnings()]})
 
 
-def candidate_dialects(settings: Settings) -> list[Dialect]:
-    """Checks the flags too, before anything is started."""
-    selection = operators.check(settings.operator, settings.cluster)
-    names = settings.dialects or selection.spec.dialects
+def candidate_dialects(options: Options) -> list[Dialect]:
+    """Returns the dialects that the run may use. It also checks the flags, before anything is started."""
+    selection = operators.check(options.operator, options.cluster)
+    names = options.dialects or selection.spec.dialects
     return list({each.name: each for each in map(load_dialect, names)}.values())
 
 
 @contextmanager
-def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callable[[str], None]) -> Iterator[Session]:
-    run_id, logs, timing = secrets.token_hex(4), settings.out / "logs", settings.timing
+def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[[str], None]) -> Iterator[Session]:
+    run_id, logs, timing = secrets.token_hex(4), options.out / "logs", options.timing
+    allow_open_files()
     logs.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        cluster = stack.enter_context(clusters.provide(settings.cluster, run_id, logs, say))
-        neighbours = stack.enter_context(operators.provide_all(settings.operator, cluster, run_id, logs, say))
+        cluster = stack.enter_context(clusters.provide(options.cluster, run_id, logs, say))
+        neighbours = stack.enter_context(operators.provide_all(options.operator, cluster, run_id, logs, say))
         operator = neighbours.operator
-        api, image = cluster.connect(), settings.cluster.workload_image
-        user = workload_user(api, cluster, settings.cluster)
+        api, image = cluster.connect(), options.cluster.workload_image
+        user = workload_user(api, cluster, options.cluster)
         served = [each for each in candidates if api.resource(each.api_version, each.kind)]
         if not served:
             kinds = ", ".join(f"{each.kind} ({each.api_version})" for each in candidates)
@@ -80,14 +82,14 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
         for each in served if cluster.kind != "local" else ():  # there, the collector has just been restarted
             if is_custom(each.api_version) and not sentinels[each.name].canary.is_collected(timing.start):
                 raise InfrastructureError(f"the garbage collector does not watch {each.kind} after {timing.start:g} s")
-        may_disrupt = cluster.owned or settings.operator.allow_disruption
-        keeps = settings.pause_on_failure or cluster.kept
-        out, nodes = settings.out.absolute(), NodePool(api, cluster)
+        may_disrupt = cluster.owned or options.operator.allow_disruption
+        keeps = options.pause_on_failure or cluster.kept
+        out, nodes = options.out.absolute(), NodePool(api, cluster)
         setup = Setup(
             cluster, api, operator, sentinels, out, timing, image, user, may_disrupt, neighbours, nodes, keeps
         )
         prefix = f"conformance-{run_id}"
-        scheduler = Scheduler(partial(run_trial, setup), control, prefix, settings.at_a_time, timing, say, nodes.size)
+        scheduler = Scheduler(partial(run_trial, setup), control, prefix, options.at_a_time, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")
         environment = Environment(
             operator=operator.name,
@@ -96,13 +98,13 @@ def open_session(settings: Settings, candidates: Sequence[Dialect], say: Callabl
             cluster=cluster.kind,
             node="scripted" if cluster.scripted_node else "real",
             harness_version=version("training-conformance"),
-            defects=list(settings.operator.defects),
-            time_scale=settings.time_scale,
-            template=str(settings.template or ""),
+            defects=list(options.operator.defects),
+            time_scale=timing.scale,
+            template=str(options.template or ""),
             upgrade_version=operator.next_version,
             operator_image=operator.image,
             operator_digest=operator.digest,
             operator_rights=operator.rights,
             neighbours={each.name: each.version for each in neighbours.running},
         )
-        yield Session(setup, scheduler, list(candidates if settings.dialects else served), environment)
+        yield Session(setup, scheduler, list(candidates if options.dialects else served), environment)

@@ -118,7 +118,7 @@ def small_disk(tmp_path):
 def test_a_full_disk_is_named_and_finished_results_survive(conformance, small_disk):
     conformance.case("quick", QUICK)
     ends = "steps: [{wait: 6s}, {exit: {pod: leader, code: 0}}, {eventually: {job: Succeeded}}]"
-    conformance.start("run", "--cases", conformance.case("late", ends), "--out", small_disk)
+    conformance.start("run", "--cases", conformance.case("late", ends), "--out", small_disk, "--verbose")
     assert until(lambda: any(small_disk.glob("evidence/quick/*/job.yaml")), 120)
     conformance.await_timeline("wait 6s", "late")
     with pytest.raises(OSError, match="No space left"):

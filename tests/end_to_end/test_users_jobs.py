@@ -97,12 +97,12 @@ def test_a_template_from_production_gets_the_catalogues_verdicts(conformance):
 
 def test_one_preemption_ends_a_job_with_no_retries_and_the_field_is_named(conformance):
     cases = "--case", "your-job/pod-preempted", "--case", "exit-code/permanent-code-fails-job"
-    done = conformance.run("--template", JOBS / "no-retries.yaml", *cases)
+    done = conformance.run("--template", JOBS / "no-retries.yaml", *cases, "--verbose")
     assert (done.code, done.verdicts) == (
         1,
         {"your-job/pod-preempted": "fail", "exit-code/permanent-code-fails-job": "pass"},
     )
-    for text in (done.text, conformance("judge", conformance.out).text):
+    for text in (done.text, conformance("judge", conformance.out, "--verbose").text):
         assert text.index("One preemption ends the job") < text.index("spec.backoffLimit is 0") < text.index("┌ job")
         assert "exit-code/permanent-code-fails-job  overrides the file's backoffLimit" in text
 

@@ -5,12 +5,11 @@ import yaml
 
 from conformance.errors import InputError
 from conformance.explore import findings
-from conformance.explore.casefile import script
-from conformance.explore.causes import cause_of
-from conformance.explore.investigation import PATIENCE_SECONDS, Finding
-from conformance.explore.known import known_causes
+from conformance.explore.casefile import known_causes, script
+from conformance.explore.model import TTL, Group, Move, Scenario
 from conformance.explore.profile import profile_of
-from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.rules import cause_of
+from conformance.explore.search import PATIENCE_SECONDS, Finding
 from conformance.judge.results import Trial
 from conformance.spec.catalogue import load_cases
 from conformance.spec.dialect import load_dialect

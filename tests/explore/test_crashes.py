@@ -2,10 +2,9 @@ import json
 import threading
 from types import SimpleNamespace
 
-from conformance.explore.crashes import MOST_SUSPECTS, signature
+from conformance.explore.model import TTL, Group, Move, Scenario
 from conformance.explore.profile import profile_of
-from conformance.explore.runner import ScenarioRunner
-from conformance.explore.scenario import TTL, Group, Move, Scenario
+from conformance.explore.runner import MOST_SUSPECTS, ScenarioRunner, signature
 from conformance.judge.referee import Referee
 from conformance.spec.dialect import load_dialect
 

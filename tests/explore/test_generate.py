@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.explore.casefile import script
-from conformance.explore.causes import ingredients
 from conformance.explore.generate import draw, scenarios
+from conformance.explore.model import DOWN, NODE_VERBS
 from conformance.explore.moves import FAULTS, is_playable
 from conformance.explore.profile import profile_of, shipped_hints
-from conformance.explore.scenario import DOWN, NODE_VERBS
+from conformance.explore.rules import ingredients
 from conformance.spec import render, support
 from conformance.spec.dialect import load_dialect, shipped_names
 

@@ -1,7 +1,7 @@
 from conformance import ownfiles
-from conformance.explore import leads
+from conformance.explore import findings
+from conformance.explore.model import Group, Move, Scenario
 from conformance.explore.profile import profile_of
-from conformance.explore.scenario import Group, Move, Scenario
 from conformance.explore.search import Tally
 from conformance.judge.results import Trial
 from conformance.spec.catalogue import load_cases
@@ -19,7 +19,7 @@ def test_a_failure_that_is_no_finding_keeps_its_case_and_timeline_until_the_next
         (tmp_path / "evidence/7").mkdir(parents=True)
         ownfiles.claim(tmp_path / "evidence/7/timeline.jsonl").write_text("as it was")
         tally = Tally(unconfirmed=[once], unexamined=[late], failed_in={once: trial})
-        leads.write(tmp_path, tally, {"job": profile_of(load_dialect("job"))})
+        findings.write_leads(tmp_path, tally, {"job": profile_of(load_dialect("job"))})
     first, second = load_cases(tmp_path / "leads")
     assert first.document.text.startswith("# Failed, and was not seen again: the job is Running\n")
     assert [each.case.steps[-1].eventually.job for each in (first, second)] == [["Succeeded"], ["Failed"]]

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.explore.generate import draw
+from conformance.explore.model import DOWN, HASTE, Group, Move, Scenario
 from conformance.explore.moves import Forecast, forecast, is_playable
 from conformance.explore.profile import profile_of
-from conformance.explore.scenario import DOWN, HASTE, Group, Move, Scenario
 from conformance.spec.dialect import load_dialect, shipped_names
 
 GOES_ON, SUCCEEDED, FAILED = {None}, {"Succeeded"}, {"Failed"}

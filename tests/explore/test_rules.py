@@ -4,9 +4,9 @@ import pytest
 
 from conformance.explore import rules
 from conformance.explore.casefile import script
+from conformance.explore.model import TTL, Group, Move, Scenario
 from conformance.explore.moves import forecast
 from conformance.explore.profile import profile_of
-from conformance.explore.scenario import TTL, Group, Move, Scenario
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.observed import Observed
 from conformance.spec.conditions import Condition

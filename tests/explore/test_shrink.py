@@ -6,13 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from conformance.explore.casefile import applies, script
-from conformance.explore.causes import cause_of
-from conformance.explore.generate import draw
+from conformance.explore.generate import draw, shrink, size
+from conformance.explore.model import TTL, Group, Move, Scenario
 from conformance.explore.moves import is_playable
 from conformance.explore.profile import profile_of
-from conformance.explore.rules import RULES
-from conformance.explore.scenario import TTL, Group, Move, Scenario
-from conformance.explore.shrink import shrink, size
+from conformance.explore.rules import RULES, cause_of
 from conformance.spec.dialect import load_dialect, shipped_names
 
 PROFILE = profile_of(load_dialect("pytorchjob"))

@@ -1,10 +1,10 @@
 import copy
 import itertools
 
-from conformance.explore.causes import ingredients
+from conformance.explore.exploration import surveyed
 from conformance.explore.generate import scenarios
 from conformance.explore.profile import profile_of
-from conformance.explore.survey import surveyed
+from conformance.explore.rules import ingredients
 from conformance.kube.rest import ApiError
 from conformance.spec.dialect import load_dialect
 

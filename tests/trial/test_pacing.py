@@ -4,7 +4,7 @@ from scripts import UP, Script, plan_for
 from conformance.gate.causes import likely_failures
 from conformance.judge.results import Environment
 from conformance.spec.timing import USUAL
-from conformance.suite.batches import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
+from conformance.suite.scheduler import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches
 from conformance.trial.active import is_under_way
 from conformance.trial.recorder import Recorder
 from conformance.trial.requests import TrialRequest

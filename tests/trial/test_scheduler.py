@@ -11,8 +11,7 @@ from conformance.errors import ConformanceError
 from conformance.judge.results import Trial
 from conformance.kube.waiting import until
 from conformance.spec.timing import USUAL
-from conformance.suite.batches import in_halves
-from conformance.suite.scheduler import FEWEST_RUNNING, INTERRUPTED, MOST_CRASHES, Scheduler
+from conformance.suite.scheduler import FEWEST_RUNNING, INTERRUPTED, MOST_CRASHES, Scheduler, in_halves
 from conformance.trial.requests import Slot, TrialRequest
 
 PASSED = Trial(verdict="pass", message="")
