@@ -50,7 +50,8 @@ def _with_races(new: Section, old: Section, always: bool) -> Section:
     merged = {}
     for path in new | old:
         now, before = new.get(path, ABSENT), old.get(path, ABSENT)
-        if (values := now | before if always or now & before else now) != ABSENT:
+        values = now | before if always or now & before else now
+        if values != ABSENT:
             merged[path] = values
     return merged
 
@@ -74,9 +75,8 @@ def _learn_signals(snapshot: Snapshot, samples: Samples, as_races: bool) -> None
         else:
             witnesses[:] = [case for case in witnesses if case not in ran or case in always.get((dialect, text), ())]
     for signal, witnesses in always.items():
-        snapshot.signals.setdefault(
-            signal, witnesses[:_MOST_WITNESSES] if sightings[signal] >= _SIGHTINGS_OF_A_RULE else []
-        )
+        is_a_rule = sightings[signal] >= _SIGHTINGS_OF_A_RULE
+        snapshot.signals.setdefault(signal, witnesses[:_MOST_WITNESSES] if is_a_rule else [])
 
 
 @dataclass(frozen=True)
@@ -118,11 +118,9 @@ def _gist(value: str | None) -> str | None:
 
 
 def comparable(snapshot: Snapshot, samples: Samples) -> Samples:
-    return {
-        key: each
-        for key, each in samples.items()
-        if key in snapshot.cases and snapshot.cases[key].digest == each.digest
-    }
+    """Keep the samples of the cases that the snapshot has, and that have not changed since."""
+    digests = {key: each.digest for key, each in snapshot.cases.items()}
+    return {key: each for key, each in samples.items() if digests.get(key) == each.digest}
 
 
 def findings(snapshot: Snapshot, samples: Samples) -> list[Finding]:

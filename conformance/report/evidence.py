@@ -66,7 +66,8 @@ class Sheet:
         elif lines:
             why = "The operator logged no line that names this job's namespace."
         else:
-            why = "The run has no log of the operator: it is built into the control plane, or its log is unreadable."
+            why = "The run has no log of the operator: "
+            why += "it is built into the control plane, or its log could not be read."
         return Evidence(past, manifest, log, no_operator_log=why)
 
     @cached_property

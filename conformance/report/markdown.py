@@ -66,13 +66,8 @@ def summary(gate: Gate) -> str:
     unexpected = [each for each in gate.to_explain if not is_about_your_job(each.case)]
     if groups := by_cause(environment, unexpected):
         rows = [
-            (
-                wording.headline(each),
-                wording.history(each.cause),
-                str(len(each.results)),
-                wording.some_cases(each.results),
-            )
-            for each in groups
+            (wording.headline(g), wording.history(g.cause), str(len(g.results)), wording.some_cases(g.results))
+            for g in groups
         ]
         parts += [f"### {wording.tally(groups)}", table(("Cause", "History", "Results", "Behaviours"), rows)]
     parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]

@@ -2,8 +2,8 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rich.console import Console
@@ -14,7 +14,7 @@ from conformance.errors import ExitCode, InputError
 from conformance.gate.compare import IN_FLIGHT, Comparison, Decision, Migration, Pair
 from conformance.gate.snapshot import differences, findings, learn
 from conformance.gate.standing import Gate
-from conformance.judge.results import LEVELS, Difference, Environment, Level, Result, Run
+from conformance.judge.results import LEVELS, Difference, Level, Result, Run
 from conformance.report import your_job
 from conformance.report.allure import write_allure
 from conformance.report.ci import junit
@@ -26,19 +26,8 @@ from conformance.report.terminal import VERDICT_STYLES, print_parts, say
 from conformance.report.text import count, one_line
 from conformance.store.accounts import add_samples, is_whole, trials_of
 from conformance.store.baseline import Baseline
-from conformance.store.files import (
-    ALLURE,
-    CARRIED,
-    JUNIT,
-    PAGE,
-    RESULTS,
-    SUMMARY,
-    evidence_files,
-    file_of,
-    write_file,
-    writing,
-)
-from conformance.store.merge import Source, group_shards, merge
+from conformance.store.files import ALLURE, CARRIED, JUNIT, PAGE, RESULTS, SUMMARY, write_file, writing
+from conformance.store.merge import Source, gather, group_shards, merge
 from conformance.store.outfolder import clear, hold
 from conformance.store.runs import read_run, save, without_secrets
 from conformance.store.snapshot import Snapshot, setting_of
@@ -69,58 +58,34 @@ def render(sheets: Sequence[Sheet], out: Path) -> None:
 
 def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
     """Publish several runs or shards as one report in `out`, and return the gate of each whole run."""
-    groups = group_shards([Source(path, read_run(path)) for path in paths])
-    runs = [merge(group) for group in groups]
-    inputs = [file_of(path).resolve() for path in paths]
-    if inputs == [(out / RESULTS).resolve()]:
+    sources = [Source(path, read_run(path)) for path in paths]
+    groups = group_shards(sources)
+    runs = [merge(group) for group in groups]  # shards that do not fit are refused before anything is written
+    inputs, own = [source.file.resolve() for source in sources], (out / RESULTS).resolve()
+    if inputs == [own]:
         return [publish(runs[0], out, baseline, level)]
     for path, file in zip(paths, inputs, strict=True):
         if inputs.count(file) > 1:
             raise InputError(f"{path} is named twice")
-        if file == (out / RESULTS).resolve() or file.is_relative_to((out / CARRIED).resolve()):
+        if file == own or file.is_relative_to((out / CARRIED).resolve()):
             raise InputError(f"a report in {out} would overwrite {path}; choose another --out")
     with hold(out, CARRIED, ALLURE):
-        sources = [source for group in groups for source in group]
-        clear(out, keep=[file for each in sources for file in evidence_files(each.run, file_of(each.path).parent)])
-        return _publish_groups(groups, out, baseline, level)
-
-
-def _publish_groups(groups: list[list[Source]], out: Path, baseline: Baseline | None, level: Level) -> list[Gate]:
-    if len(groups) == 1:
-        return [publish(_gather(groups[0], out), out, baseline, level)]
-    sheets = []
-    for number, (name, group) in enumerate(zip(_names([group[0] for group in groups]), groups, strict=True), 1):
-        folder = out / CARRIED / str(number)
-        sheets.append(Sheet(Gate(save(_gather(group, folder), folder), baseline, level, folder), name))
-    render(sheets, out)
+        clear(out, keep=[file for source in sources for file in source.evidence])
+        if len(groups) == 1:
+            return [publish(gather(groups[0], out), out, baseline, level)]
+        sheets = []
+        for number, (name, group) in enumerate(zip(_names([group[0] for group in groups]), groups, strict=True), 1):
+            folder = out / CARRIED / str(number)
+            sheets.append(Sheet(Gate(save(gather(group, folder), folder), baseline, level, folder), name))
+        render(sheets, out)
     return [sheet.gate for sheet in sheets]
-
-
-def _gather(shards: Sequence[Source], out: Path) -> Run:
-    """Copy each shard's evidence under `out`, and merge their results."""
-    moved = []
-    for number, shard in enumerate(shards, 1):
-        prefix, folder = f"{CARRIED}/{number}", file_of(shard.path).parent
-        for file in evidence_files(shard.run, folder):
-            with writing(copy := out / prefix / file.relative_to(folder)):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(file, ownfiles.claim(copy))
-        run = shard.run.model_copy(deep=True)
-        for trial in (trial for each in run.results for trial in each.all_trials if trial.evidence):
-            trial.evidence = f"{prefix}/{trial.evidence}"
-        moved.append(replace(shard, run=run))
-    return merge(moved)
 
 
 def _names(sources: Sequence[Source]) -> list[str]:
     """Give each run the shortest name that tells it from the others."""
     found = [source.run.environment.operator_name for source in sources]
-    details: list[Callable[[Environment], str]] = [
-        lambda environment: f"on {environment.cluster}",
-        lambda environment: f"Kubernetes {environment.kubernetes_version}",
-    ]
-    for detail in details:
-        longer = [f"{name} {detail(source.run.environment)}" for name, source in zip(found, sources, strict=True)]
+    for detail in ("on {0.cluster}", "Kubernetes {0.kubernetes_version}"):
+        longer = [f"{name} {detail.format(each.run.environment)}" for name, each in zip(found, sources, strict=True)]
         variety = Counter(name for name, _ in set(zip(found, longer, strict=True)))
         found = [long if variety[name] > 1 else name for name, long in zip(found, longer, strict=True)]
     return [
@@ -144,7 +109,7 @@ def _doings(base: Source, head: Source) -> tuple[list[Difference], str]:
     """Return what the operator does otherwise in `head`, and a note on what could not be compared."""
     if setting_of(base.run.environment) != setting_of(head.run.environment):
         return [], "the runs differ in node or time scale, so what the operator did is not compared"
-    sides = [(file_of(each.path).parent, trials_of(each.run.results, with_errors=False)) for each in (base, head)]
+    sides = [(each.file.parent, trials_of(each.run.results, with_errors=False)) for each in (base, head)]
     whole = all(is_whole(*side) for side in sides)
     try:
         before, after = (add_samples({}, *side, whole=whole) for side in sides)
@@ -191,10 +156,8 @@ def decision_words(decision: Decision) -> tuple[str, str]:
 def publish_decision(decision: Decision, out: Path, console: Console) -> None:
     old, new = decision.before.environment.operator_name, decision.after.environment.operator_name
     verdict, because = decision_words(decision)
-    words = {"old": old, "new": new, "verdict": verdict, "because": because}
-    write_file(
-        ownfiles.claim(out / PAGE), render_page("upgrade.html", decision=decision, findings=_behaviours, **words)
-    )
+    values = {"decision": decision, "findings": _behaviours, "old": old, "new": new}
+    write_file(ownfiles.claim(out / PAGE), render_page("upgrade.html", verdict=verdict, because=because, **values))
     tables = []
     for title, pairs in (("Breaks", decision.breaks), ("Fixed", decision.fixed), ("Not tested", decision.not_tested)):
         rows = []

@@ -124,9 +124,8 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None, *, v
     if known := gate.having(Standing.KNOWN):
         say(console, (count(len(known), "known failure"), "yellow"), f": {wording.some_cases(known)}")
     if below := gate.having(Standing.BELOW_LEVEL):
-        say(
-            console, (f"{len(below)} below the gate's level ({gate.level})", "yellow"), f": {wording.some_cases(below)}"
-        )
+        how_many = f"{len(below)} below the gate's level ({gate.level})"
+        say(console, (how_many, "yellow"), f": {wording.some_cases(below)}")
     print_parts(console, [*sections.left_out(gate, briefly=not verbose), *sections.beside_the_results(gate)])
     if own:
         say(console, ("Your job as written, at the top: ", "bold"), wording.totals(own.results))

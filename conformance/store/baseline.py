@@ -117,9 +117,8 @@ def load_baseline(name_or_path: str) -> Baseline:
         raise InputError(f"{name_or_path}: no such file{hint}")
     document = read_document(path)
     if isinstance(document.data, dict) and document.data.get("format", 1) != 1:
-        raise document.error(
-            ("format",), f"baseline format {document.data['format']!r} is unknown; this harness reads 1"
-        )
+        unknown = f"baseline format {document.data['format']!r} is unknown"
+        raise document.error(("format",), f"{unknown}; this harness reads the number 1")
     baseline = validate(Baseline, document, document.data)
     baseline._path = str(path)
     _locate(document, "known", baseline.known or [])

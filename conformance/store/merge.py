@@ -1,18 +1,29 @@
 """Joining the shards of one run."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import FAILING, Cell, Difference, Result, Run, SnapshotCheck, label
+from conformance.store.files import CARRIED, evidence_files, file_of, writing
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
     run: Run
+
+    @property
+    def file(self) -> Path:
+        return file_of(self.path)
+
+    @property
+    def evidence(self) -> list[Path]:
+        return evidence_files(self.run, self.file.parent)
 
 
 def group_shards(sources: Sequence[Source]) -> list[list[Source]]:
@@ -26,6 +37,22 @@ def group_shards(sources: Sequence[Source]) -> list[list[Source]]:
         group.sort(key=lambda source: _shard(source)[0])
         _check_shards(group, strangers=[other[0] for other in sharded if other is not group])
     return list(groups.values())
+
+
+def gather(shards: Sequence[Source], out: Path) -> Run:
+    """Copy each shard's evidence under `out`, and merge their results."""
+    moved = []
+    for number, shard in enumerate(shards, 1):
+        prefix = f"{CARRIED}/{number}"
+        for file in shard.evidence:
+            with writing(copy := out / prefix / file.relative_to(shard.file.parent)):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, ownfiles.claim(copy))
+        run = shard.run.model_copy(deep=True)
+        for trial in (trial for each in run.results for trial in each.all_trials if trial.evidence):
+            trial.evidence = f"{prefix}/{trial.evidence}"
+        moved.append(Source(shard.path, run))
+    return merge(moved)
 
 
 def merge(shards: Sequence[Source]) -> Run:
@@ -107,16 +134,13 @@ def _check_match(first: Source, other: Source) -> None:
     for key, value in ours.items():
         if theirs[key] != value:
             values = "" if key == "choice of catalogue" else f": {value} against {theirs[key]}"
-            raise InputError(
-                f"mismatched shards: {first.path} and {other.path} differ in {key.replace('_', ' ')}{values}"
-            )
+            what = key.replace("_", " ")
+            raise InputError(f"mismatched shards: {first.path} and {other.path} differ in {what}{values}")
 
 
 def _merge_results(results: list[Result]) -> Result:
     """Each shard reports an invariant for its own timelines; the worst report stands for all."""
-    results = sorted(
-        results, key=lambda result: (result.verdict not in FAILING, result.verdict != "error", result.exposed_by)
-    )
+    results = sorted(results, key=lambda each: (each.verdict not in FAILING, each.verdict != "error", each.exposed_by))
     trials = [trial for result in results for trial in result.trials]
     exposed_by = sorted({case for result in results for case in result.exposed_by})
     return results[0].model_copy(update={"trials": trials, "exposed_by": exposed_by})
