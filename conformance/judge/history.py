@@ -1,12 +1,13 @@
 """A timeline as lanes of spans, for drawing."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
 from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.referee import plan_of
-from conformance.judge.timeline import Entry
+from conformance.judge.replay import plan_of
+from conformance.judge.entries import ActionBegan, ActionLanded, Changed, Crashed, Entry, EventsRead, FaultHit, Gap, LogRead, PanicsRead, parse
 from conformance.spec.actions import STOPPING
 from conformance.spec.conditions import MAIN, TERMINAL
 from conformance.spec.model import Json
@@ -49,22 +50,19 @@ class History:
     panics: list[Json] = field(default_factory=list)
 
 
-_MARK_TEXT = {"action": "text", "fault": "text", "gap": "reason", "crash": "log"}
-
-
-def history(entries: list[Entry]) -> History:
-    observed = Observed(plan_of(entries))
-    end = entries[-1]["t"]
+def history(lines: list[Json]) -> History:
+    observed, entries = Observed(plan_of(lines)), [parse(line) for line in lines]
+    end = entries[-1].t
     lanes: dict[str, Lane] = {}
     texts: dict[str, str] = {}
     for entry in entries:
         observed.apply(entry)
-        if entry["type"] == "log" and entry.get("text"):
-            texts[entry["uid"]] = entry["text"] + ("\n[truncated]" if entry.get("truncated") else "")
-        if entry["type"] == "object" and (entry["object"]["kind"] == "Pod" or observed.is_job(entry["object"])):
-            tracked = observed.objects[entry["object"]["metadata"]["uid"]]
+        if isinstance(entry, LogRead) and entry.text:
+            texts[entry.uid] = entry.text + ("\n[truncated]" if entry.truncated else "")
+        if isinstance(entry, Changed) and (entry.kind == "Pod" or observed.is_job(entry.object)):
+            tracked = observed.objects[entry.uid]
             lane = lanes.setdefault(tracked.uid, Lane(tracked.name, "pod" if isinstance(tracked, Pod) else "job"))
-            _extend(lane, entry["t"], end, None if tracked.deleted else _state(observed, tracked))
+            _extend(lane, entry.t, end, None if tracked.deleted else _state(observed, tracked))
     ordered, unread = [], {}
     for alias, uid in observed.uids.items():
         prefix = "" if alias == MAIN else f"{alias}: "
@@ -78,44 +76,47 @@ def history(entries: list[Entry]) -> History:
             ordered.append(lanes[pod.uid])
             if pod.uid not in texts:
                 unread[lanes[pod.uid].label] = _why_no_log(pod, observed.logs.get(pod.uid))
-    landed = {each["step"]: each for each in entries if each["type"] == "landed"}
     return History(
         ordered + _downtime(observed.plan, entries),
-        [_mark(observed.plan, each, landed) for each in entries if each["type"] in _MARK_TEXT],
+        list(_marks(observed.plan, entries)),
         {lanes[uid].label: text for uid, text in texts.items()},
         unread,
-        [item for each in entries if each["type"] == "events" for item in each["items"]],
+        [item for each in entries if isinstance(each, EventsRead) for item in each.items],
         _why_no_events(observed, entries),
-        entries[0]["namespace"],
+        lines[0]["namespace"],
         end,
-        [item for each in entries if each["type"] == "panics" for item in each["items"]],
+        [item for each in entries if isinstance(each, PanicsRead) for item in each.items],
     )
 
 
-def _mark(plan: Plan, entry: Entry, landed: dict[int, Entry]) -> Mark:
-    """An action says what came of it, where the API server refused it or should have."""
-    text = entry[_MARK_TEXT[entry["type"]]]
-    if entry["type"] == "action" and (outcome := landed.get(entry["step"])):
-        step = plan.steps[entry["step"]]
-        if step.action and (step.expect or "rejected" in outcome):
-            text = f"{step.action.text()}: the API server {'refused' if 'rejected' in outcome else 'accepted'} it"
-    return Mark(entry["t"], entry["type"], text)
+def _marks(plan: Plan, entries: list[Entry]) -> Iterator[Mark]:
+    """The mark of an action says what came of it, where the API server refused it or should have."""
+    was_refused = {each.step: each.rejected is not None for each in entries if isinstance(each, ActionLanded)}
+    for entry in entries:
+        match entry:
+            case ActionBegan(step=at, text=text):
+                step = plan.steps[at]
+                if step.action and at in was_refused and (step.expect or was_refused[at]):
+                    text = f"{step.action.text()}: the API server {'refused' if was_refused[at] else 'accepted'} it"
+                yield Mark(entry.t, entry.type, text)
+            case FaultHit(text=text) | Gap(reason=text) | Crashed(log=text):
+                yield Mark(entry.t, entry.type, text)
 
 
 def _downtime(plan: Plan, entries: list[Entry]) -> list[Lane]:
-    """From when a stop has been done until the operator is at work again. An upgrade is both in one step."""
-    lane, end = Lane("operator", "operator"), entries[-1]["t"]
-    for entry in (each for each in entries if each["type"] in ("action", "landed")):
-        if action := plan.effects[entry["step"]].operator:
+    """The operator's lane. It is down from when a stop has been done until it is at work again."""
+    lane, end = Lane("operator", "operator"), entries[-1].t
+    for entry in entries:
+        if isinstance(entry, ActionBegan | ActionLanded) and (action := plan.effects[entry.step].operator):
             lane.spans = lane.spans or [Span(0, end, "Running", "Running")]
-            if entry["type"] == "landed" or action not in (*STOPPING, "start"):
-                is_down = entry["type"] == "action" or action in STOPPING
-                _extend(lane, entry["t"], end, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
+            if isinstance(entry, ActionLanded) or action not in (*STOPPING, "start"):  # an upgrade is both
+                is_down = isinstance(entry, ActionBegan) or action in STOPPING
+                _extend(lane, entry.t, end, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
     return [lane] if lane.spans else []
 
 
 def _why_no_events(observed: Observed, entries: list[Entry]) -> str:
-    lists = [each["items"] for each in entries if each["type"] == "events"]
+    lists = [each.items for each in entries if isinstance(each, EventsRead)]
     if not lists:
         return "The events could not be read when the trial ended."
     if any(event["object"].startswith(f"{observed.plan.dialect.kind}/") for events in lists for event in events):
@@ -123,9 +124,9 @@ def _why_no_events(observed: Observed, entries: list[Entry]) -> str:
     return "No event about the job had arrived when the trial ended. An operator's events can lag in a busy run."
 
 
-def _why_no_log(pod: Pod, read: Entry | None) -> str:
+def _why_no_log(pod: Pod, read: LogRead | None) -> str:
     if read:
-        return f"could not be read: {read['error']}" if "error" in read else "the pod printed nothing"
+        return f"could not be read: {read.error}" if read.error is not None else "the pod printed nothing"
     if pod.deleted:
         return "the pod was deleted, and its log with it"
     return "the pod never started" if pod.phase == "Pending" else "not read; only the logs of a trial's last pods are"

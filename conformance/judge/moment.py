@@ -1,9 +1,10 @@
 """Did a condition on several kinds of object ever hold, or did it only look so while one watch trailed another?"""
 
 from conformance.judge.observed import Observed
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Changed, Entry
 from conformance.spec import expressions
 from conformance.spec.conditions import Condition
+from conformance.spec.model import Json
 
 _OTHER_LISTS = {"pods": "Pod", "pod": "Pod", "env": "Pod", "children": "children", **expressions.LISTS}
 _NO_OBJECT = {"now", "role", "group", "index", "object"}
@@ -21,7 +22,7 @@ def reads_several_kinds(condition: Condition) -> bool:
     return len(kinds - {None}) > 1
 
 
-def _version(item: Entry) -> int:
+def _version(item: Json) -> int:
     """All kinds but Events share one etcd, whose revision orders them. An unknown order counts as earlier."""
     text = item["metadata"].get("resourceVersion", "")
     return int(text) if text.isdecimal() and item["kind"] != "Event" else 0
@@ -35,5 +36,5 @@ class Moment:
         self._newest = max((_version(each.raw) for each in observed.objects.values()), default=0)
 
     def feed(self, entry: Entry) -> None:
-        if entry["type"] == "object" and _version(entry["object"]) <= self._newest:
+        if isinstance(entry, Changed) and _version(entry.object) <= self._newest:
             self.observed.apply(entry)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, LogRead, Obstructed, Renamed, Submitted
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
 from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
@@ -28,7 +28,7 @@ class Observed:
         self.rejections: dict[str, Refusal] = {}
         self.patch_refusal: Refusal | None = None  # of the last update
         self.removed: dict[str, Removed] = {}  # by the job's name in the case, if it came from a user's file
-        self.logs: dict[str, Entry] = {}  # the last read of each pod
+        self.logs: dict[str, LogRead] = {}  # the last read of each pod
         self.faults: dict[int, bool] = {}  # by step: has it landed?
         self.groups = {alias: plan.groups(alias) for alias in plan.case.jobs()}  # at their current sizes
         self.renamed: dict[str, str] = {}  # the case's name for each cluster-wide object, by its name in this run
@@ -44,27 +44,32 @@ class Observed:
         return other
 
     def apply(self, entry: Entry) -> None:
-        self.now = entry["t"]
-        if entry["type"] == "submitted" and (self.plan.template or self.plan.case.jobs().get(entry["job"]) is None):
-            self.removed[entry["job"]] = Removed(self.plan, self.as_written(entry["manifests"]))
-        match entry["type"]:
-            case "object":
-                self._track(entry["object"], entry["event"] == "DELETED")
-            case "log":
-                self.logs[entry["uid"]] = entry
-            case "submitted" if "uid" in entry:
-                self.uids[entry["job"]] = entry["uid"]
-                self.wrappers |= {entry["job"]: entry["wrapper"]} if "wrapper" in entry else {}
-            case "submitted" if refusal := Refusal.on(entry):
-                self.rejections[entry["job"]] = refusal
-            case "fault":
-                self.faults[entry["step"]] = True
-            case "renamed":
-                self.renamed |= entry["names"]
-            case "obstacle":
-                self.obstacle = entry["reason"]
-            case "landed":
-                self._landed(entry["step"], Refusal.on(entry))
+        self.now = entry.t
+        match entry:
+            case Changed():
+                self._track(entry.object, entry.event == "DELETED")
+            case LogRead():
+                self.logs[entry.uid] = entry
+            case Submitted():
+                self._submitted(entry)
+            case FaultHit():
+                self.faults[entry.step] = True
+            case Renamed():
+                self.renamed |= entry.names
+            case Obstructed():
+                self.obstacle = entry.reason
+            case ActionLanded():
+                self._landed(entry.step, Refusal.on(entry))
+
+    def _submitted(self, entry: Submitted) -> None:
+        if self.plan.template or self.plan.case.jobs().get(entry.job) is None:
+            self.removed[entry.job] = Removed(self.plan, self.as_written(entry.manifests))
+        if entry.uid:
+            self.uids[entry.job] = entry.uid
+        elif refusal := Refusal.on(entry):
+            self.rejections[entry.job] = refusal
+        if entry.wrapper:
+            self.wrappers[entry.job] = entry.wrapper
 
     def _landed(self, position: int, refusal: Refusal | None) -> None:
         effects = self.plan.effects[position]
@@ -96,6 +101,9 @@ class Observed:
     def is_job(self, raw: Json) -> bool:
         return self.plan.dialect.is_kind_of(raw)
 
+    def all_pods(self) -> list[Pod]:
+        return [each for each in self.objects.values() if isinstance(each, Pod)]
+
     def job(self, alias: str) -> Tracked | None:
         return self.objects.get(self.uids.get(alias, ""))
 
@@ -110,11 +118,11 @@ class Observed:
         return reported | {"Finished" if reported & TERMINAL else "Unfinished"}
 
     def refusal(self, alias: str, condition: Condition) -> Refusal | None:
-        """The one that a condition speaks of: the last update's, or else the job's."""
+        """The refusal that a condition speaks of: that of the last update, or else that of the job."""
         return self.patch_refusal if condition.patch else self.rejections.get(alias)
 
     def owned(self, alias: str) -> list[Tracked]:
-        """All whose owner chain reaches the job, deleted or not, oldest first."""
+        """The objects whose owner chain reaches the job, deleted or not, oldest first."""
         found = self._descendants({self.uids.get(alias, "")})
         return found + self.strays(alias) if self.adopts_strays else found
 
@@ -133,7 +141,7 @@ class Observed:
         )
 
     def _wrapper_uids(self) -> set[str]:
-        """Known even if their kind is not watched."""
+        """The UIDs of wrappers, which are known even if their kind is not watched."""
         return {each["uid"] for each in self.wrappers.values()}
 
     def _serves_a_wrapper(self, item: Tracked) -> bool:
@@ -154,7 +162,7 @@ class Observed:
         ]
 
     def of_kind(self, alias: str, kind: str, name: str | None = None, applied: bool = True) -> list[Tracked]:
-        """Those that exist and are the job's or the case's; with a name, whoever's it is."""
+        """The existing objects of a kind that belong to the job or the case. With a name, the owner is ignored."""
         if name:
             found = [each for each in self.objects.values() if self.as_written(each.name) == name]
         else:
@@ -175,7 +183,7 @@ class Observed:
         return (job and paths.read(job.raw, group.fill(group.layout.counters[name]))) or 0
 
     def as_written(self, data: Any) -> Any:
-        """With the case's own names for cluster-wide objects."""
+        """A copy of the data in which cluster-wide objects have the names that the case gave them."""
         if not self.renamed or not isinstance(data, dict | list | str):
             return data
         if isinstance(data, dict):
@@ -197,7 +205,7 @@ class Observed:
         return [pod for pod in self.pods(alias, selector) if not (pod.role in done and pod.phase == "Succeeded")]
 
     def view(self, alias: str) -> JobView:
-        """A copy, for a user's code."""
+        """A copy of the job and its objects that a user's code may change freely."""
         job, owned = self.job(alias), [each for each in self.owned(alias) if not each.deleted]
         pods, others = ([each.raw for each in owned if isinstance(each, Pod) is wanted] for wanted in (True, False))
         return copy.deepcopy(JobView(job.raw if job and not job.deleted else None, self.states(alias), pods, others))

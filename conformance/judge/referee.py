@@ -16,9 +16,9 @@ from conformance.judge.outlook import is_a_finding, is_the_operators_fault, rule
 from conformance.judge.refusals import Refusal
 from conformance.judge.results import Reason, StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
-from conformance.judge.timeline import Entry, read_timeline
+from conformance.judge.entries import Aborted, ActionBegan, ActionLanded, CallsCounted, Crashed, Ended, Entry, EventsRead, FaultHit, Gap, Header, Lagged, NodeDelay, StepGiven, Submitted, Synced, Unsupported, WindowClosed
 from conformance.judge.timers import Timers
-from conformance.judge.users_job import Witness
+from conformance.judge.users_job import UsersJob
 from conformance.judge.window import Breach, Window
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
@@ -45,7 +45,7 @@ class Referee:
         self.step_start = 0.0
         self._action_start = 0.0
         self._invariants = Invariants(self.observed)
-        self._witness = Witness(self.observed)
+        self._users_job = UsersJob(self.observed)
         self._passed: list[tuple[float, float]] = []
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
@@ -85,34 +85,37 @@ class Referee:
         self.observed.apply(entry)
         self._invariants.observe(entry)
         self.clock.note(entry)
-        self._witness.observe(entry)
+        self._users_job.observe(entry)
         self._note(entry)
         if self.decided:
             return
         self._timers.note(entry)
-        kind, current = entry["type"], entry.get("step") == self.position
-        closing = kind == "close" and current and self.observed.now - self.step_start >= self.step.window
+        is_due = self.observed.now - self.step_start >= self.step.window
+        closing = isinstance(entry, WindowClosed) and entry.step == self.position and is_due
         if closing and self.step.for_:
             self._invariants.window_closed(self.step_start)
-        if self._window and kind != "gap":
+        if self._window and not isinstance(entry, Gap):
             # Nothing more will come to explain a breach once the trial is over.
-            over = closing or kind in ("abort", "end")
-            self._watch(entry, self.observed.now if over else entry["until"] if kind == "synced" else -1)
+            over = closing or isinstance(entry, Aborted | Ended)
+            self._watch(entry, self.observed.now if over else entry.until if isinstance(entry, Synced) else -1)
         if self.decided:
             return
-        if kind in ("abort", "unsupported"):
-            self._untestable = entry.get("untestable", False)
-            self._decide("error" if kind == "abort" else "unsupported", entry["reason"])
-        elif kind == "gap":
-            self._decide("error", f"a gap in the watch: {entry['reason']}")
-        elif kind == "lag" and not self.plan.stepwise and (why := self._timers.outrun(self.clock.lag, passed=True)):
-            self._give_up_as_slow(why)
-        elif kind == "begin" and current:
-            self._begun, self.step_start = self.position, entry["t"]
-        elif kind == "action" and current:
-            self._action_start = self.step_start = entry["t"]
-        elif kind == "landed" and current:
-            self._landed(Refusal.on(entry))
+        match entry:
+            case Aborted():
+                self._decide("error", entry.reason)
+            case Unsupported():
+                self._untestable = entry.untestable
+                self._decide("unsupported", entry.reason)
+            case Gap():
+                self._decide("error", f"a gap in the watch: {entry.reason}")
+            case Lagged() if not self.plan.stepwise and (why := self._timers.outrun(self.clock.lag, passed=True)):
+                self._give_up_as_slow(why)
+            case StepGiven(step=self.position):
+                self._begun, self.step_start = self.position, entry.t
+            case ActionBegan(step=self.position):
+                self._action_start = self.step_start = entry.t
+            case ActionLanded(step=self.position):
+                self._landed(Refusal.on(entry))
         while not self.decided and self.position <= self._begun and (condition := self.step.condition):
             if not self._check(condition, entry, closing):
                 return
@@ -120,32 +123,33 @@ class Referee:
             closing = False
 
     def _note(self, entry: Entry) -> None:
-        match entry["type"]:
-            case "header":
-                self._confirms = entry["format"] > 1
-            case "delay":
-                self._node_seconds[entry["step"]] = entry["seconds"]
-            case "end":
+        """Keeps the facts that matter even when they come after the verdict."""
+        match entry:
+            case Header():
+                self._confirms = entry.confirms
+            case NodeDelay():
+                self._node_seconds[entry.step] = entry.seconds
+            case Ended():
                 self._ended = True
-            case "abort" if self.plan.stepwise and self.passing:  # the test ended before its last line
-                self._decide("error", entry["reason"])
-            case "calls":
-                self._calls = entry["counts"]
-            case "crash":
-                self._crash = entry["log"]
-            case "submitted":
-                self._changes += entry.get("changes", [])
-            case "events":
-                self._warnings += [each["message"] for each in entry["items"] if each.get("type") == "Warning"]
-            case "action" if entry["step"] > self._last_expectation:
+            case Aborted() if self.plan.stepwise and self.passing:  # the test ended before its last line
+                self._decide("error", entry.reason)
+            case CallsCounted():
+                self._calls = entry.counts
+            case Crashed():
+                self._crash = entry.log
+            case Submitted():
+                self._changes += entry.changes
+            case EventsRead():
+                self._warnings += [each["message"] for each in entry.items if each.get("type") == "Warning"]
+            case ActionBegan() if entry.step > self._last_expectation:
                 self._past_expectations = True
-            case "fault":
-                # The hit may be noticed a moment after it happened; a timeline of format 1 may not say when.
-                end = (
-                    self._passed[self._last_expectation][1] if len(self._passed) > self._last_expectation else math.inf
-                )
-                if entry["at"] <= end if "at" in entry else not self._past_expectations:
-                    self._timely_faults.add(entry["step"])
+            case FaultHit() if self._hit_in_time(entry):
+                self._timely_faults.add(entry.step)
+
+    def _hit_in_time(self, hit: FaultHit) -> bool:
+        if hit.at is None:
+            return not self._past_expectations
+        return len(self._passed) <= self._last_expectation or hit.at <= self._passed[self._last_expectation][1]
 
     def _landed(self, refusal: Refusal | None) -> None:
         step = self.step
@@ -158,11 +162,11 @@ class Referee:
             self._advance()
 
     def _check(self, condition: Condition, entry: Entry, closing: bool) -> bool:
-        """True once the step is met; decides the trial if it cannot be."""
+        """Returns True once the step is met, and decides the trial if it cannot be."""
         step, now = self.step, self.observed.now
         if moment := self._moment:
             moment.feed(entry)
-            if not (closing or (entry["type"] == "synced" and entry["until"] >= moment.t)):
+            if not (closing or (isinstance(entry, Synced) and entry.until >= moment.t)):
                 return False
             self._moment = None
             if Evaluation(moment.observed, self.step_start).is_met(condition):
@@ -247,7 +251,7 @@ class Referee:
     def _decide(self, verdict: Verdict, detail: str, at: float | None = None) -> None:
         self._decision = verdict, detail, self.observed.now if at is None else at
         self._window = self._moment = None
-        self._witness.decided(verdict, self.step, self.step_start)
+        self._users_job.decided(verdict, self.step, self.step_start)
 
     def trial(self) -> Trial:
         observed = self.observed
@@ -310,7 +314,7 @@ class Referee:
         findings = self.findings()
         trial.broken, trial.signatures = findings.broken, findings.signatures
         trial.exercised = sorted(findings.exercised)
-        return self._witness.told(trial)
+        return self._users_job.annotate(trial)
 
     def findings(self) -> Findings:
         return self._invariants.conclude()
@@ -359,21 +363,3 @@ def _numbered(names: list[str]) -> str:
     return names[-1] + (f" #{repeats}" if repeats > 1 else "")
 
 
-def plan_of(entries: list[Entry]) -> Plan:
-    return Plan.model_validate(entries[0]["plan"], context=RECORDED)
-
-
-def judge(entries: Iterable[Entry], plan: Plan, started: float = 0) -> Trial:
-    referee = Referee(plan, started)
-    for entry in entries:
-        referee.feed(entry)
-    return referee.trial()
-
-
-def judge_file(path: Path) -> tuple[Plan, Trial]:
-    entries = read_timeline(path)
-    try:
-        plan = plan_of(entries)
-        return plan, judge(entries, plan, entries[0]["started"])
-    except (KeyError, TypeError, ValidationError) as error:
-        raise InputError(f"{path}: a damaged timeline ({str(error).splitlines()[0]})") from error

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Answered
 from conformance.spec.model import Json
 
 Sort = Literal["validation", "policy", "webhook", "budget", "panic", "malformed", "rights", "quota", "other"]
@@ -30,7 +30,7 @@ _FLAWS: dict[Sort, str] = {
 
 
 def sort_of(text: str, status: int | None = None) -> Sort | None:
-    """None for a failure that is no refusal. Older timelines hold only refusals, and no status."""
+    """The sort of a refusal, or None for a failure that is no refusal. With no status, it is known to be one."""
     found = next((sort for sort, words in _WORDS.items() if re.search(words, text)), None)
     if found == "webhook" and status and status >= 500:  # it says itself that it broke down
         return "other"
@@ -50,19 +50,18 @@ class Refusal:
     by_operator: bool | None = None  # of a webhook: is it the operator's own? None where that is not known
 
     @classmethod
-    def on(cls, entry: Entry) -> Self | None:
-        """That of a `landed` or `submitted` entry."""
-        if "rejected" not in entry:
+    def on(cls, entry: Answered) -> Self | None:
+        if (text := entry.rejected) is None:
             return None
-        text, facts = entry["rejected"], entry.get("refusal", {})
+        facts = entry.refusal or {}
         return cls(text, facts.get("sort") or sort_of(text) or "other", facts.get("status"), facts.get("byOperator"))
 
     def fields(self) -> Json:
-        """For such an entry."""
+        """The fields with which an entry records it."""
         owner = {} if self.by_operator is None else {"byOperator": self.by_operator}
         return {"rejected": self.text, "refusal": {"sort": self.sort, "status": self.status, **owner}}
 
     @property
     def flaw(self) -> str | None:
-        """Why it is not a proper refusal."""
+        """Why it is not a proper refusal, if it is not."""
         return _FLAWS.get(self.sort)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.observed import Observed, Pod
 from conformance.judge.results import FileField, Outcome, Override, Reason, Shrunk, Trial
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import ActionBegan, ActionLanded, Crashed, Entry
 from conformance.spec import as_written, groups, manifest, paths, policies, production, render
 from conformance.spec.conditions import MAIN
 from conformance.spec.documents import Documents
@@ -15,8 +15,8 @@ from conformance.spec.steps import Step
 from conformance.spec.workload import DEFAULT_IMAGE
 
 
-class Witness:
-    """Follows a timeline beside the referee."""
+class UsersJob:
+    """Follows a timeline beside the referee, and adds to the trial what became of the user's job."""
 
     def __init__(self, observed: Observed) -> None:
         self._observed, self._plan = observed, observed.plan
@@ -28,16 +28,17 @@ class Witness:
     def observe(self, entry: Entry) -> None:
         if not self._plan.case.as_written:
             return
-        self._crashed |= entry["type"] == "crash"
-        action = self._plan.steps[entry["step"]].action if entry["type"] in ("action", "landed") else None
+        self._crashed |= isinstance(entry, Crashed)
+        action = self._plan.steps[entry.step].action if isinstance(entry, ActionBegan | ActionLanded) else None
         if action and not (action.effects.submits or action.effects.only_waits):
             if self._before is None:
                 self._before = {pod.uid: pod.restarts for pod in self._observed.pods(MAIN) if pod.live}
-            if entry.get("rejected") and not action.effects.changes_job:  # as a disruption budget refuses a drain
-                self._unchecked = f"the cluster refused to {action.words()}: {entry['rejected']}"
+            # A disruption budget may refuse a drain, for one.
+            if isinstance(entry, ActionLanded) and entry.rejected and not action.effects.changes_job:
+                self._unchecked = f"the cluster refused to {action.words()}: {entry.rejected}"
 
     def decided(self, verdict: str, step: Step, since: float) -> None:
-        """At once, as the job goes on changing until the trial is cleared away."""
+        """Takes the outcome at once, as the job goes on changing until the trial is cleared away."""
         if not (told := self._plan.case.as_written):
             return
         evaluation = Evaluation(self._observed, since)
@@ -47,7 +48,7 @@ class Witness:
         if verdict != "pass":
             self._unchecked = self._unchecked or next(self._expired_deadlines(), "")
 
-    def told(self, trial: Trial) -> Trial:
+    def annotate(self, trial: Trial) -> Trial:
         plan = self._plan
         if not (plan.template and self._observed.uids):
             return trial
@@ -106,7 +107,7 @@ class Witness:
         return " ".join(found)
 
     def _renewals(self, pods: list[Pod]) -> Iterator[str]:
-        """A month of work is lost or kept by how many pods start again."""
+        """Says how many pods started again, which decides how much work is lost."""
         before = self._before or {}
         if "Unfinished" not in self._observed.states(MAIN):
             return

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from conformance.judge.observed import Observed
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Changed, Entry
 
 # A true breach has no such order, and a job of many pods has too many to try. The likeliest are tried first.
 _MOST_DETOURS = 200
@@ -36,8 +36,7 @@ class _Order:
 
 def stream_of(entry: Entry) -> str:
     """Only entries of one stream are known to be in order."""
-    item = entry.get("object")
-    return f"{item['apiVersion']} {item['kind']}" if item else str(entry["type"])
+    return f"{entry.object['apiVersion']} {entry.kind}" if isinstance(entry, Changed) else entry.type
 
 
 def _after(observed: Observed, entry: Entry) -> Observed:
@@ -55,7 +54,7 @@ class Window:
         self.doubt: Breach | None = None  # the first time at which the claim had no value
         self._suspected = look(observed)
         # What the harness itself did came before its consequences, so only a watch can have opened it early.
-        self._is_firm = bool(self._suspected) and opened_by["type"] != "object"
+        self._is_firm = bool(self._suspected) and not isinstance(opened_by, Changed)
         self._opener = stream_of(opened_by) if self._suspected else None
 
     @property
@@ -66,7 +65,7 @@ class Window:
         if self._suspected:
             self._kept.append(entry)
             return
-        while self._recent and self._recent[0][1]["t"] < entry["t"] - self._reordering:
+        while self._recent and self._recent[0][1].t < entry.t - self._reordering:
             self._recent.popleft()
         self._recent.append((self._observed, entry))
         self._observed = _after(self._observed, entry)
@@ -74,7 +73,7 @@ class Window:
             self._suspected = breach
 
     def breach(self, now: float, complete_until: float) -> Breach | None:
-        """One that nothing can explain any more: all that happened up to `complete_until` has arrived."""
+        """A breach that nothing can explain any more, given that all up to `complete_until` has arrived."""
         while (found := self._suspected) and (self._is_firm or found.t <= max(now - self._reordering, complete_until)):
             explained = not self._is_firm and any(map(self._reorder, (False, True) if found.certain else (False,)))
             if found.certain and not explained:
@@ -119,4 +118,4 @@ def _next_of_each_stream(entries: list[Entry], taken: frozenset[int], but: str |
     left = [at for at in range(len(entries)) if at not in taken]
     firsts = {stream_of(entries[at]): at for at in reversed(left)}
     soon = (at for stream, at in firsts.items() if stream != but)
-    return sorted(at for at in soon if entries[at]["t"] <= entries[left[0]]["t"] + seconds)
+    return sorted(at for at in soon if entries[at].t <= entries[left[0]].t + seconds)

@@ -1,4 +1,4 @@
-"""`apply`"""
+"""The step `apply`."""
 
 import json
 from typing import TYPE_CHECKING, Self
@@ -15,6 +15,8 @@ from conformance.trial.writes import apply_within, path_to
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
+_SURELY_NAMESPACED = ("ConfigMap", "Secret", "Service", "ResourceQuota", "LimitRange", "PodDisruptionBudget")
 
 
 @register("apply")
@@ -35,14 +37,7 @@ class Apply(Value[Json]):
         return f"apply {self.root['kind']} {self.root['metadata']['name']}"
 
     def by_hand(self, shell: Shell) -> str:
-        if self.root["kind"] not in (
-            "ConfigMap",
-            "Secret",
-            "Service",
-            "ResourceQuota",
-            "LimitRange",
-            "PodDisruptionBudget",
-        ):
+        if self.root["kind"] not in _SURELY_NAMESPACED:
             raise NeedsHarnessError(f"a {self.root['kind']}, which may be cluster-wide and would outlive the script")
         return call("apply", json.dumps(self.root))
 
@@ -57,12 +52,11 @@ class Apply(Value[Json]):
         stored = apply_within(api, trial.namespace, manifest)
         if kind in plan.named_kinds():
             trial.await_version(stored)
-        if kind == "ResourceQuota" and not until(
-            lambda: _is_enforced(api.get(path_to(api, stored))), trial.timing.watch
-        ):
-            raise InfrastructureError("the cluster did not take up the ResourceQuota")
+        if kind == "ResourceQuota":
+            complaint = "the cluster did not take up the ResourceQuota"
+            trial.require_of_cluster(lambda: _is_enforced(api.get(path_to(api, stored))), trial.timing.watch, complaint)
 
 
 def _is_enforced(quota: Json) -> bool:
-    """Not until its controller has taken it up."""
+    """A quota is not enforced until its controller has taken it up."""
     return bool(quota["status"].get("used")) and quota["status"].get("hard") == quota["spec"].get("hard")

@@ -1,4 +1,4 @@
-"""`delete`"""
+"""The step `delete`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, Self
@@ -69,13 +69,9 @@ class Delete(Action, Model):
             return shell.each_pod(self.of, self.pod, "delete_pod", phases="Pending Running Succeeded Failed")
         if self.job:
             return f'k delete "$job" --wait=false --cascade={self.propagation.lower()}'
-        if not self.name and any(each["kind"] == self.object for each in shell.plan.applied):
-            return call(
-                "k",
-                "delete",
-                self.object,
-                *(e["metadata"]["name"] for e in shell.plan.applied if e["kind"] == self.object),
-            )
+        applied = [each["metadata"]["name"] for each in shell.plan.applied if each["kind"] == self.object]
+        if applied and not self.name:
+            return call("k", "delete", self.object, *applied)
         return call("delete_owned", self.object, self.name or "")
 
     def perform(self, trial: "ActiveTrial") -> None:

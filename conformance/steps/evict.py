@@ -1,4 +1,4 @@
-"""`evict`"""
+"""The step `evict`."""
 
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, ClassVar, Literal

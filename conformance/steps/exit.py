@@ -1,10 +1,11 @@
-"""`exit`"""
+"""The step `exit`."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
+from conformance.judge.observed import Observed
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.tracked import Pod
@@ -72,15 +73,16 @@ class Exit(Action, Model):
         )
 
     def perform(self, trial: "ActiveTrial") -> None:
-        observed = trial.observed
         self._tell(trial)
-        followers = trial.plan.followers(self.of)
-        with trial.recorder.lock:
-            named = [each.key for each in observed.groups[self.of].values() if each.role]
-            ended = [pod for pod in observed.pods(self.of) if pod.state().get("terminated", {}).get("exitCode") == 0]
-            is_done = followers and not self.code and all(observed.covers(self.of, key, ended) for key in named)
-        for group in followers if is_done else ():  # as they would, once the training is over
-            Exit(of=self.of, pod=group.key, code=0, unlessFinished=True)._tell(trial)
+        followers = [] if self.code else trial.plan.followers(self.of)
+        if followers and trial.recorder.look(lambda: self._named_roles_have_succeeded(trial.observed)):
+            for group in followers:  # they end too, as they would once the training is over
+                Exit(of=self.of, pod=group.key, code=0, unlessFinished=True)._tell(trial)
+
+    def _named_roles_have_succeeded(self, observed: Observed) -> bool:
+        named = [each.key for each in observed.groups[self.of].values() if each.role]
+        ended = [pod for pod in observed.pods(self.of) if pod.state().get("terminated", {}).get("exitCode") == 0]
+        return all(observed.covers(self.of, key, ended) for key in named)
 
     def _tell(self, trial: "ActiveTrial") -> None:
         def is_moot() -> bool:

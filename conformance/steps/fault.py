@@ -1,4 +1,4 @@
-"""`fault`"""
+"""The step `fault`."""
 
 from typing import TYPE_CHECKING, Self
 

@@ -1,4 +1,4 @@
-"""`image`"""
+"""The step `image`."""
 
 from typing import TYPE_CHECKING, Literal
 

@@ -1,4 +1,4 @@
-"""`node`"""
+"""The step `node`."""
 
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Literal
@@ -63,8 +63,7 @@ class Node(Action, Model):
         trial.require(lambda: not any(pod.present for pod in pods), trial.timing.watch, "the watch showed no eviction")
 
     def _restore(self, trial: "ActiveTrial") -> None:
-        with trial.recorder.lock:
-            names = {own_node(trial, pod) for pod in trial.observed.pods(self.of, self.pod) if pod.node}
+        names = {own_node(trial, pod) for pod in trial.pods(self.of, self.pod) if pod.node}
         if not names:
             raise InfrastructureError(f"{pods_name(self.pod, self.of)} has been on no node")
         pool = trial.setup.nodes
@@ -75,9 +74,7 @@ class Node(Action, Model):
 
 
 def _pods_on(trial: "ActiveTrial", nodes: set[str]) -> list[Pod]:
-    with trial.recorder.lock:
-        pods = (each for each in trial.observed.objects.values() if isinstance(each, Pod))
-        return [pod for pod in pods if pod.present and pod.node in nodes]
+    return [pod for pod in trial.recorder.look(trial.observed.all_pods) if pod.present and pod.node in nodes]
 
 
 def _outstays_loss(pod: Pod) -> bool:

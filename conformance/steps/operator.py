@@ -1,4 +1,4 @@
-"""`operator`"""
+"""The step `operator`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING

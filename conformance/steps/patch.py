@@ -1,4 +1,4 @@
-"""`patch`"""
+"""The step `patch`."""
 
 import json
 from collections.abc import Iterator

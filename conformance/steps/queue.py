@@ -1,4 +1,4 @@
-"""`queue`"""
+"""The step `queue`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""`scale`"""
+"""The step `scale`."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,10 +1,12 @@
-"""`submit`"""
+"""The step `submit`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from conformance.judge.entries import Submitted
 from conformance.errors import NeedsHarnessError
 from conformance.kube.rest import ApiError
 from conformance.spec import groups, manifest, wrapper
@@ -69,25 +71,24 @@ class Submit(Action, Model):
         rendered = trial.render(self.as_)
         if trial.plan.users_job:
             rendered = _without_unserved(trial, rendered)
-        fields: Json = {"job": self.as_} | ({"changes": rendered.changes} if rendered.changes else {})
         if self.through:
-            stored = self._have_created(trial, namespace, self._wrapped(trial, self.through, rendered), fields)
+            stored = self._have_created(trial, namespace, self._wrapped(trial, self.through, rendered), rendered.changes)
         else:
-            stored = self._create(trial, namespace, rendered, fields)
+            stored = self._create(trial, namespace, rendered)
         await_stored(trial, stored, rendered.asked)
 
-    def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered, fields: Json) -> Json:
+    def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered) -> Json:
         trial.manifests[self.as_] = rendered.job
-        fields = fields | {"manifests": [*rendered.supporting, rendered.job]}
+        submitted = partial(Submitted, job=self.as_, manifests=[*rendered.supporting, rendered.job], changes=rendered.changes)
         plan, step = trial.plan, trial.recorder.referee.step
         is_valid = not (step.expect or plan.foresees_refusal(step) or plan.users_objects)
         try:
             stored = create_job(trial.api, namespace, rendered, trial.timing, is_valid=is_valid)
         except ApiError as error:
             if refusal := refusal_in(error, trial.setup.neighbours):
-                trial.recorder.add("submitted", **fields, **refusal.fields())
+                trial.recorder.add(submitted(**refusal.fields()))
             raise
-        trial.recorder.add("submitted", **fields, uid=stored["metadata"]["uid"])
+        trial.recorder.add(submitted(uid=stored["metadata"]["uid"]))
         return stored
 
     def _wrapped(self, trial: "ActiveTrial", name: str, rendered: Rendered) -> wrapper.Wrapped:
@@ -98,17 +99,14 @@ class Submit(Action, Model):
         values = {"container": main.container, "primaryLabels": {key: text for key, text in labels.items() if text}}
         return wrapper.wrap(name, rendered, self.wrapper_fields, values)
 
-    def _have_created(self, trial: "ActiveTrial", namespace: str, wrapped: wrapper.Wrapped, fields: Json) -> Json:
+    def _have_created(self, trial: "ActiveTrial", namespace: str, wrapped: wrapper.Wrapped, changes: list[str]) -> Json:
         trial.manifests[self.as_] = wrapped.job
         outer = create_wrapper(trial, namespace, wrapped)
         stored = await_job(trial, outer)
-        trial.recorder.add(
-            "submitted",
-            **fields,
-            manifests=[*wrapped.supporting, wrapped.object],
-            uid=stored["metadata"]["uid"],
-            wrapper={"uid": outer["metadata"]["uid"], "ownPods": wrapped.own_pods},
-        )
+        submitted = Submitted(job=self.as_, manifests=[*wrapped.supporting, wrapped.object], changes=changes)
+        submitted.uid = stored["metadata"]["uid"]
+        submitted.wrapper = {"uid": outer["metadata"]["uid"], "ownPods": wrapped.own_pods}
+        trial.recorder.add(submitted)
         return stored
 
 

@@ -1,9 +1,8 @@
-"""`suspend`"""
+"""The steps `suspend` and `resume`."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
-
 from conformance.spec import render, support
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
@@ -13,10 +12,12 @@ from conformance.spec.job import JobChanges, Policy
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
 from conformance.trial.jobs import patch_job
+from typing import ClassVar
+from conformance.spec.actions import register
+from conformance.steps.suspend import Suspend
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
-
 
 @register("suspend")
 class Suspend(Value[str]):
@@ -42,3 +43,10 @@ class Suspend(Value[str]):
 
     def _edit(self, plan: Plan) -> Callable[[Documents], Settings]:
         return partial(render.change, plan, self.root, JobChanges(policy=Policy(suspend=self.suspends)))
+
+
+@register("resume")
+class Resume(Suspend):
+    """Resume this job."""
+
+    suspends: ClassVar[bool] = False

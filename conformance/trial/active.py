@@ -7,17 +7,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
 
+from conformance.judge.entries import Aborted, Crashed, FaultHit, Lagged, Obstructed, Renamed, Unsupported
 from conformance.cluster.disruption import placement
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.errors import InfrastructureError
 from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod, Tracked
 from conformance.judge.results import Reason
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError
 from conformance.operator.rights import denials_in
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Kind
-from conformance.spec.job import JobChanges
+from conformance.spec.job import ALL, JobChanges
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render
@@ -42,11 +44,11 @@ def is_under_way(recorder: Recorder, always_slow: bool = False) -> bool:
 
     If the operator is `always_slow` to answer, holding other trials back would not help it.
     """
-    with recorder.lock:
-        if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
-            return True
-        at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
-        return (recorder.changes > 1 or always_slow) and at_rest and not delay(recorder.observed, recorder.now())
+    if recorder.referee.position > 1 or recorder.referee.step.for_ is not None:
+        return True
+    at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
+    is_answered = recorder.changes > 1 or always_slow
+    return is_answered and at_rest and not recorder.look(lambda: delay(recorder.observed, recorder.now()))
 
 
 @dataclass
@@ -99,8 +101,15 @@ class ActiveTrial:
     def obstacles(self) -> Obstacles:
         return Obstacles(self.api, self.observed, self.setup.cluster.owned)
 
+    def objects(self) -> list[Tracked]:
+        """Every object that has been seen, deleted or not."""
+        return self.recorder.look(lambda: list(self.observed.objects.values()))
+
+    def pods(self, alias: str, selector: str = ALL) -> list[Pod]:
+        return self.recorder.look(lambda: self.observed.pods(alias, selector))
+
     def give_up(self, reason: str, untestable: bool = False) -> NoReturn:
-        self.recorder.add("unsupported", reason=reason, **({"untestable": True} if untestable else {}))
+        self.recorder.add(Unsupported(reason=reason, untestable=untestable))
         raise DecidedError
 
     def enter(self, namespace: str) -> None:
@@ -117,7 +126,7 @@ class ActiveTrial:
             self.setup.nodes.lend(self.namespace, self.plan.own_nodes, self.nodes)
 
     def extend(self, plan: Plan) -> None:
-        """A Python test has given one more step."""
+        """Goes on with the longer plan of a Python test that has given one more step."""
         self.recorder.extend(plan)
         for name in ("cluster_wide", "obstacles"):
             vars(self).pop(name, None)
@@ -143,7 +152,7 @@ class ActiveTrial:
 
     @contextmanager
     def rights_optional(self) -> Iterator[None]:
-        """For objects other than jobs and their pods: a run may well be denied Secrets, and can do the other cases."""
+        """Makes a denied request `unsupported`. A run may well be denied Secrets, and can still do other cases."""
         try:
             yield
         except ApiError as error:
@@ -162,19 +171,19 @@ class ActiveTrial:
                 self.give_up(f"{reason}, so it needs --allow-disruption", untestable=True)
         if self.cluster_wide.names:
             self.cluster_wide.belong_to(self.api.get(f"{NAMESPACES}/{namespace}"))
-            self.recorder.add("renamed", names={actual: name for (_, name), actual in self.cluster_wide.names.items()})
+            self.recorder.add(Renamed(names={actual: name for (_, name), actual in self.cluster_wide.names.items()}))
 
     def _kinds(self) -> list[Kind]:
         plan = self.plan
         kinds, known = plan.watched_kinds(), plan.known_kinds()
         for name in sorted(plan.named_kinds()):
-            if not (
-                self.api.resource(known[name].api_version, name)
-                if name in known
-                else (found := served_as(self.api, name))
-            ):
+            if name in known:
+                is_served = bool(self.api.resource(known[name].api_version, name))
+            else:
+                is_served = bool(found := served_as(self.api, name))
+                kinds += [each for each in found if each not in kinds]
+            if not is_served:
                 self.give_up(f"the cluster serves no kind {name}", untestable=True)
-            kinds += [] if name in known else [each for each in found if each not in kinds]
         return kinds
 
     @contextmanager
@@ -213,12 +222,12 @@ class ActiveTrial:
         hits = proxy.hits(self.namespace) if proxy else []
         for hit in hits[self._hits :]:
             at = round(hit.at - self.observed.started, 3)
-            self.recorder.add("fault", step=self.fault_steps[hit.fault], text=hit.text, at=at)
+            self.recorder.add(FaultHit(step=self.fault_steps[hit.fault], text=hit.text, at=at))
         self._hits = len(hits)
         if crash := slot.crash:
-            self.recorder.add("crash", log=crash)
+            self.recorder.add(Crashed(log=crash))
         if reason := slot.abort or crash:
-            self.recorder.add("abort", reason=reason)
+            self.recorder.add(Aborted(reason=reason))
 
     def measure_lag(self) -> None:
         self.sentinel.keep_measuring(self.lost_kinds())
@@ -226,13 +235,12 @@ class ActiveTrial:
     def record_lag(self) -> None:
         lag = self.sentinel.lag.seconds(time.monotonic(), [deletion_of(each.kind) for each in self.lost_kinds()])
         if round(lag, 2) > self.recorder.referee.clock.lag:
-            self.recorder.add("lag", seconds=round(lag, 2))
+            self.recorder.add(Lagged(seconds=round(lag, 2)))
 
     def lost_kinds(self) -> set[Kind]:
-        """Those of which an object has been deleted, but for the job and the kinds that lead to its pods."""
+        """The kinds of which an object has been deleted, other than the job's and those that lead to its pods."""
         dialect = self.plan.dialect
-        with self.recorder.lock:
-            lost = {(each.raw["apiVersion"], each.kind) for each in self.observed.objects.values() if not each.present}
+        lost = {(each.raw["apiVersion"], each.kind) for each in self.objects() if not each.present}
         lost -= {(each.api_version, each.kind) for each in (dialect, *dialect.owners)}
         watched = (each.kind for each in self.watches if each.namespace)
         return {kind for kind in watched if (kind.api_version, kind.kind) in lost}
@@ -257,7 +265,7 @@ class ActiveTrial:
 
     @contextmanager
     def obstacles_ignored(self) -> Iterator[None]:
-        """While a step takes one away."""
+        """Lets a step take an obstacle away without the trial ending over it."""
         self._mending = True
         try:
             yield
@@ -265,22 +273,20 @@ class ActiveTrial:
             self._mending = False
 
     def _look_for_obstacles(self, needs_pods: bool) -> None:
-        self.obstacles.read_events(self.namespace)
+        self.obstacles.read_events(self.namespace, self.recorder.look(self.observed.all_pods))
         if refusal := self.obstacles.forbidden_by_cluster():
             self.give_up(f"this cluster forbids the pods that the case asks for: {refusal}", untestable=True)
-        with self.recorder.lock:
-            self.stuck = self.obstacles.lasting()
+        self.stuck = self.recorder.look(self.obstacles.lasting)
         reason = self.stuck[0].reason if self.stuck else None
         if reason != self.observed.obstacle:
-            self.recorder.add("obstacle", reason=reason)
+            self.recorder.add(Obstructed(reason=reason))
         for each in () if self._mending else self.stuck:
             if needs_pods or not self.obstacles.is_asked_for(each):
                 raise InfrastructureError(each.reason)
 
     def node_delay(self) -> str | None:
-        with self.recorder.lock:
-            stuck = frozenset(each.pod for each in self.stuck)
-            return delay(self.observed, self.recorder.now(), stuck, self.setup.nodes.lost)
+        stuck = frozenset(each.pod for each in self.stuck)
+        return self.recorder.look(lambda: delay(self.observed, self.recorder.now(), stuck, self.setup.nodes.lost))
 
     def require(self, done: Callable[[], object], seconds: float, complaint: str, needs_pods: bool = False) -> None:
         if not self.pause(done, seconds, needs_pods):

@@ -8,8 +8,10 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from conformance.judge.entries import AtRest, Changed
+from conformance.spec.model import Json
 from conformance import ownfiles
-from conformance.judge.timeline import OBJECTS_NAME, Entry
+from conformance.judge.timeline import OBJECTS_NAME
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
 from conformance.trial.active import ActiveTrial
@@ -23,7 +25,7 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
     entries = list(_entries(trial, onlooker.seen(trial.namespaces)))
     onlooker.forget(trial.namespaces)
     if is_at_rest and onlooker.blind_at < trial.recorder.monotonic(0):
-        entries.append({"type": "rest", "t": round(trial.recorder.now(), 3)})
+        entries.append(AtRest(t=round(trial.recorder.now(), 3)).line())
     lines = (
         json.dumps(each, separators=(",", ":")) + "\n" for each in without_credentials(entries, trial.recorder.redactor)
     )
@@ -31,7 +33,7 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
 
 
 def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
-    """Nothing has changed for a while, and the operator has answered sentinel jobs since the last change."""
+    """Waits until nothing has changed for a while, and the operator has answered sentinel jobs since."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
     patience = timing.eventually
     while not (slot.abort or slot.crash or slot.will_ask or trial.operator_down):  # others would wait for this one
@@ -53,14 +55,13 @@ def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
 
 
 def _timer_ran_out(trial: ActiveTrial) -> bool:
-    """After the verdict, that is; on a quicker run it would not have yet."""
-    with trial.recorder.lock:
-        then, now = trial.recorder.referee.observed, trial.observed
-        reached = {state for alias in now.uids for state in now.states(alias) - then.states(alias)}
+    """Whether one did after the verdict. On a quicker run it would not have yet."""
+    then, now = trial.recorder.referee.observed, trial.recorder.look(trial.observed.fork)
+    reached = {state for alias in now.uids for state in now.states(alias) - then.states(alias)}
     return trial.plan.has_timer and not reached.isdisjoint({"Failed", "Deleted"})
 
 
-def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Entry]:
+def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Json]:
     """Only a job's status is the operator's work, and most versions of a pod differ in nothing else."""
     latest: dict[str, object] = {}
     for each in sightings:
@@ -69,11 +70,11 @@ def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Entry]:
         kept["metadata"] = {key: value for key, value in item["metadata"].items() if key != "resourceVersion"}
         if each.event == "DELETED" or latest.get(item["metadata"]["uid"]) != kept:
             latest[item["metadata"]["uid"]] = kept
-            yield {"type": "object", "t": round(each.at - zero, 3), "event": each.event, "object": kept}
+            yield Changed(t=round(each.at - zero, 3), event=each.event, object=kept).line()
 
 
-def without_credentials(entries: list[Entry], known: Redactor) -> list[Entry]:
-    clean: list[Entry] = _Remembering(known.values.union(credentials_in(entries))).json(entries)
+def without_credentials(entries: list[Json], known: Redactor) -> list[Json]:
+    clean: list[Json] = _Remembering(known.values.union(credentials_in(entries))).json(entries)
     return clean
 
 

@@ -4,6 +4,7 @@ import math
 import time
 from typing import TYPE_CHECKING
 
+from conformance.judge.entries import Lagged
 from conformance.errors import InfrastructureError
 from conformance.trial.lag import CHANGED, ENDED, NEW, STARTED, deletion_of
 
@@ -62,10 +63,10 @@ def settle(trial: "ActiveTrial") -> None:
 
 
 def await_lag(trial: "ActiveTrial") -> None:
-    """After a verdict that stands only if the operator was quick enough, which may not have been measured yet."""
+    """Waits for a fresh measure of the lag, after a verdict that stands only if the operator was quick enough."""
     deadline, slot = time.monotonic() + trial.timing.overtime, trial.slot
     since = trial.recorder.now() - trial.timing.lag_memory
     while not (trial.operator_down or slot.abort or slot.crash) and answers_since(trial, since):
         if time.monotonic() > deadline:
-            return trial.recorder.add("lag", seconds=trial.timing.longest_lag)
+            return trial.recorder.add(Lagged(seconds=trial.timing.longest_lag))
         time.sleep(trial.timing.tick)

@@ -21,8 +21,7 @@ class StepContext:
         self.kubeconfig, self.context = trial.setup.cluster.kubeconfig, trial.setup.cluster.context
 
     def view(self, job: str = MAIN) -> JobView:
-        with self._trial.recorder.lock:
-            return self._trial.observed.view(job)
+        return self._trial.recorder.look(lambda: self._trial.observed.view(job))
 
     def patch(self, item: Json, merge: Json) -> Json:
         """A JSON merge patch. Returns the object, once the change is on the timeline if its kind is watched."""

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import yaml
 
+from conformance.judge.entries import EventsRead, LogRead, PanicsRead
 from conformance import ownfiles
 from conformance.judge.observed import Pod
-from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES, log_name
+from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES
 from conformance.kube.rest import ApiError, resource_path
 from conformance.spec.model import Json
 from conformance.spec.steps import Step
@@ -30,9 +31,8 @@ class LogReader:
     def read_for(self, step: Step, since: float, fresh: bool = False) -> None:
         """Reads the logs that a step asks about: when the pod changes, and otherwise now and then."""
         recorder = self._trial.recorder
-        with recorder.lock:
-            wanted = [(of, each.pod) for of, each in step.condition.walk() if each.log] if step.condition else []
-            pods = {pod.uid: pod for of, selector in wanted for pod in recorder.observed.pods(of, selector or "all")}
+        wanted = [(of, each.pod) for of, each in step.condition.walk() if each.log] if step.condition else []
+        pods = {pod.uid: pod for of, selector in wanted for pod in self._trial.pods(of, selector or "all")}
         for pod in pods.values():
             read_at = self._read_at.get((pod.uid, pod.summary), 0)
             due = (
@@ -59,26 +59,25 @@ class LogReader:
             else:
                 parts.append(data)
         text = b"".join(parts).decode(errors="replace")
-        found = {"text": text, "truncated": any(len(part) >= MAX_LOG_BYTES for part in parts)}
-        self._trial.recorder.add("log", uid=pod.uid, pod=pod.name, **(found if parts else {"error": problem}))
+        truncated = any(len(part) >= MAX_LOG_BYTES for part in parts)
+        found = LogRead(uid=pod.uid, pod=pod.name, text=text, truncated=truncated)
+        self._trial.recorder.add(found if parts else LogRead(uid=pod.uid, pod=pod.name, error=problem))
 
 
 def collect(trial: ActiveTrial, logs: LogReader) -> None:
-    """Best effort: the verdict is already in."""
-    with trial.recorder.lock:
-        objects = trial.recorder.observed.objects.values()
-        pods = [each for each in objects if isinstance(each, Pod) and not each.deleted and each.phase != "Pending"]
+    """Puts events, logs and panics on the timeline, as far as they can be had. The verdict is already in."""
+    pods = [pod for pod in trial.recorder.look(trial.observed.all_pods) if not pod.deleted and pod.phase != "Pending"]
     pods = [pod for pod in pods if pod.node not in trial.setup.nodes.lost]  # which would never answer
     with suppress(ApiError):
         for namespace in trial.namespaces:
             events = trial.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]
-            trial.recorder.add("events", items=[_brief(event) for event in events])
+            trial.recorder.add(EventsRead(items=[_brief(event) for event in events]))
         for pod in pods[-_MOST_LOGS:]:
             logs.read(pod)
     if isinstance(request := trial.slot.request, WatchedRequest) and request.onlooker:
         after_verdict.record(trial, request.onlooker, trial.setup.out / request.evidence)
     if (panics := trial.setup.operator.panics.take(trial.namespace, trial.timing.linger)) is not None:
-        trial.recorder.add("panics", items=panics)
+        trial.recorder.add(PanicsRead(items=panics))
 
 
 def _brief(event: Json) -> Json:
@@ -94,8 +93,8 @@ def save(trial: ActiveTrial, folder: Path) -> None:
     manifests = redactor.json([item for each in rendered for item in (*each.supporting, each.job)])
     files = {"job.yaml": yaml.dump_all(manifests, Dumper=yaml.CSafeDumper, sort_keys=False)}
     for read in trial.recorder.observed.logs.values():
-        if "text" in read:
-            files[log_name(read)] = redactor.text(read["text"]) + ("\n[truncated]\n" if read["truncated"] else "")
+        if read.text is not None:
+            files[read.file_name] = redactor.text(read.text) + ("\n[truncated]\n" if read.truncated else "")
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         ownfiles.claim(folder / name).write_text(text, "utf-8")

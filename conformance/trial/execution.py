@@ -3,6 +3,7 @@
 import time
 from contextlib import nullcontext, suppress
 
+from conformance.judge.entries import Aborted, ActionBegan, ActionLanded, CallsCounted, StepGiven
 from conformance import ownfiles
 from conformance.cluster.namespaces import delete_namespace, keep_namespace
 from conformance.errors import ConformanceError, InputError
@@ -66,7 +67,7 @@ def _run(trial: ActiveTrial) -> None:
         pass
     except (ConformanceError, ValueError) as error:
         trial.poll()  # a dead operator or control plane is the better explanation
-        recorder.add("abort", reason=str(error))
+        recorder.add(Aborted(reason=str(error)))
     if recorder.referee.depends_on_lag:
         await_lag(trial)
     if trial.slot.alone:
@@ -74,19 +75,16 @@ def _run(trial: ActiveTrial) -> None:
     evidence.collect(trial, logs)
     trial.poll()
     if proxy and (calls := proxy.calls(trial.namespace)):
-        recorder.add("calls", counts=calls)
+        recorder.add(CallsCounted(counts=calls))
 
 
 def _take_steps(trial: ActiveTrial, logs: evidence.LogReader) -> None:
     recorder = trial.recorder
-    while True:
-        with recorder.lock:
-            if recorder.referee.decided:
-                return
-            position, step = recorder.referee.position, recorder.referee.step
+    while (position := recorder.look(lambda: None if recorder.referee.decided else recorder.referee.position)) is not None:
+        step = trial.plan.steps[position]
         if step.action:
-            recorder.add("action", step=position, text=step_text(step))
-            recorder.add("landed", step=position, **_perform(trial, step.action))
+            recorder.add(ActionBegan(step=position, text=step_text(step)))
+            recorder.add(ActionLanded(step=position, **_perform(trial, step.action)))
         else:
             watch_window(trial, position, step, logs)
 
@@ -95,7 +93,7 @@ def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReade
     recorder = trial.recorder
     while isinstance(given := feed.take(trial.slot, trial.timing.poll), Plan):
         trial.extend(given)
-        recorder.add("begin", step=len(given.steps) - 1)
+        recorder.add(StepGiven(step=len(given.steps) - 1))
         with suppress(DecidedError):
             _take_steps(trial, logs)
         if not recorder.referee.passing:
@@ -103,11 +101,11 @@ def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReade
         trial.slot.under_way = True
         feed.report_passed(trial.namespace)
     if given:
-        recorder.add("abort", reason=given)
+        recorder.add(Aborted(reason=given))
 
 
 def _perform(trial: ActiveTrial, action: Action) -> Json:
-    """With the API server's words, if it refused."""
+    """Does the action, and returns the fields that record a refusal if there was one."""
     deadline = time.monotonic() + trial.timing.breakpoint
     while True:
         try:
@@ -157,7 +155,7 @@ def _clear(trial: ActiveTrial) -> None:
 
 
 def _is_to_be_kept(trial: ActiveTrial) -> bool:
-    """Not a job that may have crashed the operator, as it would do so again."""
+    """A red job is kept if the user asked, unless it may have crashed the operator, which it would do again."""
     outcome, slot = trial.recorder.trial(), trial.slot
     is_red = outcome.verdict in ("fail", "error") or bool(outcome.broken)
     return bool(trial.setup.keeps_failures and is_red and trial.namespaces) and not (slot.abort or slot.crash)

@@ -41,14 +41,14 @@ class Obstacle:
 def delay(
     observed: Observed, now: float, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()
 ) -> str | None:
-    """A pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
-    pods = (each for each in observed.objects.values() if isinstance(each, Pod) and not each.deleted)
-    pods = (pod for pod in pods if pod.node not in lost and not _is_held_back(pod, observed.plan.case))
+    """Names a pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
+    pods = [pod for pod in observed.all_pods() if not pod.deleted and pod.node not in lost]
+    pods = [pod for pod in pods if not _is_held_back(pod, observed.plan.case)]
     return next(filter(None, (_delay(pod, now) for pod in pods if pod.uid not in excused or pod.terminating)), None)
 
 
 def _is_held_back(pod: Pod, case: Case) -> bool:
-    """By the shortage of room that the case set up, or by a gang that its operator has not completed."""
+    """Whether it waits for room that the case made short, or for a gang that its operator has not completed."""
     is_refused = paths.read(pod.raw, "status.conditions[type=PodScheduled].status") == "False"
     return not pod.node and bool(case.nodes or (case.with_ and is_refused and "pod group" in _scheduler_says(pod)))
 
@@ -111,19 +111,14 @@ class Obstacles:
         """Did the case itself set it up? Then time runs, as what the operator makes of it is the point."""
         return any(f'"{field}' in self._asked for field in _ASKED_BY[obstacle.sort])
 
-    def read_events(self, namespace: str) -> None:
+    def read_events(self, namespace: str, pods: list[Pod]) -> None:
         """Only events tell of a missing volume or a refused pod. A job that the harness wrote alone has neither."""
-        pods = [each for each in list(self._observed.objects.values()) if isinstance(each, Pod)]
+        plan = self._observed.plan
         waits = self._observed.uids and (not pods or any(pod.live and pod.phase == "Pending" for pod in pods))
-        if (
-            waits
-            and (self._asked or self._observed.plan.users_job)
-            and time.monotonic() - self._events_read > self._observed.plan.timing.event_reread
-        ):
-            self._events = self._api.get(resource_path("v1", "events", namespace), fieldSelector="type=Warning")[
-                "items"
-            ]
-            self._events_read = time.monotonic()
+        is_due = time.monotonic() - self._events_read > plan.timing.event_reread
+        if waits and is_due and (self._asked or plan.users_job):
+            listing = self._api.get(resource_path("v1", "events", namespace), fieldSelector="type=Warning")
+            self._events, self._events_read = listing["items"], time.monotonic()
 
     def forbidden_by_cluster(self) -> str | None:
         """Its plain pods are admitted, as the canary has shown, so it is the case's own fields that are not."""
@@ -131,7 +126,7 @@ class Obstacles:
         return next(filter(_TOO_PRIVILEGED.search, messages), None)
 
     def lasting(self) -> list[Obstacle]:
-        pods = [each for each in self._observed.objects.values() if isinstance(each, Pod)]
+        pods = self._observed.all_pods()
         found = [each for pod in pods if pod.live and (each := self._of(pod))]
         retried = {pod.uid for pod in pods if pod.live and self._awaits_another_pull(pod)}
         if not pods:
@@ -139,26 +134,21 @@ class Obstacles:
             found += [Obstacle(f"its pods are refused: {each}", "admission") for each in refusals[-1:]]
         now = time.monotonic()
         self._since = {(each.pod, each.sort): self._since.get((each.pod, each.sort), now) for each in found}
+        return [each for each in found if self._will_last(each, now, each.pod in retried)]
+
+    def _will_last(self, obstacle: Obstacle, now: float, is_retried: bool) -> bool:
+        if obstacle.sort == "image":
+            return self.is_asked_for(obstacle) or not is_retried
         # A cluster that is not ours may yet add a node or a volume for a user's job.
-        users = self._fixed_cluster and self._observed.plan.users_job
-        return [
-            each
-            for each in found
-            if (
-                self.is_asked_for(each) or each.pod not in retried
-                if each.sort == "image"
-                else (users or self.is_asked_for(each)) and now - self._since[each.pod, each.sort] >= self._patience
-            )
-        ]
+        is_final = self.is_asked_for(obstacle) or bool(self._fixed_cluster and self._observed.plan.users_job)
+        return is_final and now - self._since[obstacle.pod, obstacle.sort] >= self._patience
 
     def _awaits_another_pull(self, pod: Pod) -> bool:
-        """Only while the clock stands still for it, or the operator would be blamed for the registry's trouble."""
+        """A pull is awaited only while the clock stands still for it, or the operator would get the blame."""
         return not self._pulls.given_up(pod.raw) and bool(_delay(pod, self._observed.now))
 
     def _of(self, pod: Pod) -> Obstacle | None:
-        for waiting in (
-            each["state"]["waiting"] for each in pod.statuses.values() if "waiting" in each.get("state", {})
-        ):
+        for waiting in (pod.state(name).get("waiting", {}) for name in pod.statuses):
             words = waiting.get("message", waiting.get("reason"))
             if waiting.get("reason") in NO_IMAGE:
                 return Obstacle(f"the image of {pod.label} cannot be pulled: {words}", "image", pod.uid)
@@ -167,15 +157,10 @@ class Obstacles:
         spec, words = pod.raw["spec"], _scheduler_says(pod)
         if not (pod.node or spec.get("schedulingGates") or self._observed.plan.own_nodes):
             unheard = '"schedulerName"' in self._asked and not paths.read(pod.raw, "status.conditions[0]")
-            fits_none = _FITS_NO_NODE.search(words) and (
-                not _MAY_PASS.search(words) or re.search(r"Insufficient \S+/", words)
-            )
-            if unheard or fits_none:
-                return Obstacle(
-                    f"{pod.label} can never be scheduled: {re.split(r'[.,] (?:no new claims|preemption:)', words)[0]}",
-                    "placement",
-                    pod.uid,
-                )
+            may_pass = _MAY_PASS.search(words) and not re.search(r"Insufficient \S+/", words)
+            if unheard or (_FITS_NO_NODE.search(words) and not may_pass):
+                cause = re.split(r"[.,] (?:no new claims|preemption:)", words)[0]
+                return Obstacle(f"{pod.label} can never be scheduled: {cause}", "placement", pod.uid)
         if pod.phase == "Pending" and all("waiting" in each.get("state", {}) for each in pod.statuses.values()):
             own = (each for each in self._events if each["involvedObject"].get("uid") == pod.uid)
             for words in (each["message"] for each in own if each.get("reason") == "FailedMount"):

@@ -9,22 +9,23 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from conformance.judge import timeline
 from conformance.judge.redacted import reconcile
 from conformance.judge.referee import Referee
 from conformance.judge.results import Trial
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Changed, Ended, Entry, EventsRead, Gap, Header, LogRead, Submitted
+from conformance.spec.model import Json
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
 from conformance.spec.plan import Plan
 
-_BULKY = ("object", "log", "events")
+T = TypeVar("T")
 
 
 class Recorder:
-    """Hold `lock` to look at the referee or what it has observed from another thread."""
+    """Watches add entries from threads of their own. To read what has been observed, use `look` or `wait`."""
 
     def __init__(
         self, path: Path, plan: Plan, namespace: str, on_credentials: Callable[[list[str]], object] = lambda _: None
@@ -32,20 +33,22 @@ class Recorder:
         started = time.time()
         self.referee = Referee(plan, started)
         self.observed = self.referee.observed
-        self.lock = threading.Condition()
         self.versions: set[tuple[str, str]] = set()  # every UID and resourceVersion seen
-        self.changed_at = 0.0  # when an object last did
+        self.changes = 0  # to objects
+        self.changed_at = 0.0
+        self.redactor, self._on_credentials = Redactor(), on_credentials
+        self.write_error: OSError | None = None
+        self._lock = threading.Condition()
         self._zero = time.monotonic()
-        self.changes = 0
         self._log_changes = self._bytes = 0
         self._truncated = self._redacted = False
-        self.redactor, self._on_credentials = Redactor(), on_credentials
         self._path, self._file = path, path.open("wb", buffering=0)
-        self.write_error: OSError | None = None
         self._left_at: float | None = None
-        self._kept: list[Entry] = []  # as they were, for a plan that may grow
-        header = {"plan": plan.to_json(), "namespace": namespace, "started": started, "redacted": True}
-        self.add("header", format=timeline.FORMAT, **header)
+        self._header = Header(
+            format=timeline.FORMAT, plan=plan.to_json(), namespace=namespace, started=started, redacted=True
+        )
+        self._kept: list[Entry] = []  # unredacted, for a plan that may grow
+        self.add(self._header)
 
     def now(self) -> float:
         return time.monotonic() - self._zero
@@ -53,60 +56,66 @@ class Recorder:
     def monotonic(self, t: float) -> float:
         return self._zero + t
 
-    def add(self, kind: str, **fields: Any) -> None:
-        with self.lock:
+    def add(self, entry: Entry) -> None:
+        """Gives the entry its time, and hands it to the referee and to the file."""
+        with self._lock:
             if self._file.closed:
                 return
-            if kind == "object" and self._left_at is not None:
-                self.changed_at = self.now()
-                return self.observed.apply({"type": kind, "t": self.changed_at, **fields})
-            self.changes += kind == "object"
-            if kind == "log":
-                self._log_changes += fields.get("text") != self.observed.logs.get(fields["uid"], {}).get("text")
-            if kind in _BULKY and (limit := self._limit_reached()):
+            if isinstance(entry, Changed) and self._left_at is not None:
+                entry.t = self.changed_at = self.now()
+                return self.observed.apply(entry)
+            self._count(entry)
+            if isinstance(entry, Changed | LogRead | EventsRead) and (limit := self._limit_reached()):
                 if self._truncated:
                     return
-                kind, fields, self._truncated = "gap", {"reason": f"truncated at the limit of {limit}"}, True
-            if kind == "object":
+                entry, self._truncated = Gap(reason=f"truncated at the limit of {limit}"), True
+            if isinstance(entry, Changed):
                 self.changed_at = self.now()
-                metadata = fields["object"]["metadata"]
+                metadata = entry.object["metadata"]
                 metadata.pop("managedFields", None)
-                self.versions.add((metadata["uid"], metadata["resourceVersion"]))
-            entry = {"type": kind, "t": self._time(), **fields}
+                self.versions.add((entry.uid, metadata["resourceVersion"]))
+            entry.t = self._time()
             self.referee.feed(entry)
             if self.referee.plan.stepwise:
                 self._kept.append(entry)
-            self._learn(credentials_in(entry, in_text=kind in ("header", "submitted")))
-            self._write(self._without_credentials(entry))
-            self.lock.notify_all()
+            line = entry.line()
+            self._learn(credentials_in(line, in_text=isinstance(entry, Header | Submitted)))
+            self._write(self._without_credentials(line))
+            self._lock.notify_all()
+
+    def look(self, read: Callable[[], T]) -> T:
+        """Calls `read` while no entry can be added."""
+        with self._lock:
+            return read()
+
+    def wait(self, done: Callable[[], object], seconds: float) -> bool:
+        """Calls `done`, as `look` does, after each entry until it is true or the time is up."""
+        with self._lock:
+            return bool(self._lock.wait_for(done, seconds))
 
     def extend(self, plan: Plan) -> None:
         """Goes on as if the trial had had this plan from the start."""
-        with self.lock:
-            self._kept[0] = header = self._kept[0] | {"plan": plan.to_json()}
+        with self._lock:
+            self._header.plan = plan.to_json()
             self.referee = Referee(plan, self.observed.started)
             self.observed = self.referee.observed
             for entry in self._kept:
                 self.referee.feed(entry)
+            header = self._header.line()
             self._learn(credentials_in(header, in_text=True))
             self._rewrite([self._without_credentials(header), *self._written()[1:]])
 
     def leave_the_referee(self) -> None:
         """Objects are still followed, but off the timeline, whose clock stops: waiting longer changes no verdict."""
-        with self.lock:
+        with self._lock:
             self._left_at, self.observed = self.now(), self.observed.fork()
 
-    def wait(self, done: Callable[[], object], seconds: float) -> bool:
-        with self.lock:
-            return bool(self.lock.wait_for(done, seconds))
-
     def close(self) -> None:
-        with self.lock:
+        with self._lock:
             if self._file.closed:
                 return
-            end: Entry = {"type": "end", "t": self._time()}
-            self.referee.feed(end)
-            self._trial = self.referee.trial()
+            self.referee.feed(ended := Ended(t=self._time()))
+            self._trial, end = self.referee.trial(), ended.line()
             if self._redacted and (written := self._written()):
                 self._trial = reconcile(self._trial, [*written, end], self.redactor)
             if self.referee.plan.checks:  # whoever judges it again may not have their code
@@ -115,8 +124,15 @@ class Recorder:
             self._file.close()
 
     def trial(self) -> Trial:
-        """Once closed: the verdict, with no credential in it. `conformance judge` gives the same."""
+        """The verdict once the timeline is closed, with no credential in it. `conformance judge` gives the same."""
         return self._trial
+
+    def _count(self, entry: Entry) -> None:
+        if isinstance(entry, Changed):
+            self.changes += 1
+        elif isinstance(entry, LogRead):
+            last = self.observed.logs.get(entry.uid)
+            self._log_changes += entry.text != (last.text if last else None)
 
     def _time(self) -> float:
         return round(self.now() if self._left_at is None else self._left_at, 3)
@@ -131,20 +147,20 @@ class Recorder:
             return
         self._on_credentials(sorted(new))
         # A Secret that the operator made may arrive after a pod that holds its value.
-        entries = self._written() if self._bytes else []
-        if (clean := self.redactor.json(entries)) != entries:
+        lines = self._written() if self._bytes else []
+        if (clean := self.redactor.json(lines)) != lines:
             self._redacted = True
             self._rewrite(clean)
 
-    def _rewrite(self, entries: list[Entry]) -> None:
+    def _rewrite(self, lines: list[Json]) -> None:
         self._file.seek(0)
         self._file.truncate()
         self._bytes = 0
-        for entry in entries:
-            self._write(entry)
+        for line in lines:
+            self._write(line)
 
-    def _without_credentials(self, entry: Entry) -> Entry:
-        clean: Entry = self.redactor.json(entry)
+    def _without_credentials(self, entry: Json) -> Json:
+        clean: Json = self.redactor.json(entry)
         if entry["type"] == "header" and self.referee.plan.variant:
             clean["plan"]["variant"] = self._variant(self.referee.plan.variant)
         self._redacted |= clean != entry
@@ -155,14 +171,14 @@ class Recorder:
         clean, number = self.redactor.text(variant), re.search(r"_variant(\d+)", self._path.parent.name)
         return f"{clean} #{number[1]}" if number and clean != variant else clean
 
-    def _written(self) -> list[Entry]:
+    def _written(self) -> list[Json]:
         try:
             return [json.loads(line) for line in self._path.read_bytes().split(b"\n")[:-1]]
         except OSError as error:
             self.write_error = error
             return []
 
-    def _write(self, entry: Entry) -> None:
+    def _write(self, entry: Json) -> None:
         line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
         self._bytes += len(line)
         try:

@@ -6,14 +6,16 @@ import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
-
 from conformance.judge.clock import LAG_MARGIN
 from conformance.judge.results import Reason, Trial, Verdict
 from conformance.judge.timers import PASSES
 from conformance.spec.plan import Plan
-
-if TYPE_CHECKING:
-    from conformance.trial.stepwise import StepFeed
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from conformance.judge.results import Trial
+from conformance.spec.plan import Plan
+from conformance.trial.requests import Slot
 
 Cell = tuple[str, str]  # a case and a dialect
 
@@ -96,3 +98,33 @@ class Slot:
         with self.changed:
             self.wants, self.under_way = action, True
             self.changed.wait_for(lambda: self.wants is None or self.abort or self.crash)
+
+
+class StepFeed:
+    """Hands the steps of a Python test to its trial, one at a time."""
+
+    def __init__(self) -> None:
+        self.namespace = ""  # of the trial, once it has one
+        self._given: SimpleQueue[Plan | str] = SimpleQueue()
+        self._passed: Future[Trial | None] = Future()
+
+    def give(self, plan: Plan, outcome: Future[Trial]) -> bool:
+        """Hands over the plan so far. Returns True once its last step has passed, or False if the trial ends."""
+        self._given.put(plan)
+        wait([self._passed, outcome], return_when=FIRST_COMPLETED)  # type: ignore[arg-type]
+        passed, self._passed = self._passed.done(), Future()
+        return passed
+
+    def end(self, trouble: str = "") -> None:
+        self._given.put(trouble)
+
+    def take(self, slot: Slot, pause: float) -> Plan | str:
+        """The next plan; or else why the test was cut short, which is empty if it was not."""
+        while not (trouble := slot.abort or slot.crash):
+            with suppress(Empty):
+                return self._given.get(timeout=pause)
+        return trouble
+
+    def report_passed(self, namespace: str) -> None:
+        self.namespace = namespace
+        self._passed.set_result(None)

@@ -5,15 +5,18 @@ to the job, the node was not the one being waited for, and the watches were live
 """
 
 import math
-
+from conformance.judge.entries import NodeDelay, Synced, WindowClosed
 from conformance.errors import InfrastructureError
 from conformance.judge.outlook import needs_a_started_pod
 from conformance.spec.steps import Step
 from conformance.trial.active import ActiveTrial
 from conformance.trial.answers import ADVICE, answers_since
 from conformance.trial.evidence import LogReader
-from conformance.trial.probes import slow_neighbour
-
+import time
+from conformance.operator.created import has_fields
+from conformance.spec.operator import Probe
+from conformance.trial.active import ActiveTrial
+from conformance.trial.writes import path_to
 
 def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
     window = _OpenWindow(trial, position, step, logs)
@@ -22,11 +25,11 @@ def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader)
     finally:
         trial.slot.wants_lull, trial.slot.lull_at = False, None
         if window.node_seconds:
-            trial.recorder.add("delay", step=position, seconds=round(window.node_seconds, 2))
+            trial.recorder.add(NodeDelay(step=position, seconds=round(window.node_seconds, 2)))
 
 
 class _OpenWindow:
-    """Times are on the timeline's clock."""
+    """One expectation's window while it is being watched. Times are on the timeline's clock."""
 
     def __init__(self, trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
         self._trial, self._position, self._step, self._logs = trial, position, step, logs
@@ -43,7 +46,7 @@ class _OpenWindow:
             if recorder.referee.unsettled:
                 until = recorder.now()
                 trial.catch_up()
-                recorder.add("synced", until=round(until, 3))
+                recorder.add(Synced(until=round(until, 3)))
                 continue
             now, trouble = recorder.now(), None if step.for_ else trial.node_delay()
             self.node_seconds, last = self.node_seconds + (now - last if trouble else 0), now
@@ -66,9 +69,8 @@ class _OpenWindow:
         seconds = self._step.window + self.node_seconds + 0.002  # times are recorded to the millisecond
         if self._trial.operator_down:
             return self._start + seconds, self._start + seconds
-        with self._recorder.lock:
-            clock = self._recorder.referee.clock
-            end, latest = clock.end(self._start, seconds), clock.latest_end(self._start, seconds)
+        clock = self._recorder.referee.clock
+        end, latest = self._recorder.look(lambda: clock.end(self._start, seconds)), clock.latest_end(self._start, seconds)
         # A slow operator that is still at work may yet do what is asked.
         is_patient = not self._step.for_ and clock.lag > self._timing.prompt
         return end if is_patient else min(end, latest), latest
@@ -84,7 +86,7 @@ class _OpenWindow:
                 return missing
         if now < end:
             return "the operator is behind, and has not come to rest"
-        return slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
+        return _slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
 
     def _lull(self, now: float, end: float) -> float:
         """controller-runtime serves the jobs that it found at its start last, so newer ones can overtake this one."""
@@ -102,5 +104,26 @@ class _OpenWindow:
         # Much can happen during a probe or a list.
         if self._is_over() or self._ends()[0] > end or (not step.for_ and trial.node_delay()):
             return False
-        self._recorder.add("close", step=self._position)
+        self._recorder.add(WindowClosed(step=self._position))
         return True
+
+
+def _slow_neighbour(trial: ActiveTrial, seconds: float) -> str | None:
+    """Names a neighbour that the case needs and that does not answer its probe in time."""
+    for each in trial.setup.neighbours.needed_by(trial.plan):
+        if each.spec.probe and not _is_answered(trial, each.spec.probe, seconds):
+            return f"the neighbour {each.name} is behind: it took more than {seconds:g}s to react"
+    return None
+
+
+def _is_answered(trial: ActiveTrial, probe: Probe, seconds: float) -> bool:
+    api, namespace = trial.api, trial.sentinel.canary.namespace
+    path = api.path_of(probe.create["apiVersion"], probe.create["kind"], namespace)
+    path = path_to(api, api.call("POST", path, probe.create | {"metadata": {"generateName": "probe-"}}))
+    deadline = time.monotonic() + seconds
+    try:
+        while not (answered := has_fields(api.get(path), probe.answer)) and time.monotonic() < deadline:
+            trial.pause(lambda: False, trial.timing.tick)
+        return answered
+    finally:
+        api.delete(path)

@@ -44,8 +44,7 @@ def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:
     if not trial.pause(made, trial.timing.rollout, needs_pods=True):
         complaint = f"{wrapper['kind']} {wrapper['metadata']['name']} made no job within {trial.timing.rollout:g}s"
         raise InfrastructureError(": ".join(filter(None, (complaint, trial.node_delay() or _why(trial, wrapper)))))
-    with trial.recorder.lock:
-        return made()[0]
+    return trial.recorder.look(made)[0]
 
 
 def _why(trial: "ActiveTrial", wrapper: Json) -> str | None:

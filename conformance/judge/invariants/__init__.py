@@ -9,7 +9,7 @@ from conformance.judge.invariants.rule import Findings, Invariant
 from conformance.judge.invariants.settled import COUNTED, NO_SURPLUS, Settled
 from conformance.judge.invariants.status import ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, Status
 from conformance.judge.observed import Observed
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Changed, Entry, Gap
 
 __all__ = ["FINAL", "INVARIANTS", "Findings", "Invariant", "Invariants"]
 
@@ -29,12 +29,12 @@ class Invariants:
         self._checkers = [each(observed, self._findings) for each in kinds]
 
     def observe(self, entry: Entry) -> None:
-        tracked = self._observed.objects[entry["object"]["metadata"]["uid"]] if entry["type"] == "object" else None
+        tracked = self._observed.objects[entry.uid] if isinstance(entry, Changed) else None
         for checker in self._checkers:
             checker.note(entry)
             if tracked:
                 (checker.job_changed if self._observed.is_job(tracked.raw) else checker.child_changed)(tracked)
-        if entry["type"] == "gap":  # nothing can be said of what follows
+        if isinstance(entry, Gap):  # nothing can be said of what follows
             self._checkers = [each for each in self._checkers if not each.reads_watches]
 
     def window_closed(self, opened_at: float) -> None:

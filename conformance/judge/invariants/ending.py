@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
 from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Entry, Gap
 from conformance.spec.conditions import TERMINAL
 
 FINAL = Invariant("terminal-state-is-final", "A job that has ended stays in that state", "core", JOB_DOCS)
@@ -24,14 +24,13 @@ class _End(NamedTuple):
 class Ending(Checker):
     def __init__(self, observed: Observed, findings: Findings) -> None:
         super().__init__(observed, findings)
-        self._ends: dict[str, _End] = {}  # by job UID: the first
-        self._undone: dict[str, float] = {}  # likewise: when that stopped being so
-        self._lost: dict[
-            str, tuple[float, str]
-        ] = {}  # likewise: when it first lost a child that makes pods, and its kind
+        # Each is by the UID of a job.
+        self._ends: dict[str, _End] = {}  # its first end
+        self._undone: dict[str, float] = {}  # when that end stopped being reported
+        self._lost: dict[str, tuple[float, str]] = {}  # when it first lost a child that makes pods, and of what kind
 
     def note(self, entry: Entry) -> None:
-        if entry["type"] == "gap":
+        if isinstance(entry, Gap):
             self._check_finality()
 
     def job_changed(self, job: Tracked) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from conformance.judge.observed import Observed, Tracked
 from conformance.judge.results import INVARIANT_PREFIX, Level
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Entry
 from conformance.spec import paths
 from conformance.spec.model import Json
 
@@ -49,7 +49,9 @@ class Checker:
         self.observed, self.dialect, self._findings = observed, observed.plan.dialect, findings
 
     def check(self, invariant: Invariant, broken: object, what: str, signature: str, at: float | None = None) -> None:
-        """The signature says what sort of breach it is, with no time, count or name, so that a baseline can know it
+        """Records that the invariant was exercised, and whether it was broken.
+
+        The signature says what sort of breach it is, with no time, count or name, so that a baseline can know it
         in any case. Rewording one needs a migration.
         """
         if invariant.needs in (None, *self.dialect.features):
@@ -64,16 +66,16 @@ class Checker:
         return (path.endswith("].status") and paths.read(job.raw, path.removesuffix(".status"))) or {}
 
     def note(self, entry: Entry) -> None:
-        """Any entry, before the calls below."""
+        """Called for every entry, before the methods below."""
 
     def job_changed(self, job: Tracked) -> None:
         pass
 
     def child_changed(self, child: Tracked) -> None:
-        """Any object but a job."""
+        """Called for a change to any object but a job."""
 
     def window_closed(self, opened_at: float) -> None:
-        """The watches have caught up, and the operator has answered a job that was submitted after `opened_at`."""
+        """Called when an `always` or a `never` ends: the watches have caught up, and the operator has answered."""
 
     def conclude(self) -> None:
-        """Not called after a gap."""
+        """Called at the end of the timeline, unless it had a gap."""

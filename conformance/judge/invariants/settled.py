@@ -6,11 +6,11 @@ A busy operator can be seconds behind with one job, so counters are judged only 
 
 from collections.abc import Iterator
 
-from conformance.judge.invariants.children import FEATURE as CONTROLS_CHILDREN
+from conformance.judge.invariants.children import CONTROLS_CHILDREN
 from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings, Invariant
-from conformance.judge.invariants.status import FEATURE as CONVENTIONAL_STATUS
+from conformance.judge.invariants.status import CONVENTIONAL_STATUS
 from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import ActionLanded, Changed, Entry
 from conformance.spec import paths
 from conformance.spec.conditions import CounterName
 from conformance.spec.groups import Group
@@ -44,10 +44,10 @@ class Settled(Checker):
         )
 
     def note(self, entry: Entry) -> None:
-        if entry["type"] in ("object", "landed"):
-            self._changed_at = entry["t"]
-            if entry["type"] == "landed" or entry["object"]["kind"] == "Pod":
-                self._disturbed_at = entry["t"]
+        if isinstance(entry, Changed | ActionLanded):
+            self._changed_at = entry.t
+            if isinstance(entry, ActionLanded) or entry.kind == "Pod":
+                self._disturbed_at = entry.t
 
     def child_changed(self, child: Tracked) -> None:
         if isinstance(child, Pod):

@@ -9,28 +9,28 @@ from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json
 
-FEATURE = "conventional-status"
+CONVENTIONAL_STATUS = "conventional-status"
 
 ONLY_RUNNING = Invariant(
     "running-excludes-other-states",
     "A job that says Running has not ended, and is neither Suspended nor Restarting",
     "core",
     f"{KUBEFLOW_TYPES}#L137",
-    FEATURE,
+    CONVENTIONAL_STATUS,
 )
 SOUND_CONDITIONS = Invariant(
     "conditions-are-well-formed",
     "A job has one condition of each type, with a transition time that moves only with its status",
     "extended",
     f"{KUBEFLOW_TYPES}#L124",
-    FEATURE,
+    CONVENTIONAL_STATUS,
 )
 STEADY_TIMES = Invariant(
     "times-are-steady",
     "Only suspension moves a job's start time, and its completion time comes with its end and not before its start",
     "core",
     f"{KUBEFLOW_TYPES}#L55",
-    FEATURE,
+    CONVENTIONAL_STATUS,
 )
 
 

@@ -1,13 +1,15 @@
-"""Warnings mean trouble, so a job that has had none gets none."""
+"""The operator raises no false alarm about a job, and does not panic over one."""
 
 import re
-
 from conformance.judge.invariants.rule import Checker, Findings, Invariant
 from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import Aborted, Crashed, Entry, EventsRead, Obstructed
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
+import re
+from conformance.judge.invariants.rule import Checker, Invariant
+from conformance.judge.entries import Entry, PanicsRead
 
 NO_FALSE_WARNING = Invariant(
     "no-warning-without-cause",
@@ -28,9 +30,9 @@ class Events(Checker):
         self._is_troubled = False
 
     def note(self, entry: Entry) -> None:
-        self._is_troubled |= entry["type"] in ("obstacle", "abort", "crash")
-        if entry["type"] == "events":
-            self._events += entry["items"]
+        self._is_troubled |= isinstance(entry, Obstructed | Aborted | Crashed)
+        if isinstance(entry, EventsRead):
+            self._events += entry.items
 
     def child_changed(self, child: Tracked) -> None:
         self._is_troubled |= isinstance(child, Pod) and _is_in_trouble(child)
@@ -64,3 +66,30 @@ def _is_plain(plan: Plan) -> bool:
     simple = all((role.replicas or 0) > 0 and not (role.pod or role.container) for role in job.roles.values())
     actions = (step.effects for step in plan.steps if step.action)
     return simple and all(each.submits or each.steers or each.operator in ("stop", "kill", "start") for each in actions)
+
+
+NO_PANIC = Invariant(
+    "no-panic",
+    "The operator logs no panic over a job",
+    "extended",
+    "https://github.com/kubeflow/trainer/issues/3667",
+)
+
+# An index, an address, or a name in quotes; and the number that the compiler gives a closure.
+_PARTICULARS = re.compile(r'"[^"]*"|-?\b(0x[0-9a-f]+|\d+)\b')
+_CLOSURE = re.compile(r"\.func\d[\d.]*$")
+
+
+class Panics(Checker):
+    """A panic that is recovered leaves the process running and the job stuck, with nothing in its status."""
+
+    reads_watches = False
+
+    def note(self, entry: Entry) -> None:
+        if not isinstance(entry, PanicsRead):
+            return
+        self.check(NO_PANIC, False, "", "")
+        for panic in entry.items:
+            where = f" in {panic['site']}" if panic["site"] else ""
+            signature = _PARTICULARS.sub("_", panic["text"]) + _CLOSURE.sub("", where)
+            self.check(NO_PANIC, True, f"the operator had panicked{where}: {panic['text']}", signature)

@@ -1,17 +1,62 @@
-"""A case's own timers do not wait for a slow operator or a slow node. This says when that spoils a verdict."""
+"""Allowing for a slow operator or node: how long a window stays open, and when a case's timers spoil its verdict."""
 
+from bisect import bisect_right
+from conformance.judge.entries import Changed, Entry, FaultHit, Lagged
 from conformance.judge.observed import Observed, Pod
-from conformance.judge.timeline import Entry
+from conformance.judge.entries import ActionLanded, Changed, Entry, Submitted
 from conformance.spec.actions import Effects
 from conformance.spec.conditions import TERMINAL, Condition
 from conformance.spec.describe import span
 from conformance.spec.job import Policy
+
+# A sentinel job is small, and the lag of a busy operator varies from one event to the next.
+LAG_MARGIN = 1.5
+# An operator that loops never comes to rest. No case of the catalogue needs more than four passes in one step.
+MOST_PASSES = 8
+
+
+class Clock:
+    """A window's clock, which does not run while a slow operator may still owe an answer."""
+
+    def __init__(self) -> None:
+        self.lag = 0.0  # the most that was measured while the trial ran
+        self._changes: list[float] = []
+
+    def note(self, entry: Entry) -> None:
+        if isinstance(entry, Lagged):
+            self.lag = max(self.lag, entry.seconds)
+        elif isinstance(entry, FaultHit) or (isinstance(entry, Changed) and entry.kind != "Event"):
+            self._changes.append(entry.t)
+
+    @property
+    def allowance(self) -> float:
+        """The time that the operator is given to answer one change."""
+        return self.lag * LAG_MARGIN
+
+    @property
+    def last_change(self) -> float:
+        return self._changes[-1] if self._changes else 0
+
+    def end(self, start: float, seconds: float, before: float = float("inf")) -> float:
+        """When a window will have had its seconds, and the last change `before` this time will have been answered."""
+        running_from = start + self.allowance
+        for change in self._changes[bisect_right(self._changes, start) :]:
+            if change < before:
+                seconds = max(0, seconds - max(0, change - running_from))
+                running_from = change + self.allowance
+        return running_from + seconds
+
+    def latest_end(self, start: float, seconds: float) -> float:
+        return start + seconds + MOST_PASSES * self.allowance
+
 
 # An operator starts a timer in one pass, hears of its own write in a second, and acts in a third.
 PASSES = 3
 
 
 class Timers:
+    """A job's own timers do not wait for a slow operator or a slow node. This says when that spoils a verdict."""
+
     def __init__(self, observed: Observed) -> None:
         self._observed = observed
         self._began: dict[tuple[str, str], tuple[object, float]] = {}  # by job and the state that its timer leads to
@@ -21,15 +66,15 @@ class Timers:
 
     def note(self, entry: Entry) -> None:
         observed = self._observed
-        effects = observed.plan.effects[entry["step"]] if entry["type"] == "landed" else Effects()
+        effects = observed.plan.effects[entry.step] if isinstance(entry, ActionLanded) else Effects()
         if effects.changes_job:
-            self._job_changed_at = entry["t"]
+            self._job_changed_at = entry.t
         elif effects.operator:
-            self._wakers.append((entry["t"], None, "the operator was started"))
-        elif entry["type"] == "object" and isinstance(pod := observed.objects[entry["object"]["metadata"]["uid"]], Pod):
-            self._wakers.append((entry["t"], pod.removed_at, f"{pod.label} changed"))
-            self._restarts.setdefault((pod.uid, pod.restarts), entry["t"])
-        if entry["type"] in ("object", "submitted"):
+            self._wakers.append((entry.t, None, "the operator was started"))
+        elif isinstance(entry, Changed) and isinstance(pod := observed.objects[entry.uid], Pod):
+            self._wakers.append((entry.t, pod.removed_at, f"{pod.label} changed"))
+            self._restarts.setdefault((pod.uid, pod.restarts), entry.t)
+        if isinstance(entry, Changed | Submitted):
             for alias in observed.uids:
                 self._note_job(alias)
 
@@ -75,12 +120,12 @@ class Timers:
         return None
 
     def _has_ended_something(self) -> bool:
-        """If not, no timer has had any effect."""
+        """Whether a job has failed or an object has gone. If not, no timer has had any effect."""
         observed = self._observed
         has_failed = any("Failed" in observed.states(alias) for alias in observed.uids)
         return has_failed or not all(each.present for each in observed.objects.values())
 
 
 def _timers(policy: Policy) -> dict[str, int]:
-    """By the state to which each leads."""
+    """The seconds of each timer, by the state to which it leads."""
     return {"Failed": policy.active_deadline_seconds or 0, "Deleted": policy.ttl_seconds_after_finished or 0}
