@@ -1,6 +1,6 @@
 """The entries of a timeline. On disk each is one JSON object, with `type` and the fields that are set."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -43,7 +43,7 @@ class Header(Entry, named="header"):
 class Changed(Entry, named="object"):
     """A watch showed a version of an object."""
 
-    event: Literal["ADDED", "MODIFIED", "DELETED"]
+    event: str  # ADDED, MODIFIED or DELETED
     object: Json  # with apiVersion and kind
 
     @property

@@ -11,7 +11,10 @@ from conformance.spec import paths
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.job import JobChanges
-from conformance.spec.model import Json, Model
+from conformance.spec.model import Json, Model, load
+from conformance import bundled
+from functools import cache
+from conformance.spec.placeholders import substitute
 from conformance.spec.shell import Shell
 from conformance.trial.writes import apply_within, path_to
 
@@ -19,9 +22,26 @@ if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
 
 NAME = "training"
-_API = "kueue.x-k8s.io/v1beta2"
-# Kueue admits no pod that asks for a resource which the queue does not list.
-_AMPLE = {"cpu": "1000", "memory": "4Ti", "ephemeral-storage": "4Ti"}
+
+
+class _QueueFile(Model):
+    """The objects of a queue, and how to read them. See fixtures/queue.yaml."""
+
+    needs: str
+    job_labels: dict[str, str]
+    ample: dict[str, str]
+    quota: Json
+    admitting: Json
+    evicting: Json
+    active_condition: str
+    flavor: Json
+    queue: Json
+    local_queue: Json
+
+
+@cache
+def _file() -> _QueueFile:
+    return load(_QueueFile, bundled.FIXTURES / "queue.yaml")
 
 
 @register("queue")
@@ -37,7 +57,7 @@ class Queue(Action, Model):
 
     @property
     def effects(self) -> Effects:
-        sent = JobChanges(labels={"kueue.x-k8s.io/queue-name": NAME})
+        sent = JobChanges(labels=substitute(_file().job_labels, {"name": NAME}))
         return Effects(applies=self._objects(NAME, 0), prepares=sent, leaves_objects=True)
 
     def words(self) -> str:
@@ -47,40 +67,30 @@ class Queue(Action, Model):
         raise NeedsHarnessError("a queue, which is cluster-wide and would outlive the script")
 
     def perform(self, trial: "ActiveTrial") -> None:
-        api, wide = trial.api, trial.cluster_wide
-        if not api.resource(_API, "ClusterQueue"):
-            trial.give_up(
-                f"the cluster does not serve {_API}, which takes --with kueue, v0.15 or later", untestable=True
-            )
+        api, wide, file = trial.api, trial.cluster_wide, _file()
+        if not api.resource(version := file.queue["apiVersion"], file.queue["kind"]):
+            trial.give_up(f"the cluster does not serve {version}, which takes {file.needs}", untestable=True)
         size = sum(each.replicas for each in trial.plan.groups(MAIN).values())
         # One pod short of a further job, so a job that is let in only in part would show.
         pods = (self.fits + 1) * size - 1
         slots = [slot_of(trial.namespace)] if trial.plan.own_nodes else []
-        objects = self._objects(wide.names["ResourceFlavor", NAME], pods, slots)
+        objects = self._objects(wide.names[file.flavor["kind"], NAME], pods, slots)
         _, queue, _ = (apply_within(api, trial.namespace, wide.named(each)) for each in objects)
 
         def is_taken_up() -> bool:
-            active = paths.read(api.get(path_to(api, queue)), "status.conditions[type=Active]") or {}
+            active = paths.read(api.get(path_to(api, queue)), file.active_condition) or {}
             wanted = (str(not self.evicts), queue["metadata"]["generation"])
             return (active.get("status"), active.get("observedGeneration")) == wanted
 
-        trial.require_of_cluster(is_taken_up, trial.timing.given, "Kueue did not take up the queue")
+        trial.require_of_cluster(is_taken_up, trial.timing.given, "the queue did not come into force")
 
     def _objects(self, flavor: str, pods: int, slots: Sequence[str] = ()) -> tuple[Json, ...]:
-        quotas = _AMPLE | dict.fromkeys(slots, "1000") | {"pods": str(pods)}
-        resources = [{"name": name, "nominalQuota": amount} for name, amount in quotas.items()]
-        specs = {
-            "ResourceFlavor": {"tolerations": []} | self.flavor,  # applying an empty spec over another is refused
-            "ClusterQueue": {
-                "namespaceSelector": {},
-                "preemption": {"withinClusterQueue": "LowerPriority"},
-                "stopPolicy": "HoldAndDrain" if self.evicts else "None",
-                "resourceGroups": [
-                    {"coveredResources": [*quotas], "flavors": [{"name": flavor, "resources": resources}]}
-                ],
-            },
-            "LocalQueue": {"clusterQueue": NAME},
-        }
-        return tuple(
-            {"apiVersion": _API, "kind": kind, "metadata": {"name": NAME}, "spec": specs[kind]} for kind in specs
-        )
+        file = _file()
+        amounts = file.ample | dict.fromkeys(slots, "1000") | {"pods": str(pods)}
+        quotas = [substitute(file.quota, {"resource": name, "amount": amount}) for name, amount in amounts.items()]
+        values = {"name": NAME, "flavor": flavor, "resources": [*amounts], "quotas": quotas}
+        own_flavor, queue, local_queue = substitute([file.flavor, file.queue, file.local_queue], values)
+        own_flavor["spec"] |= self.flavor
+        for path, value in (file.evicting if self.evicts else file.admitting).items():
+            paths.write(queue, path, value)
+        return own_flavor, queue, local_queue

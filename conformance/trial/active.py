@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
 
+from conformance.kube.waiting import until
 from conformance.judge.entries import Aborted, Crashed, FaultHit, Lagged, Obstructed, Renamed, Unsupported
 from conformance.cluster.disruption import placement
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
@@ -32,7 +33,7 @@ from conformance.trial.recorder import Recorder
 from conformance.trial.requests import Slot
 from conformance.trial.sentinel import Sentinel
 from conformance.trial.setup import Setup
-from conformance.trial.watch import Watch
+from conformance.trial.watch import RecordedWatch
 
 
 class DecidedError(Exception):
@@ -57,7 +58,7 @@ class ActiveTrial:
     slot: Slot
     recorder: Recorder
     namespaces: list[str] = field(default_factory=list)
-    watches: list[Watch] = field(default_factory=list)
+    watches: list[RecordedWatch] = field(default_factory=list)
     manifests: dict[str, Json] = field(default_factory=dict)  # each job as it was submitted
     fault_steps: list[int] = field(default_factory=list)
     stuck: list[Obstacle] = field(default_factory=list)
@@ -148,7 +149,7 @@ class ActiveTrial:
             if not any((each.kind, (each.namespace, each.selector)) == (kind, scope) for each in self.watches):
                 is_other = kind.kind in self.plan.named_kinds() - {each.kind for each in self.plan.dialect.owners}
                 with self.rights_optional() if is_other else nullcontext():
-                    self.watches.append(Watch(self.api, self.recorder, kind, *scope))
+                    self.watches.append(RecordedWatch(self.api, self.recorder, kind, *scope))
 
     @contextmanager
     def rights_optional(self) -> Iterator[None]:
@@ -195,7 +196,7 @@ class ActiveTrial:
             self.watches.remove(watch)
         yield
         self.watches += [
-            Watch(self.api, self.recorder, watch.kind, watch.namespace, watch.selector) for watch in custom
+            RecordedWatch(self.api, self.recorder, watch.kind, watch.namespace, watch.selector) for watch in custom
         ]
 
     def render(self, alias: str) -> Rendered:
@@ -263,6 +264,10 @@ class ActiveTrial:
             if met or remaining <= 0:
                 return met
 
+    def keep_up(self) -> bool:
+        """Does what `pause` does meanwhile, for a caller that waits in another way. It always returns False."""
+        return self.pause(lambda: False, 0)
+
     @contextmanager
     def obstacles_ignored(self) -> Iterator[None]:
         """Lets a step take an obstacle away without the trial ending over it."""
@@ -293,12 +298,9 @@ class ActiveTrial:
             raise InfrastructureError(": ".join(filter(None, (f"{complaint} within {seconds:g}s", self.node_delay()))))
 
     def require_of_cluster(self, done: Callable[[], object], seconds: float, complaint: str) -> None:
-        """For what no watch shows: `done` asks the API server."""
-        deadline = time.monotonic() + seconds
-        while not done():
-            if time.monotonic() > deadline:
-                raise InfrastructureError(f"{complaint} within {seconds:g}s")
-            self.pause(lambda: False, self.timing.poll)
+        """Waits for something that no watch shows, so `done` has to ask the API server."""
+        if not until(lambda: done() or self.keep_up(), seconds, self.timing.poll):
+            raise InfrastructureError(f"{complaint} within {seconds:g}s")
 
     def await_version(self, stored: Json) -> None:
         version = (stored["metadata"]["uid"], stored["metadata"]["resourceVersion"])

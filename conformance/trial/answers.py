@@ -4,6 +4,7 @@ import math
 import time
 from typing import TYPE_CHECKING
 
+from conformance.kube.waiting import until
 from conformance.judge.entries import Lagged
 from conformance.errors import InfrastructureError
 from conformance.trial.lag import CHANGED, ENDED, NEW, STARTED, deletion_of
@@ -64,9 +65,10 @@ def settle(trial: "ActiveTrial") -> None:
 
 def await_lag(trial: "ActiveTrial") -> None:
     """Waits for a fresh measure of the lag, after a verdict that stands only if the operator was quick enough."""
-    deadline, slot = time.monotonic() + trial.timing.overtime, trial.slot
-    since = trial.recorder.now() - trial.timing.lag_memory
-    while not (trial.operator_down or slot.abort or slot.crash) and answers_since(trial, since):
-        if time.monotonic() > deadline:
-            return trial.recorder.add(Lagged(seconds=trial.timing.longest_lag))
-        time.sleep(trial.timing.tick)
+    slot, timing, since = trial.slot, trial.timing, trial.recorder.now() - trial.timing.lag_memory
+
+    def is_over() -> object:
+        return trial.operator_down or slot.abort or slot.crash or not answers_since(trial, since)
+
+    if not until(is_over, timing.overtime, timing.tick):
+        trial.recorder.add(Lagged(seconds=timing.longest_lag))

@@ -10,7 +10,7 @@ from conformance.errors import ConformanceError, InputError
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
 from conformance.kube.rest import ApiError
-from conformance.kube.waiting import until
+from conformance.kube.waiting import retry, until
 from conformance.redaction.redactor import SHARED
 from conformance.spec.actions import Action
 from conformance.spec.describe import step_text
@@ -24,7 +24,7 @@ from conformance.trial.requests import Slot
 from conformance.trial.setup import Setup
 from conformance.trial.stepwise import StepFeed
 from conformance.trial.windows import watch_window
-from conformance.trial.writes import UnknownFieldError, path_to, refusal_in
+from conformance.trial.writes import UnknownFieldError, is_webhook_down, path_to, refusal_in
 
 
 def run_trial(setup: Setup, slot: Slot) -> Trial:
@@ -106,20 +106,21 @@ def _take_steps_from(feed: StepFeed, trial: ActiveTrial, logs: evidence.LogReade
 
 def _perform(trial: ActiveTrial, action: Action) -> Json:
     """Does the action, and returns the fields that record a refusal if there was one."""
-    deadline = time.monotonic() + trial.timing.breakpoint
-    while True:
-        try:
-            with trial.rights_optional() if action.effects.applies or action.effects.kind else nullcontext():
-                action.perform(trial)
-            return {}
-        except UnknownFieldError as error:
-            trial.give_up(str(error))
-        except ApiError as error:
-            if refusal := refusal_in(error, trial.setup.neighbours):
-                return refusal.fields()
-            if "failed calling webhook" not in error.detail or time.monotonic() >= deadline:
-                raise
-        trial.pause(lambda: False, trial.timing.poll)
+
+    def perform() -> None:
+        with trial.rights_optional() if action.effects.applies or action.effects.kind else nullcontext():
+            action.perform(trial)
+
+    try:
+        # The webhook of an operator in a debugger may be standing at a breakpoint.
+        retry(perform, lambda error: is_webhook_down(error) and not trial.keep_up(), trial.timing.breakpoint)
+    except UnknownFieldError as error:
+        trial.give_up(str(error))
+    except ApiError as error:
+        if refusal := refusal_in(error, trial.setup.neighbours):
+            return refusal.fields()
+        raise
+    return {}
 
 
 def _clear(trial: ActiveTrial) -> None:

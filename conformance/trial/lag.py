@@ -37,7 +37,7 @@ class Probe:
 
 
 class Lag:
-    """Safe to share between threads."""
+    """The probes of one dialect's sentinel jobs. It is safe to share between threads."""
 
     def __init__(self, timing: Timing) -> None:
         self._timing, self._lock = timing, threading.Lock()
@@ -49,7 +49,7 @@ class Lag:
         return probe
 
     def withdraw(self, probe: Probe) -> None:
-        """It says nothing of the operator, which was stopped meanwhile, say."""
+        """Forgets a probe that says nothing of the operator, as when that was stopped meanwhile."""
         with self._lock:
             if probe in self._probes[probe.event]:
                 self._probes[probe.event].remove(probe)

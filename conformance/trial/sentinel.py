@@ -16,7 +16,7 @@ from functools import partial
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
-from conformance.kube.livelist import LiveList
+from conformance.kube.watch import Watch, watch_list
 from conformance.kube.rest import MERGE_PATCH, ApiError
 from conformance.spec import differences, groups, paths
 from conformance.spec.dialect import Kind, Settings
@@ -47,11 +47,11 @@ class Sentinel:
         self.trouble = ""  # why a probe last failed to reach the operator
         self._changed = threading.Condition()  # guards what follows
         self._objects: dict[Kind, list[Json]] = {}
-        self._lists: list[LiveList] = []
+        self._lists: list[Watch] = []
         self._threads: list[threading.Thread] = []
-        self._running: Counter[str] = Counter()  # by event
-        self._began: dict[str, float] = {}  # likewise
-        self._wanted: dict[str, float] = {}  # likewise: when a trial last waited for an answer
+        self._running: Counter[str] = Counter()  # the probes under way, by event
+        self._began: dict[str, float] = {}  # by event: when its last probe began
+        self._wanted: dict[str, float] = {}  # by event: when a trial last waited for an answer
         self._impossible: set[str] = set()  # the events that its jobs cannot be given
         self._needed_at = -math.inf
         self._era = 0  # a probe counts only if the operator has run without a break since it began
@@ -207,7 +207,7 @@ class Sentinel:
 
     @contextmanager
     def _job(self, era: int, role: str, runs: bool = False) -> Iterator[SentinelJob]:
-        """A job that has got its first pod."""
+        """Submits a job, and yields it once it has its first pod."""
         self._follow(POD)
         self._follow(kind_of(self._dialect))
         with self.canary.job(role, runs) as stored:
@@ -226,10 +226,10 @@ class Sentinel:
         with self._changed:
             if kind not in self._objects:
                 self._objects[kind] = []
-                self._lists.append(LiveList(self._api, path, {}, take))
+                self._lists.append(watch_list(self._api, path, take))
 
     def _measure(self, era: int, event: str, answered: Callable[[], object], limit: float | None = None) -> bool:
-        """The event has just happened."""
+        """Times the answer to an event that has just happened, and returns whether there was one."""
         probe = self.lag.send(event, time.monotonic())
         try:
             if self._wait(era, answered, limit):

@@ -5,6 +5,7 @@ to the job, the node was not the one being waited for, and the watches were live
 """
 
 import math
+from conformance.kube.waiting import until
 from conformance.judge.entries import NodeDelay, Synced, WindowClosed
 from conformance.errors import InfrastructureError
 from conformance.judge.outlook import needs_a_started_pod
@@ -120,10 +121,7 @@ def _is_answered(trial: ActiveTrial, probe: Probe, seconds: float) -> bool:
     api, namespace = trial.api, trial.sentinel.canary.namespace
     path = api.path_of(probe.create["apiVersion"], probe.create["kind"], namespace)
     path = path_to(api, api.call("POST", path, probe.create | {"metadata": {"generateName": "probe-"}}))
-    deadline = time.monotonic() + seconds
     try:
-        while not (answered := has_fields(api.get(path), probe.answer)) and time.monotonic() < deadline:
-            trial.pause(lambda: False, trial.timing.tick)
-        return answered
+        return until(lambda: has_fields(api.get(path), probe.answer) or trial.keep_up(), seconds, trial.timing.tick)
     finally:
         api.delete(path)

@@ -3,13 +3,15 @@
 import time
 from typing import TYPE_CHECKING
 
+from conformance.kube.waiting import retry
+from functools import partial
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import MERGE_PATCH, ApiError, resource_path
 from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered
 from conformance.spec.wrapper import Wrapped
-from conformance.trial.writes import create_job, path_to
+from conformance.trial.writes import create_job, is_webhook_down, path_to
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
@@ -23,14 +25,9 @@ def create_wrapper(trial: "ActiveTrial", namespace: str, wrapped: Wrapped) -> Js
         trial.give_up(f"the cluster does not serve {kind} in {version}", untestable=True)
     labels = {"metadata": {"labels": wrapped.namespace_labels}}
     api.call("PATCH", f"{resource_path('v1', 'namespaces')}/{namespace}", labels, content_type=MERGE_PATCH)
-    deadline = time.monotonic() + trial.timing.start
-    while True:
-        try:
-            return create_job(api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, True)
-        except ApiError as error:  # its webhook is not under test, and may be slow to answer a burst
-            if "failed calling webhook" not in error.detail or time.monotonic() > deadline:
-                raise
-        trial.pause(lambda: False, trial.timing.rest)
+    create = partial(create_job, api, namespace, Rendered(wrapped.object, wrapped.supporting, {}), trial.timing, True)
+    # Its webhook is not under test, and may be slow to answer a burst.
+    return retry(create, lambda error: is_webhook_down(error) and not trial.keep_up(), trial.timing.start)
 
 
 def await_job(trial: "ActiveTrial", wrapper: Json) -> Json:

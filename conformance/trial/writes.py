@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from conformance.kube.waiting import retry
 from conformance.errors import InfrastructureError
 from conformance.judge.refusals import Refusal, sort_of, webhook_in
 from conformance.kube.rest import ApiError
@@ -30,7 +31,7 @@ class UnknownFieldError(InfrastructureError):
 
 
 def refusal_in(error: ApiError, running: "Neighbours") -> Refusal | None:
-    """None if the request failed in another way, as when a webhook is down."""
+    """The refusal, or None if the request failed in another way, as when a webhook is down."""
     if not (sort := sort_of(error.detail, error.status)):
         return None
     webhook = webhook_in(error.detail)
@@ -38,7 +39,10 @@ def refusal_in(error: ApiError, running: "Neighbours") -> Refusal | None:
 
 
 def write_whole(send: Callable[[Json], Json], item: Json, asked: Settings) -> Json:
-    """`send` takes the request's query. Only the API server can tell a pruned 0 from one that was left out."""
+    """Sends an object, and raises if a field that was asked for would be dropped.
+
+    `send` takes the request's query. Only the API server can tell a pruned 0 from one that was left out.
+    """
     try:
         stored = send({"fieldValidation": "Strict"})
     except ApiError as error:
@@ -70,15 +74,19 @@ def create_job(
     for manifest in rendered.supporting:
         apply_within(api, namespace, manifest)
     path = api.path_of(rendered.job["apiVersion"], rendered.job["kind"], namespace)
-    deadline = time.monotonic() + (timing.watch if is_valid else timing.webhook_cache)
-    while True:
-        try:
-            return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
-        except ApiError as error:
-            by_webhook = sort_of(error.detail, error.status) == "webhook"
-            if not ((rendered.supporting or just_prepared) and by_webhook) or time.monotonic() > deadline:
-                raise
-        time.sleep(0.3)
+
+    def create() -> Json:
+        return write_whole(lambda query: api.call("POST", path, rendered.job, query), rendered.job, rendered.asked)
+
+    def may_lag(error: InfrastructureError) -> bool:
+        by_webhook = isinstance(error, ApiError) and sort_of(error.detail, error.status) == "webhook"
+        return by_webhook and bool(rendered.supporting or just_prepared)
+
+    return retry(create, may_lag, timing.watch if is_valid else timing.webhook_cache)
+
+
+def is_webhook_down(error: InfrastructureError) -> bool:
+    return isinstance(error, ApiError) and "failed calling webhook" in error.detail
 
 
 def path_to(api: "Api", item: Json) -> str:

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripts import UP, Script
 
+from conformance.judge.entries import parse
 from conformance.judge.observed import Observed
 from conformance.judge.referee import judge, judge_file
 from conformance.trial.obstacles import delay
@@ -187,7 +188,7 @@ def test_live_and_offline_verdicts_agree(tmp_path_factory, steps, events):
         recorder.now = lambda t=t: t
         if "object" in entry:
             entry["object"]["metadata"]["resourceVersion"] = str(position)
-        recorder.add(entry.pop("type"), **entry)
+        recorder.add(parse(entry))
     recorder.close()
     assert judge_file(path)[1] == recorder.referee.trial()
     assert recorder.referee.trial().verdict == script.verdict()

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from scripts import Script, plan_for
 
+from conformance.judge.entries import Answered
 from conformance.errors import InputError
 from conformance.judge.refusals import Refusal
 from conformance.kube.rest import ApiError
@@ -62,7 +63,7 @@ SORTS = [
 @pytest.mark.parametrize("is_old", [False, True])
 def test_only_a_proper_refusal_meets_a_case_that_foresees_one(status, text, sort, verdict, is_old):
     fields = {"rejected": text} if is_old else refusal(status, text).fields()
-    assert Refusal.on(fields).sort == sort
+    assert Refusal.on(Answered(**fields)).sort == sort
     scripts = [
         Script(PATCH | {"expect": "rejected"}).add("landed", step=1, **fields),
         Script(PATCH, "eventually: {anyOf: [{job: Deleted}, {patch: rejected}]}").add("landed", step=1, **fields),

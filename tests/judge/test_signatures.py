@@ -7,6 +7,7 @@ import pytest
 from rich.console import Console
 from scripts import Script
 
+from conformance.judge.entries import parse
 from conformance.judge.history import history
 from conformance.judge.referee import Referee, plan_of
 from conformance.judge.timeline import read_timeline
@@ -19,7 +20,7 @@ PANIC = {"text": 'index out of range [3] in "train-7"', "site": "plugins.build.f
 def signatures(entries):
     referee = Referee(plan_of(entries))
     for entry in entries:
-        referee.feed(entry)
+        referee.feed(parse(entry))
     return {name.partition("/")[2]: sorts for name, sorts in referee.findings().signatures.items()}
 
 

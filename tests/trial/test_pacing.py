@@ -1,6 +1,7 @@
 import pytest
 from scripts import UP, Script, plan_for
 
+from conformance.judge.entries import parse
 from conformance.gate.causes import likely_failures
 from conformance.judge.results import Environment
 from conformance.spec.timing import USUAL
@@ -26,7 +27,7 @@ def test_a_long_first_step_lets_another_start_once_the_job_is_answered_and_at_re
     recorder.now = lambda: 0
     for entry in script.entries[1:]:
         entry.get("object", {}).get("metadata", {})["resourceVersion"] = "1"
-        recorder.add(entry.pop("type"), **entry)
+        recorder.add(parse(entry))
     recorder.now = lambda: quiet_for
     assert is_under_way(recorder) is under_way
     recorder.close()

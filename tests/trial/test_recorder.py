@@ -4,6 +4,7 @@ import json
 import pytest
 from scripts import UP, Script
 
+from conformance.judge.entries import parse
 from conformance.judge import timeline
 from conformance.judge.referee import judge
 from conformance.report.publish import publish
@@ -20,7 +21,7 @@ def record(folder, script, check=lambda text: None):
     for entry in json.loads(json.dumps(script.entries[1:])):
         entry.get("object", {}).get("metadata", {})["resourceVersion"] = "1"
         recorder.now = lambda t=entry["t"]: t
-        recorder.add(entry.pop("type"), **entry)
+        recorder.add(parse(entry))
         check(path.read_text())
     recorder.close()
     return recorder.trial()

@@ -8,6 +8,8 @@ import pytest
 import yaml
 from scripts import Script
 
+from conformance.judge.entries import Aborted, ActionLanded, parse
+from conformance.kube import waiting
 from conformance.errors import InfrastructureError
 from conformance.spec.timing import USUAL
 from conformance.trial import active, answers, recorder, sentinel, windows
@@ -52,7 +54,7 @@ class World:
         self.now = self.began = 1000.0
         self._due, self._order = [], itertools.count()
         fake = SimpleNamespace(monotonic=lambda: self.now, time=lambda: self.now, sleep=self.sleep)
-        for module in (active, answers, recorder, sentinel):
+        for module in (active, answers, recorder, sentinel, waiting):
             monkeypatch.setattr(module, "time", fake)
         self.script = Script(*steps, job=job and yaml.safe_load(job))
         self.recorder = Recorder(path, self.script.plan, "ns")
@@ -72,7 +74,7 @@ class World:
     def _play(self, script):
         for entry in script.entries[self._played :]:
             entry.get("object", {}).get("metadata", {})["resourceVersion"] = str(next(self._order) + 1)
-            self.recorder.add(entry["type"], **{key: entry[key] for key in entry.keys() - {"type", "t"}})
+            self.recorder.add(parse(entry))
         self._played = len(script.entries)
 
     def after(self, seconds, act):
@@ -95,13 +97,13 @@ class World:
             while not referee.decided:
                 if action := referee.step.action:
                     action.perform(self.trial)
-                    self.recorder.add("landed", step=referee.position)
+                    self.recorder.add(ActionLanded(step=referee.position))
                 else:
                     windows.watch_window(self.trial, referee.position, referee.step, logs)
         except DecidedError:
             pass
         except InfrastructureError as error:
-            self.recorder.add("abort", reason=str(error))
+            self.recorder.add(Aborted(reason=str(error)))
         if referee.depends_on_lag:
             answers.await_lag(self.trial)
         self.recorder.close()
