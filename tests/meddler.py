@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 from conformance.kube.rest import ApiError
-from conformance.trial.watch import watch_events
+from conformance.kube.watch import watch_events
 
 
 class Meddler(ThreadingHTTPServer):

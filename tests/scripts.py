@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from conformance.judge.referee import judge
+from conformance.judge.replay import judge
 from conformance.spec.case import parse_case
 from conformance.spec.dialect import load_dialect
 from conformance.spec.plan import plans

@@ -17,7 +17,7 @@ import yaml
 from conformance import bundled
 from conformance.errors import ExitCode, InfrastructureError, InputError
 from conformance.judge.invariants import INVARIANTS
-from conformance.judge.referee import judge_file
+from conformance.judge.replay import judge_file
 from conformance.judge.results import Result
 from conformance.spec import catalogue
 from conformance.spec.case import CaseFile

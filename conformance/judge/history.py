@@ -5,9 +5,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from conformance.judge.observed import Observed, Pod, Tracked
+from conformance.judge.entries import (
+    ActionBegan,
+    ActionLanded,
+    Changed,
+    Crashed,
+    Entry,
+    EventsRead,
+    FaultHit,
+    Gap,
+    LogRead,
+    PanicsRead,
+    parse,
+)
+from conformance.judge.observed import Observed
 from conformance.judge.replay import plan_of
-from conformance.judge.entries import ActionBegan, ActionLanded, Changed, Crashed, Entry, EventsRead, FaultHit, Gap, LogRead, PanicsRead, parse
+from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.actions import STOPPING
 from conformance.spec.conditions import MAIN, TERMINAL
 from conformance.spec.model import Json

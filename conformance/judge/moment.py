@@ -1,7 +1,7 @@
 """Did a condition on several kinds of object ever hold, or did it only look so while one watch trailed another?"""
 
-from conformance.judge.observed import Observed
 from conformance.judge.entries import Changed, Entry
+from conformance.judge.observed import Observed
 from conformance.spec import expressions
 from conformance.spec.conditions import Condition
 from conformance.spec.model import Json

@@ -3,9 +3,9 @@
 import copy
 from typing import Any, Self
 
+from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, LogRead, Obstructed, Renamed, Submitted
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
-from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, LogRead, Obstructed, Renamed, Submitted
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, groups, manifest, paths
 from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
@@ -13,8 +13,6 @@ from conformance.spec.extensions import JobView
 from conformance.spec.job import ALL
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
-
-__all__ = ["Observed", "Pod", "Tracked"]
 
 
 class Observed:

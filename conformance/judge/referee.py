@@ -1,13 +1,27 @@
 """The verdict on one trial: a fold over its timeline, the same live and afterwards."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from pydantic import ValidationError
-
-from conformance.errors import InputError
-from conformance.judge.clock import Clock
+from conformance.judge.entries import (
+    Aborted,
+    ActionBegan,
+    ActionLanded,
+    CallsCounted,
+    Crashed,
+    Ended,
+    Entry,
+    EventsRead,
+    FaultHit,
+    Gap,
+    Header,
+    Lagged,
+    NodeDelay,
+    StepGiven,
+    Submitted,
+    Synced,
+    Unsupported,
+    WindowClosed,
+)
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.invariants import Findings, Invariants
 from conformance.judge.moment import Moment, reads_several_kinds
@@ -16,13 +30,11 @@ from conformance.judge.outlook import is_a_finding, is_the_operators_fault, rule
 from conformance.judge.refusals import Refusal
 from conformance.judge.results import Reason, StepResult, Trial, Verdict
 from conformance.judge.seen import role_names, seen, stray_facts
-from conformance.judge.entries import Aborted, ActionBegan, ActionLanded, CallsCounted, Crashed, Ended, Entry, EventsRead, FaultHit, Gap, Header, Lagged, NodeDelay, StepGiven, Submitted, Synced, Unsupported, WindowClosed
-from conformance.judge.timers import Timers
+from conformance.judge.slowness import Clock, Timers
 from conformance.judge.users_job import UsersJob
 from conformance.judge.window import Breach, Window
 from conformance.spec.conditions import MAIN, Condition
 from conformance.spec.describe import span, step_identity, step_text
-from conformance.spec.model import RECORDED
 from conformance.spec.plan import Plan
 from conformance.spec.steps import Step
 
@@ -361,5 +373,3 @@ def _numbered(names: list[str]) -> str:
     """The last name, with its number if an earlier one is the same."""
     repeats = names.count(names[-1])
     return names[-1] + (f" #{repeats}" if repeats > 1 else "")
-
-

@@ -1,9 +1,10 @@
 """Allowing for a slow operator or node: how long a window stays open, and when a case's timers spoil its verdict."""
 
 from bisect import bisect_right
-from conformance.judge.entries import Changed, Entry, FaultHit, Lagged
-from conformance.judge.observed import Observed, Pod
-from conformance.judge.entries import ActionLanded, Changed, Entry, Submitted
+
+from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, Lagged, Submitted
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod
 from conformance.spec.actions import Effects
 from conformance.spec.conditions import TERMINAL, Condition
 from conformance.spec.describe import span

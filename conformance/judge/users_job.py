@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from conformance.judge.evaluate import Evaluation
-from conformance.judge.observed import Observed, Pod
-from conformance.judge.results import FileField, Outcome, Override, Reason, Shrunk, Trial
 from conformance.judge.entries import ActionBegan, ActionLanded, Crashed, Entry
+from conformance.judge.evaluate import Evaluation
+from conformance.judge.observed import Observed
+from conformance.judge.results import FileField, Outcome, Override, Reason, Shrunk, Trial
+from conformance.judge.tracked import Pod
 from conformance.spec import as_written, groups, manifest, paths, policies, production, render
 from conformance.spec.conditions import MAIN
 from conformance.spec.documents import Documents

@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from conformance.judge.observed import Observed
 from conformance.judge.entries import Changed, Entry
+from conformance.judge.observed import Observed
 
 # A true breach has no such order, and a job of many pods has too many to try. The likeliest are tried first.
 _MOST_DETOURS = 200

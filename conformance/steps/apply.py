@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import model_validator
 
-from conformance.errors import InfrastructureError, NeedsHarnessError
-from conformance.kube.waiting import until
+from conformance.errors import NeedsHarnessError
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from conformance.judge.observed import Observed
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError, NeedsHarnessError
+from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN, Pods
@@ -75,7 +75,7 @@ class Exit(Action, Model):
     def perform(self, trial: "ActiveTrial") -> None:
         self._tell(trial)
         followers = [] if self.code else trial.plan.followers(self.of)
-        if followers and trial.recorder.look(lambda: self._named_roles_have_succeeded(trial.observed)):
+        if trial.recorder.look(lambda: bool(followers) and self._named_roles_have_succeeded(trial.observed)):
             for group in followers:  # they end too, as they would once the training is over
                 Exit(of=self.of, pod=group.key, code=0, unlessFinished=True)._tell(trial)
 

@@ -17,8 +17,7 @@ from conformance.spec.job import JobChanges, with_timers_stretched
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell, call
-from conformance.trial.jobs import patch_job
-from conformance.trial.targets import find_objects
+from conformance.trial.targets import find_objects, patch_job
 from conformance.trial.writes import path_to, write_whole
 
 if TYPE_CHECKING:

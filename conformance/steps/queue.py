@@ -1,10 +1,12 @@
 """The step `queue`."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from conformance import bundled
 from conformance.cluster.disruption import slot_of
 from conformance.errors import NeedsHarnessError
 from conformance.spec import paths
@@ -12,8 +14,6 @@ from conformance.spec.actions import Action, Effects, register
 from conformance.spec.conditions import MAIN
 from conformance.spec.job import JobChanges
 from conformance.spec.model import Json, Model, load
-from conformance import bundled
-from functools import cache
 from conformance.spec.placeholders import substitute
 from conformance.spec.shell import Shell
 from conformance.trial.writes import apply_within, path_to

@@ -14,7 +14,7 @@ from conformance.spec.job import MAX_REPLICAS, AnyRoleName
 from conformance.spec.model import Model
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
-from conformance.trial.jobs import patch_job
+from conformance.trial.targets import patch_job
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial

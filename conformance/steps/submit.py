@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from conformance.judge.entries import Submitted
 from conformance.errors import NeedsHarnessError
+from conformance.judge.entries import Submitted
 from conformance.kube.rest import ApiError
 from conformance.spec import groups, manifest, wrapper
 from conformance.spec.actions import Action, Effects, register
@@ -18,7 +18,7 @@ from conformance.spec.job import LEADER, Job, with_timers_stretched
 from conformance.spec.model import Json, Model
 from conformance.spec.render import Rendered
 from conformance.spec.shell import Shell
-from conformance.trial.jobs import await_stored
+from conformance.trial.targets import await_stored
 from conformance.trial.wrappers import await_job, create_wrapper
 from conformance.trial.writes import create_job, refusal_in
 
@@ -72,14 +72,18 @@ class Submit(Action, Model):
         if trial.plan.users_job:
             rendered = _without_unserved(trial, rendered)
         if self.through:
-            stored = self._have_created(trial, namespace, self._wrapped(trial, self.through, rendered), rendered.changes)
+            stored = self._have_created(
+                trial, namespace, self._wrapped(trial, self.through, rendered), rendered.changes
+            )
         else:
             stored = self._create(trial, namespace, rendered)
         await_stored(trial, stored, rendered.asked)
 
     def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered) -> Json:
         trial.manifests[self.as_] = rendered.job
-        submitted = partial(Submitted, job=self.as_, manifests=[*rendered.supporting, rendered.job], changes=rendered.changes)
+        submitted = partial(
+            Submitted, job=self.as_, manifests=[*rendered.supporting, rendered.job], changes=rendered.changes
+        )
         plan, step = trial.plan, trial.recorder.referee.step
         is_valid = not (step.expect or plan.foresees_refusal(step) or plan.users_objects)
         try:

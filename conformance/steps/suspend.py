@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
+
 from conformance.spec import render, support
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
@@ -11,13 +12,11 @@ from conformance.spec.documents import Documents
 from conformance.spec.job import JobChanges, Policy
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
-from conformance.trial.jobs import patch_job
-from typing import ClassVar
-from conformance.spec.actions import register
-from conformance.steps.suspend import Suspend
+from conformance.trial.targets import patch_job
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
 
 @register("suspend")
 class Suspend(Value[str]):

@@ -2,23 +2,20 @@
 
 import uuid
 from typing import TYPE_CHECKING
+
+from conformance.spec import paths
 from conformance.spec.actions import Effects, Value, register
 from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
 from conformance.spec.documents import Documents
 from conformance.spec.shell import Shell
 from conformance.spec.workload import DOMAIN
-from conformance.trial.jobs import patch_job
-from typing import TYPE_CHECKING
-from conformance.spec import paths
-from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import job_name
-from conformance.spec.shell import Shell
-from conformance.trial.targets import find_job
+from conformance.trial.targets import find_job, patch_job
 from conformance.trial.writes import apply_within
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
 
 @register("touch")
 class Touch(Value[str]):

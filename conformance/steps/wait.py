@@ -2,19 +2,17 @@
 
 import math
 from typing import TYPE_CHECKING, Self
+
 from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import span
+from conformance.spec.describe import job_name, span
 from conformance.spec.model import Duration
 from conformance.spec.shell import Shell, call
 from conformance.spec.timing import stretch
-from typing import TYPE_CHECKING
-from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import job_name
-from conformance.spec.shell import Shell, call
 from conformance.trial.answers import settle
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
 
 @register("wait")
 class Wait(Value[Duration]):

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
 
-from conformance.kube.waiting import until
-from conformance.judge.entries import Aborted, Crashed, FaultHit, Lagged, Obstructed, Renamed, Unsupported
 from conformance.cluster.disruption import placement
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.errors import InfrastructureError
+from conformance.judge.entries import Aborted, Crashed, FaultHit, Lagged, Obstructed, Renamed, Unsupported
 from conformance.judge.observed import Observed
-from conformance.judge.tracked import Pod, Tracked
 from conformance.judge.results import Reason
+from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError
+from conformance.kube.waiting import until
 from conformance.operator.rights import denials_in
 from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Kind
@@ -25,8 +25,8 @@ from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render
 from conformance.spec.timing import Timing
+from conformance.trial.all_kinds import served_as
 from conformance.trial.clusterwide import TRIAL_LABEL, ClusterWide
-from conformance.trial.kinds import served_as
 from conformance.trial.lag import deletion_of
 from conformance.trial.obstacles import Obstacle, Obstacles, delay
 from conformance.trial.recorder import Recorder

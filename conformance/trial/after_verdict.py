@@ -8,12 +8,12 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from conformance.judge.entries import AtRest, Changed
-from conformance.spec.model import Json
 from conformance import ownfiles
+from conformance.judge.entries import AtRest, Changed
 from conformance.judge.timeline import OBJECTS_NAME
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
+from conformance.spec.model import Json
 from conformance.trial.active import ActiveTrial
 from conformance.trial.all_kinds import Onlooker, Sighting
 from conformance.trial.answers import answers_since

@@ -4,9 +4,9 @@ import math
 import time
 from typing import TYPE_CHECKING
 
-from conformance.kube.waiting import until
-from conformance.judge.entries import Lagged
 from conformance.errors import InfrastructureError
+from conformance.judge.entries import Lagged
+from conformance.kube.waiting import until
 from conformance.trial.lag import CHANGED, ENDED, NEW, STARTED, deletion_of
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import yaml
 
-from conformance.judge.entries import EventsRead, LogRead, PanicsRead
 from conformance import ownfiles
-from conformance.judge.observed import Pod
+from conformance.judge.entries import EventsRead, LogRead, PanicsRead
 from conformance.judge.timeline import ATTEMPT, MAX_LOG_BYTES
+from conformance.judge.tracked import Pod
 from conformance.kube.rest import ApiError, resource_path
 from conformance.spec.model import Json
 from conformance.spec.steps import Step

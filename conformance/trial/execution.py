@@ -3,10 +3,10 @@
 import time
 from contextlib import nullcontext, suppress
 
-from conformance.judge.entries import Aborted, ActionBegan, ActionLanded, CallsCounted, StepGiven
 from conformance import ownfiles
 from conformance.cluster.namespaces import delete_namespace, keep_namespace
 from conformance.errors import ConformanceError, InputError
+from conformance.judge.entries import Aborted, ActionBegan, ActionLanded, CallsCounted, StepGiven
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
 from conformance.kube.rest import ApiError
@@ -20,9 +20,8 @@ from conformance.trial import evidence
 from conformance.trial.active import ActiveTrial, DecidedError
 from conformance.trial.answers import await_lag
 from conformance.trial.recorder import Recorder
-from conformance.trial.requests import Slot
+from conformance.trial.requests import Slot, StepFeed
 from conformance.trial.setup import Setup
-from conformance.trial.stepwise import StepFeed
 from conformance.trial.windows import watch_window
 from conformance.trial.writes import UnknownFieldError, is_webhook_down, path_to, refusal_in
 
@@ -80,7 +79,11 @@ def _run(trial: ActiveTrial) -> None:
 
 def _take_steps(trial: ActiveTrial, logs: evidence.LogReader) -> None:
     recorder = trial.recorder
-    while (position := recorder.look(lambda: None if recorder.referee.decided else recorder.referee.position)) is not None:
+
+    def next_position() -> int | None:
+        return None if recorder.referee.decided else recorder.referee.position
+
+    while (position := recorder.look(next_position)) is not None:
         step = trial.plan.steps[position]
         if step.action:
             recorder.add(ActionBegan(step=position, text=step_text(step)))

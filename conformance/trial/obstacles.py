@@ -7,7 +7,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from conformance.cluster.pulls import NO_IMAGE, Pulls
-from conformance.judge.observed import Observed, Pod
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod
 from conformance.kube.client import Api
 from conformance.kube.rest import resource_path
 from conformance.spec import paths, workload

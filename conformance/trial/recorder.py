@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from conformance.judge import timeline
-from conformance.judge.redacted import reconcile
-from conformance.judge.referee import Referee
-from conformance.judge.results import Trial
 from conformance.judge.entries import Changed, Ended, Entry, EventsRead, Gap, Header, LogRead, Submitted
-from conformance.spec.model import Json
+from conformance.judge.referee import Referee
+from conformance.judge.replay import reconcile
+from conformance.judge.results import Trial
 from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
+from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 
 T = TypeVar("T")

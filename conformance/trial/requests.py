@@ -3,19 +3,14 @@
 import math
 import threading
 import time
-from concurrent.futures import Future
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
-from conformance.judge.clock import LAG_MARGIN
-from conformance.judge.results import Reason, Trial, Verdict
-from conformance.judge.timers import PASSES
-from conformance.spec.plan import Plan
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from queue import Empty, SimpleQueue
-from conformance.judge.results import Trial
+
+from conformance.judge.results import Reason, Trial, Verdict
+from conformance.judge.slowness import LAG_MARGIN, PASSES
 from conformance.spec.plan import Plan
-from conformance.trial.requests import Slot
 
 Cell = tuple[str, str]  # a case and a dialect
 

@@ -16,8 +16,8 @@ from functools import partial
 from conformance.cluster import steer
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
-from conformance.kube.watch import Watch, watch_list
 from conformance.kube.rest import MERGE_PATCH, ApiError
+from conformance.kube.watch import Watch, watch_list
 from conformance.spec import differences, groups, paths
 from conformance.spec.dialect import Kind, Settings
 from conformance.spec.documents import Documents

@@ -1,26 +1,24 @@
 """Finding the job, pods or objects that a step acts on, and changing a job that exists."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
-from conformance.errors import InfrastructureError
-from conformance.judge.tracked import Pod, Tracked
-from conformance.spec.describe import job_name
-from conformance.spec.groups import select
-from conformance.spec.job import LEADER
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
+
 from conformance.errors import InfrastructureError
+from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.rest import MERGE_PATCH, ApiError
 from conformance.spec import differences, paths, render
+from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
 from conformance.spec.documents import Documents
+from conformance.spec.groups import select
+from conformance.spec.job import LEADER
 from conformance.spec.model import Json
-from conformance.trial.targets import find_job
 from conformance.trial.writes import UnknownFieldError, path_to, write_whole
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
 
 def is_running(pod: Pod, container: str | None = None) -> bool:
     return pod.live and "running" in pod.state(container)

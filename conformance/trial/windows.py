@@ -5,19 +5,19 @@ to the job, the node was not the one being waited for, and the watches were live
 """
 
 import math
-from conformance.kube.waiting import until
-from conformance.judge.entries import NodeDelay, Synced, WindowClosed
+
 from conformance.errors import InfrastructureError
+from conformance.judge.entries import NodeDelay, Synced, WindowClosed
 from conformance.judge.outlook import needs_a_started_pod
+from conformance.kube.waiting import until
+from conformance.operator.created import has_fields
+from conformance.spec.operator import Probe
 from conformance.spec.steps import Step
 from conformance.trial.active import ActiveTrial
 from conformance.trial.answers import ADVICE, answers_since
 from conformance.trial.evidence import LogReader
-import time
-from conformance.operator.created import has_fields
-from conformance.spec.operator import Probe
-from conformance.trial.active import ActiveTrial
 from conformance.trial.writes import path_to
+
 
 def watch_window(trial: ActiveTrial, position: int, step: Step, logs: LogReader) -> None:
     window = _OpenWindow(trial, position, step, logs)
@@ -71,7 +71,10 @@ class _OpenWindow:
         if self._trial.operator_down:
             return self._start + seconds, self._start + seconds
         clock = self._recorder.referee.clock
-        end, latest = self._recorder.look(lambda: clock.end(self._start, seconds)), clock.latest_end(self._start, seconds)
+        end, latest = (
+            self._recorder.look(lambda: clock.end(self._start, seconds)),
+            clock.latest_end(self._start, seconds),
+        )
         # A slow operator that is still at work may yet do what is asked.
         is_patient = not self._step.for_ and clock.lag > self._timing.prompt
         return end if is_patient else min(end, latest), latest
@@ -87,7 +90,7 @@ class _OpenWindow:
                 return missing
         if now < end:
             return "the operator is behind, and has not come to rest"
-        return _slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
+        return slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
 
     def _lull(self, now: float, end: float) -> float:
         """controller-runtime serves the jobs that it found at its start last, so newer ones can overtake this one."""
@@ -109,7 +112,7 @@ class _OpenWindow:
         return True
 
 
-def _slow_neighbour(trial: ActiveTrial, seconds: float) -> str | None:
+def slow_neighbour(trial: ActiveTrial, seconds: float) -> str | None:
     """Names a neighbour that the case needs and that does not answer its probe in time."""
     for each in trial.setup.neighbours.needed_by(trial.plan):
         if each.spec.probe and not _is_answered(trial, each.spec.probe, seconds):

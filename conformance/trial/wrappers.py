@@ -1,12 +1,11 @@
 """Having another controller create a job, and finding the job that it made."""
 
-import time
+from functools import partial
 from typing import TYPE_CHECKING
 
-from conformance.kube.waiting import retry
-from functools import partial
 from conformance.errors import InfrastructureError
-from conformance.kube.rest import MERGE_PATCH, ApiError, resource_path
+from conformance.kube.rest import MERGE_PATCH, resource_path
+from conformance.kube.waiting import retry
 from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.render import Rendered

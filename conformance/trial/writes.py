@@ -1,14 +1,13 @@
 """Creating jobs and their supporting objects, and telling a refusal from a failure."""
 
 import re
-import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from conformance.kube.waiting import retry
 from conformance.errors import InfrastructureError
 from conformance.judge.refusals import Refusal, sort_of, webhook_in
 from conformance.kube.rest import ApiError
+from conformance.kube.waiting import retry
 from conformance.spec import render
 from conformance.spec.dialect import Settings
 from conformance.spec.model import Json

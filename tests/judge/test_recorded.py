@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from conformance import bundled
-from conformance.judge.referee import judge_file
+from conformance.judge.replay import judge_file
 
 TIMELINES = Path(__file__).parents[1] / "timelines"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from conformance.judge.referee import judge_file
+from conformance.judge.replay import judge_file
 
 TIMELINES = Path(__file__).parents[1] / "timelines"
 JOB, OLD = "kubernetes-job-v1.34.3", "training-operator-v1.4.0"

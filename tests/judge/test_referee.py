@@ -7,7 +7,7 @@ from scripts import UP, Script
 
 from conformance.judge.entries import parse
 from conformance.judge.observed import Observed
-from conformance.judge.referee import judge, judge_file
+from conformance.judge.replay import judge, judge_file
 from conformance.trial.obstacles import delay
 from conformance.trial.recorder import Recorder
 
@@ -147,7 +147,7 @@ def test_a_pod_that_the_node_has_yet_to_stop_holds_a_window_open(phase, more, wa
     script = Script(SUCCEEDS).pod(phase, **more)
     observed = Observed(script.plan)
     for entry in script.entries:
-        observed.apply(entry)
+        observed.apply(parse(entry))
     assert (delay(observed, 0) is not None) == waiting
 
 

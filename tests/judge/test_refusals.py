@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 from scripts import Script, plan_for
 
-from conformance.judge.entries import Answered
 from conformance.errors import InputError
+from conformance.judge.entries import Answered
 from conformance.judge.refusals import Refusal
 from conformance.kube.rest import ApiError
 from conformance.operator.neighbours import Neighbours

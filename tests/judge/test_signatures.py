@@ -9,7 +9,8 @@ from scripts import Script
 
 from conformance.judge.entries import parse
 from conformance.judge.history import history
-from conformance.judge.referee import Referee, plan_of
+from conformance.judge.referee import Referee
+from conformance.judge.replay import plan_of
 from conformance.judge.timeline import read_timeline
 from conformance.report import explain
 

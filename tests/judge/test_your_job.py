@@ -13,7 +13,7 @@ from conformance.errors import InputError
 from conformance.gate.baseline_update import update_baseline
 from conformance.gate.standing import gate
 from conformance.judge.aggregate import with_trials
-from conformance.judge.redacted import replay
+from conformance.judge.replay import replay
 from conformance.judge.results import Environment, Result, Run
 from conformance.report import your_job
 from conformance.report.publish import publish

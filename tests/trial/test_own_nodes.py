@@ -13,7 +13,7 @@ from conformance.spec.documents import Documents
 from conformance.spec.job import JobChanges
 from conformance.spec.operator import Probe
 from conformance.spec.render import render
-from conformance.trial import probes
+from conformance.trial import windows
 
 FAILS = {"eventually": {"job": "Failed"}}
 LOSES = plan_for([UP, {"node": {"pod": "leader", "do": "lose"}}, FAILS])
@@ -74,5 +74,6 @@ def test_a_neighbour_that_does_not_answer_its_probe_is_behind(status, is_slow):
     neighbours = SimpleNamespace(needed_by=lambda _: [SimpleNamespace(name="n", spec=SimpleNamespace(probe=probe))])
     setup = SimpleNamespace(neighbours=neighbours)
     sentinel = SimpleNamespace(canary=SimpleNamespace(namespace="c"))
-    complaint = probes.slow_neighbour(SimpleNamespace(api=api, setup=setup, plan=LOSES, sentinel=sentinel), 0)
+    trial = SimpleNamespace(api=api, setup=setup, plan=LOSES, sentinel=sentinel, timing=LOSES.timing, keep_up=bool)
+    complaint = windows.slow_neighbour(trial, 0)
     assert (bool(complaint), deleted) == (is_slow, ["/p"])

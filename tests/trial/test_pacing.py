@@ -1,8 +1,8 @@
 import pytest
 from scripts import UP, Script, plan_for
 
-from conformance.judge.entries import parse
 from conformance.gate.causes import likely_failures
+from conformance.judge.entries import parse
 from conformance.judge.results import Environment
 from conformance.spec.timing import USUAL
 from conformance.suite.scheduler import MOST_IN_LOCKSTEP, MOST_TIMERS_IN_LOCKSTEP, in_batches

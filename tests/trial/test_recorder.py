@@ -4,9 +4,9 @@ import json
 import pytest
 from scripts import UP, Script
 
-from conformance.judge.entries import parse
 from conformance.judge import timeline
-from conformance.judge.referee import judge
+from conformance.judge.entries import parse
+from conformance.judge.replay import judge
 from conformance.report.publish import publish
 from conformance.store.rejudge import rejudge
 from conformance.trial.recorder import Recorder

@@ -8,9 +8,9 @@ import pytest
 import yaml
 from scripts import Script
 
+from conformance.errors import InfrastructureError
 from conformance.judge.entries import Aborted, ActionLanded, parse
 from conformance.kube import waiting
-from conformance.errors import InfrastructureError
 from conformance.spec.timing import USUAL
 from conformance.trial import active, answers, recorder, sentinel, windows
 from conformance.trial.active import ActiveTrial, DecidedError

@@ -1,15 +1,13 @@
 """Rules that hold for every job, whatever its case is about."""
 
-from conformance.judge.invariants.children import OWNED, Children
-from conformance.judge.invariants.churn import NO_LOOP, ONE_POD, Churn
+from conformance.judge.entries import Changed, Entry, Gap
+from conformance.judge.invariants.children import NO_LOOP, ONE_POD, OWNED, Children, Churn
 from conformance.judge.invariants.ending import FINAL, NO_LATE_POD, ONE_END, TIMED, Ending
-from conformance.judge.invariants.events import NO_FALSE_WARNING, Events
-from conformance.judge.invariants.panics import NO_PANIC, Panics
 from conformance.judge.invariants.rule import Findings, Invariant
 from conformance.judge.invariants.settled import COUNTED, NO_SURPLUS, Settled
 from conformance.judge.invariants.status import ONLY_RUNNING, SOUND_CONDITIONS, STEADY_TIMES, Status
+from conformance.judge.invariants.warnings import NO_FALSE_WARNING, NO_PANIC, Events, Panics
 from conformance.judge.observed import Observed
-from conformance.judge.entries import Changed, Entry, Gap
 
 __all__ = ["FINAL", "INVARIANTS", "Findings", "Invariant", "Invariants"]
 

@@ -1,12 +1,12 @@
 """The operator gives its children a controller, and does nothing twice over: no second pod, and no loop."""
 
 from collections import defaultdict
-from conformance.judge.invariants.rule import JOB_DOCS, Checker, Findings, Invariant
-from conformance.judge.observed import Observed, Pod, Tracked
+
 from conformance.judge.entries import ActionBegan, Entry
+from conformance.judge.invariants.rule import JOB_DOCS, Checker, Findings, Invariant
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import workload
-from conformance.judge.invariants.rule import Checker, Findings, Invariant
-from conformance.judge.observed import Observed, Pod, Tracked
 
 # On 839 timelines of training-operator v1.9.4 and the Job controller, the most was 3 writes and no needless pod.
 IDLE_WRITES = 20

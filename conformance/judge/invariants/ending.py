@@ -4,9 +4,10 @@ import math
 from datetime import datetime
 from typing import NamedTuple
 
-from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
-from conformance.judge.observed import Observed, Pod, Tracked
 from conformance.judge.entries import Entry, Gap
+from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.conditions import TERMINAL
 
 FINAL = Invariant("terminal-state-is-final", "A job that has ended stays in that state", "core", JOB_DOCS)

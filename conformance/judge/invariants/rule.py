@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from conformance.judge.observed import Observed, Tracked
-from conformance.judge.results import INVARIANT_PREFIX, Level
 from conformance.judge.entries import Entry
+from conformance.judge.observed import Observed
+from conformance.judge.results import INVARIANT_PREFIX, Level
+from conformance.judge.tracked import Tracked
 from conformance.spec import paths
 from conformance.spec.model import Json
 

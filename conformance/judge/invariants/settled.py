@@ -6,11 +6,12 @@ A busy operator can be seconds behind with one job, so counters are judged only 
 
 from collections.abc import Iterator
 
+from conformance.judge.entries import ActionLanded, Changed, Entry
 from conformance.judge.invariants.children import CONTROLS_CHILDREN
 from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings, Invariant
 from conformance.judge.invariants.status import CONVENTIONAL_STATUS
-from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.entries import ActionLanded, Changed, Entry
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import paths
 from conformance.spec.conditions import CounterName
 from conformance.spec.groups import Group

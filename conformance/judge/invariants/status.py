@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import datetime
 
 from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings, Invariant
-from conformance.judge.observed import Observed, Tracked
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Tracked
 from conformance.spec import paths
 from conformance.spec.conditions import TERMINAL
 from conformance.spec.model import Json

@@ -1,15 +1,14 @@
 """The operator raises no false alarm about a job, and does not panic over one."""
 
 import re
+
+from conformance.judge.entries import Aborted, Crashed, Entry, EventsRead, Obstructed, PanicsRead
 from conformance.judge.invariants.rule import Checker, Findings, Invariant
-from conformance.judge.observed import Observed, Pod, Tracked
-from conformance.judge.entries import Aborted, Crashed, Entry, EventsRead, Obstructed
+from conformance.judge.observed import Observed
+from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.conditions import MAIN
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
-import re
-from conformance.judge.invariants.rule import Checker, Invariant
-from conformance.judge.entries import Entry, PanicsRead
 
 NO_FALSE_WARNING = Invariant(
     "no-warning-without-cause",
