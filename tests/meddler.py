@@ -1,6 +1,7 @@
 """A loopback stand-in for a bad day between the harness and the API server."""
 
 import json
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
@@ -39,6 +40,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url, server = urlsplit(self.path), self.server
+        if self.headers.get("Upgrade"):
+            return self._tunnel()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if status := server.refuse(self.command, url.path):
             return self._reply(status, json.dumps({"message": f"meddled with {status}"}).encode())
@@ -59,6 +62,18 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
 
     do_POST = do_PATCH = do_DELETE = do_GET
+
+    def _tunnel(self):
+        """Passes an exec through, as sentinel jobs need it."""
+        access, host = self.server.api.login.access(), urlsplit(self.server.api.host)
+        headers = {key: value for key, value in self.headers.items() if key.lower() != "authorization"} | access.headers
+        head = "".join(f"{key}: {value}\r\n" for key, value in headers.items())
+        plain = socket.create_connection((host.hostname, host.port))
+        with access.tls.wrap_socket(plain, server_hostname=host.hostname) as upstream:
+            upstream.sendall(f"{self.requestline}\r\n{head}\r\n".encode())
+            while data := upstream.recv(65536):
+                self.wfile.write(data)
+        self.close_connection = True
 
     def _reply(self, status, data):
         self.send_response(status)

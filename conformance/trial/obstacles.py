@@ -76,7 +76,8 @@ def _delay(pod: Pod, now: float) -> str | None:
         each for each in states if each not in [pod.state(init["name"]) for init in inits] or "running" not in each
     ]
     if pod.phase == "Pending" and not pod.restarts and all(map(_awaits_node, states)):
-        return f"the node has not started {pod.label}"
+        said = [each["waiting"]["message"] for each in states if each.get("waiting", {}).get("message")]
+        return ": ".join([f"the node has not started {pod.label}", *said[:1]])
     return None
 
 
