@@ -6,13 +6,16 @@ OUT ?= reports/latest
 FLAGS = $(if $(CLUSTER),--cluster $(CLUSTER)) $(if $(CONTEXT),--context '$(CONTEXT)') \
 	$(if $(OPERATOR),--operator '$(OPERATOR)')
 
-.PHONY: conformance test lint demo mutants regressions parity bench allure generate
+.PHONY: conformance test test-fast lint demo mutants regressions parity bench allure generate
 
 conformance: $(VENV)/.runtime
 	$(BIN)/conformance run $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
+
+test-fast: $(VENV)/.dev
+	$(BIN)/pytest -n auto -m 'not (cluster or kind)' $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -84,11 +84,14 @@ def _median(values: Iterable[float], digits: int) -> str:
 
 
 def show(outcome: Outcome, console: Console) -> None:
-    runs = Table("Medians", "Seconds", "Slowest case", "Harness MB", "Control plane MB", "Errors", box=box.SIMPLE)
+    runs = Table(
+        "Medians", "Seconds", "CPU", "Slowest case", "Harness MB", "Control plane MB", "Errors", box=box.SIMPLE
+    )
     for name, timings in outcome.timings.items():
         runs.add_row(
             name,
             _median((each.seconds for each in timings), 2),
+            _median((each.all_cpu for each in timings), 1),
             _median((each.slowest_case for each in timings), 1),
             _median((each.harness_mb for each in timings), 0),
             _median((each.control_plane_mb for each in timings), 0),
@@ -115,7 +118,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--only", action="append", choices=ROWS, help="measure this row; may be repeated")
     parser.add_argument("--rounds", type=int, default=3, metavar="N")
     for name in ("operator", "source", "binary"):
-        parser.add_argument(f"--{name}", action="append", default=[], help="for six-kinds, as `conformance run` has it")
+        parser.add_argument(f"--{name}", action="append", default=[], help="as `conformance run` has it")
+    parser.add_argument("--against", metavar="FILE", help="the `conformance` command of a version to compare with")
     parser.add_argument("--node-image", metavar="REF", help="for kind")
     parser.add_argument("--workload-image", metavar="REF", default=DEFAULT_IMAGE, help="for kind")
     parser.add_argument("--out", type=Path, default=Path("reports/bench"), metavar="DIR")
@@ -123,7 +127,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if given.rounds < 1:
         parser.error("--rounds must be at least 1")
     flags = [f"--{name}={value}" for name in ("operator", "source", "binary") for value in getattr(given, name)]
-    setup = Setup(flags, given.node_image, given.workload_image)
+    setup = Setup(flags, given.node_image, given.workload_image, given.against)
     asked = [row for row in ROWS if row in (given.only or ROWS)]
     outcome = Outcome(skipped={row: reason for row in asked if (reason := obstacle(row, setup))})
     rows = [row for row in asked if row not in outcome.skipped]

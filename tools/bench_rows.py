@@ -47,6 +47,7 @@ class Setup:
     operator_flags: Sequence[str] = ()
     node_image: str | None = None
     workload_image: str = DEFAULT_IMAGE
+    against: str | None = None  # the `conformance` command of another version
 
 
 @dataclass
@@ -99,15 +100,26 @@ def whole_catalogue(round_: Round) -> list[Figure]:
     ]
 
 
-def six_kinds(round_: Round) -> list[Figure]:
-    flags = round_.setup.operator_flags
-    start = round_.run("operator-start", *flags, f"--dialect={ONE_KIND}", f"--case={INSTANT_CASE}")
-    one, every = round_.run("one-kind", *flags, f"--dialect={ONE_KIND}"), round_.run("all-kinds", *flags)
-    limit = start.seconds + one.slowest_case
-    return [
-        Figure(f"Catalogue on {ONE_KIND} / (start + slowest case)", one.seconds / limit, "x", 1.3),
-        Figure("All of the operator's kinds / the same", every.seconds / limit, "x", 3),
+def real_operator(round_: Round) -> list[Figure]:
+    flags = (*round_.setup.operator_flags, f"--dialect={ONE_KIND}")
+    start, run = round_.run("operator-start", *flags, f"--case={INSTANT_CASE}"), round_.run(ONE_KIND, *flags)
+    limit = max(start.seconds + run.slowest_case, run.all_cpu / len(os.sched_getaffinity(0)))
+    figures = [
+        Figure(f"Catalogue on {ONE_KIND} / max(start + slowest case, CPU / cores)", run.seconds / limit, "x", 1.15),
+        Figure("The harness's share of that run's CPU", 100 * run.own_cpu / run.all_cpu, "%", 20),
     ]
+    if other := round_.setup.against:
+        then = round_.record(f"{ONE_KIND}-other-harness", lambda out: time_run(flags, out, command=[other]))
+        figures += [
+            Figure(
+                "CPU for each result / the other harness's",
+                run.cpu_for_each_result / then.cpu_for_each_result,
+                "x",
+                0.75,
+            ),
+            Figure("Time / the other harness's", run.seconds / then.seconds, "x", 1.15),
+        ]
+    return figures
 
 
 def kept_cluster(round_: Round) -> list[Figure]:
@@ -176,7 +188,7 @@ def same_cluster(round_: Round) -> list[Figure]:
 ROWS: dict[str, Callable[[Round], list[Figure]]] = {
     "commands": commands,
     "catalogue": whole_catalogue,
-    "six-kinds": six_kinds,
+    "operator": real_operator,
     "kept": kept_cluster,
     "scale": scale,
     "from-nothing": from_nothing,
@@ -186,7 +198,7 @@ ROWS: dict[str, Callable[[Round], list[Figure]]] = {
 
 def obstacle(row: str, setup: Setup) -> str | None:
     """Why a row cannot be measured here, if it cannot."""
-    if row == "six-kinds" and not setup.operator_flags:
+    if row == "operator" and not setup.operator_flags:
         return "it needs --operator training-operator --source DIR --binary FILE"
     if row in ("from-nothing", "chainsaw"):
         if not shutil.which("chainsaw"):

@@ -1,5 +1,6 @@
-"""Measurement real commands, and weighing their processes."""
+"""Timing real commands, and measuring the CPU and memory of their processes."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -30,6 +31,16 @@ class Measurement:
     harness_mb: float = 0
     """Peak PSS of the command and its descendants, the scripted node included and the control plane not."""
     control_plane_mb: float = 0
+    own_cpu: float = 0
+    """The CPU seconds of the command's own process."""
+    all_cpu: float = 0
+    """The same with those of its descendants."""
+    cpu_by_program: dict[str, float] = field(default_factory=dict)
+    """As last sampled, so each may be short by a fraction of a second."""
+
+    @property
+    def cpu_for_each_result(self) -> float:
+        return self.all_cpu / sum(number for verdict, number in self.verdicts.items() if verdict != "unsupported")
 
 
 def time_command(
@@ -41,11 +52,14 @@ def time_command(
     with log.open("wb") as output:
         began = time.monotonic()
         process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
-        if weigh:
-            threading.Thread(target=_weigh, args=(psutil.Process(process.pid), timing, ended), daemon=True).start()
+        root = psutil.Process(process.pid)
+        threading.Thread(target=_sample, args=(root, timing, ended, weigh), daemon=True).start()
         try:
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # its times can be read until it is reaped
+            timing.seconds, cpu = time.monotonic() - began, root.cpu_times()
+            timing.own_cpu = cpu.user + cpu.system
+            timing.all_cpu = timing.own_cpu + cpu.children_user + cpu.children_system
             code = process.wait()
-            timing.seconds = time.monotonic() - began
         finally:
             ended.set()
             process.terminate()  # if we were interrupted; a run then cleans up after itself
@@ -55,27 +69,31 @@ def time_command(
     return timing
 
 
-def _weigh(root: psutil.Process, timing: Measurement, ended: threading.Event) -> None:
+def _sample(root: psutil.Process, timing: Measurement, ended: threading.Event, weigh: bool) -> None:
+    cpu: dict[tuple[str, int], float] = {}
     while not ended.wait(SAMPLE_SECONDS):
-        harness = control_plane = 0.0
+        megabytes = {True: 0.0, False: 0.0}  # by whether it is the control plane's
         with suppress(psutil.NoSuchProcess):
             for process in (root, *root.children(recursive=True)):
                 with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # either means that it has just ended
-                    megabytes = process.memory_full_info().pss / 1e6
-                    if process.name() in CONTROL_PLANE:
-                        control_plane += megabytes
-                    else:
-                        harness += megabytes
-        timing.harness_mb = max(timing.harness_mb, harness)
-        timing.control_plane_mb = max(timing.control_plane_mb, control_plane)
+                    name = "harness" if process is root else process.name()
+                    cpu[name, process.pid] = sum(process.cpu_times()[:2])
+                    megabytes[name in CONTROL_PLANE] += process.memory_full_info().pss / 1e6 if weigh else 0
+        timing.harness_mb = max(timing.harness_mb, megabytes[False])
+        timing.control_plane_mb = max(timing.control_plane_mb, megabytes[True])
+        timing.cpu_by_program = {
+            name: round(sum(seconds for (other, _), seconds in cpu.items() if other == name), 1) for name, _ in cpu
+        }
 
 
-def time_run(flags: Sequence[str], out: Path, must_pass: bool = False, weigh: bool = False) -> Measurement:
+def time_run(
+    flags: Sequence[str], out: Path, must_pass: bool = False, weigh: bool = False, command: Sequence[str] = CONFORMANCE
+) -> Measurement:
     """`conformance run`, from the start of its process to the end. A run that stopped early has no figure."""
     log = out.with_suffix(".log")
     ran = (ExitCode.OK, ExitCode.FAILED, ExitCode.UNJUDGED)
     (out / "results.json").unlink(missing_ok=True)  # a crash must not pass for an earlier run's results
-    timing = time_command([*CONFORMANCE, "run", *flags, "--out", out], log, ran, weigh)
+    timing = time_command([*command, "run", *flags, "--out", out], log, ran, weigh)
     if not (out / "results.json").exists() or not (run := read_run(out)).complete:
         raise InfrastructureError(f"the run is incomplete; {log} ends with:\n{last_words(log.read_text())}")
     results = [each for each in run.results if not each.case.startswith(INVARIANT_PREFIX)]

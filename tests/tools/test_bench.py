@@ -46,10 +46,10 @@ def test_a_row_that_broke_in_one_round_has_no_figure(monkeypatch, tmp_path, caps
 
 def test_skipped_rows_say_why_and_measuring_nothing_is_no_success(monkeypatch, tmp_path, capsys):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert bench.main(["--only=chainsaw", "--only=six-kinds", f"--out={tmp_path}"]) == ExitCode.UNJUDGED
+    assert bench.main(["--only=chainsaw", "--only=operator", f"--out={tmp_path}"]) == ExitCode.UNJUDGED
     said = capsys.readouterr().out
     assert "Skipped chainsaw: there is no `chainsaw` on PATH" in said
-    assert "Skipped six-kinds: it needs --operator" in said
+    assert "Skipped operator: it needs --operator" in said
 
 
 def test_a_refused_run_has_no_time(tmp_path):
@@ -63,6 +63,12 @@ def test_memory_counts_descendants_and_the_control_plane_apart(tmp_path):
     argv = [etcd, "-c", '"$0" -c "$1"; true', sys.executable, child]
     timing = bench_runs.time_command(argv, tmp_path / "log", weigh=True)
     assert timing.harness_mb > 100 > timing.control_plane_mb > 0
+
+
+def test_cpu_counts_the_command_and_its_descendants_apart(tmp_path):
+    busy = "import time\nwhile time.process_time() < 0.5: pass"
+    timing = bench_runs.time_command(["sh", "-c", '"$0" -c "$1"; true', sys.executable, busy], tmp_path / "log")
+    assert timing.all_cpu >= 0.45 > timing.own_cpu
 
 
 def test_the_large_catalogue_is_the_small_one_many_times_over(tmp_path):
