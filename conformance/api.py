@@ -14,8 +14,7 @@ from conformance.errors import ConformanceError, InfrastructureError, InputError
 from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Difference, Environment, Level, Result, Run, Trial
 from conformance.plugin.fixture import Access, Scenario
-from conformance.spec.actions import actions, is_shipped, register
-from conformance.spec.extensions import CHECKS, Check, JobView, UsersAction
+from conformance.spec.actions import CHECKS, Check, JobView, UsersAction, actions, is_shipped, register
 from conformance.spec.steps import Step
 from conformance.store.baseline import load_baseline
 from conformance.store.runs import read_run

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from keyword import iskeyword
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from conformance import bundled
 from conformance.errors import InputError
@@ -20,10 +20,6 @@ from conformance.judge.results import LEVELS, Level
 from conformance.spec.model import suggestion
 from conformance.spec.timing import USUAL, Timing
 from conformance.spec.workload import DEFAULT_IMAGE
-
-if TYPE_CHECKING:  # twins of the two groups, which go once cluster/ and operator/ import these
-    from conformance.cluster.handle import ClusterOptions as ClusterTwin
-    from conformance.operator.handle import OperatorOptions as OperatorTwin
 
 ClusterKind = Literal["local", "kind", "existing"]
 Text = str | None
@@ -216,8 +212,8 @@ class ClusterOptions:
 
 @dataclass(frozen=True)
 class Options:
-    operator: "OperatorTwin" = field(default_factory=OperatorOptions)  # type: ignore[assignment]
-    cluster: "ClusterTwin" = field(default_factory=ClusterOptions)  # type: ignore[assignment]
+    operator: OperatorOptions = field(default_factory=OperatorOptions)
+    cluster: ClusterOptions = field(default_factory=ClusterOptions)
 
     patterns: Texts = _flag("--case GLOB...", COMMON, "Only the cases whose ids match.", NOT_EXPLORE)
     cases: Texts = _flag(
@@ -269,8 +265,8 @@ class Options:
             if flag.items(value):
                 given[flag.keyword] = value
                 values[flag.owner][flag.attribute] = flag.value(value)
-        operator: Any = OperatorOptions(**values[OperatorOptions])
-        cluster: Any = ClusterOptions(**values[ClusterOptions])
+        operator = OperatorOptions(**values[OperatorOptions])
+        cluster = ClusterOptions(**values[ClusterOptions])
         if cluster.context and "cluster" in given:
             raise InputError("--cluster creates a cluster and --context names an existing one; give only one")
         if cluster.context:
@@ -284,7 +280,7 @@ class Options:
         operator = replace(operator, workload_image=cluster.workload_image)
         return Options(operator, cluster, **values[Options], given=given)
 
-    def with_operator(self, operator: "OperatorTwin") -> "Options":
+    def with_operator(self, operator: OperatorOptions) -> "Options":
         """The same run on another build, with commands in its report that name that build."""
         given = dict(self.given)
         for flag in (each for each in FLAGS.values() if each.owner is OperatorOptions):

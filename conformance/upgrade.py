@@ -6,15 +6,13 @@ from dataclasses import replace
 from rich.console import Console
 
 from conformance.errors import ExitCode, InfrastructureError, InputError
-from conformance.gate.compare import Change, Comparison
-from conformance.gate.standing import FAILING
-from conformance.gate.upgrade import IN_FLIGHT, Decision, only
-from conformance.judge.results import INVARIANT_PREFIX, Result, Run
+from conformance.gate.compare import IN_FLIGHT, Change, Comparison, Decision, only
+from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, Run
 from conformance.operator.selection import ITSELF, next_as_first
 from conformance.options import Options
 from conformance.plugin.launch import launch
+from conformance.report.publish import publish_decision
 from conformance.report.terminal import say
-from conformance.report.upgrade import publish_decision
 from conformance.spec import catalogue
 from conformance.store import outfolder
 from conformance.store.runs import read_run

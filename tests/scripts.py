@@ -8,8 +8,8 @@ import yaml
 from conformance.judge.replay import judge
 from conformance.spec.case import parse_case
 from conformance.spec.dialect import load_dialect
+from conformance.spec.model import Document
 from conformance.spec.plan import plans
-from conformance.spec.yamlfile import Document
 
 UP = {"given": {"pod": "leader", "phase": "Running"}}
 

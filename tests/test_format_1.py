@@ -17,12 +17,11 @@ from conformance import api
 from conformance.cli.linting import lint_files
 from conformance.gate.accept import update_baseline, update_snapshot
 from conformance.gate.standing import gate
-from conformance.judge.redacted import replay
-from conformance.judge.referee import judge_file
+from conformance.judge.replay import judge_file, replay
 from conformance.judge.results import Reason
 from conformance.report.explain import choose
 from conformance.report.publish import compare
-from conformance.repro.bundle import write_repro
+from conformance.repro import write_repro
 from conformance.spec import catalogue
 from conformance.store.baseline import load_baseline
 from conformance.store.runs import read_run, rejudge

@@ -21,7 +21,7 @@ from rich.table import Table
 from conformance.cluster.tools import control_plane
 from conformance.errors import ConformanceError, ExitCode
 from conformance.spec.workload import DEFAULT_IMAGE
-from conformance.store.runs import write_file
+from conformance.store.files import write_file
 from tools.bench_rows import ROWS, Figure, Round, Setup, obstacle
 from tools.bench_runs import Measurement
 from tools.exits import exit_with

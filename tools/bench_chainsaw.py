@@ -12,6 +12,7 @@ from conformance.bundled import FIXTURES
 from conformance.cluster import docker
 from conformance.cluster.kind import delete_cluster, kind_command, load_into
 from conformance.cluster.namespaces import NAMESPACES
+from conformance.cluster.process import run_command
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
@@ -69,7 +70,7 @@ def shared_kind(node_image: str | None, image: str) -> Iterator[SharedKind]:
         space.note(kind=name, docker_host=os.environ.get("DOCKER_HOST"), delete_kind=True)
         try:
             began = time.monotonic()
-            docker.command([*kind, *create, f"--name={name}"], "create a kind cluster", docker.TRANSFER_SECONDS)
+            run_command([*kind, *create, f"--name={name}"], "create a kind cluster", docker.TRANSFER_SECONDS)
             load_into(name, image)
             yield SharedKind(f"kind-{name}", kubeconfig, image, Measurement(time.monotonic() - began))
         finally:

@@ -16,7 +16,7 @@ import psutil
 from conformance.cluster.tools import CONTROL_PLANE
 from conformance.errors import ExitCode, InfrastructureError
 from conformance.judge.results import INVARIANT_PREFIX
-from conformance.operator.program import last_words
+from conformance.operator.panics import last_words
 from conformance.store.runs import read_run
 
 CONFORMANCE = (sys.executable, "-m", "conformance")

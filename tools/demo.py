@@ -7,7 +7,7 @@ import argparse
 from pathlib import Path
 
 from conformance.errors import ExitCode
-from conformance.store.runs import PAGE
+from conformance.store.files import PAGE
 from tools.exits import exit_with
 from tools.mutants import load_mutants, run
 

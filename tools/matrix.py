@@ -21,10 +21,10 @@ from conformance.judge.referee import CRASHED
 from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, Run
 from conformance.spec import catalogue, support
 from conformance.spec.case import CaseFile, Link, Names
-from conformance.spec.describe import step_identity
 from conformance.spec.dialect import load_dialect
 from conformance.spec.model import Model, load
 from conformance.spec.plan import plans
+from conformance.spec.steps import step_identity
 from conformance.store.runs import read_run
 from tools.exits import exit_with
 

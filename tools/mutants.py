@@ -21,12 +21,12 @@ from conformance.judge.replay import judge_file
 from conformance.judge.results import Result
 from conformance.spec import catalogue
 from conformance.spec.case import CaseFile
-from conformance.spec.model import Model, suggestion, validate
+from conformance.spec.model import Model, read_document, suggestion, validate
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import scaled
 from conformance.spec.workload import CASE_ANNOTATION
-from conformance.spec.yamlfile import read_document
-from conformance.store.runs import RESULTS, read_run, write_file
+from conformance.store.files import RESULTS, write_file
+from conformance.store.runs import read_run
 from tools.exits import exit_with
 
 MUTANTS = bundled.FIXTURES / "mutants.yaml"

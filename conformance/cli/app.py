@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 from typer.core import TyperCommand, TyperGroup
 
-from conformance.cli import explaining, inspecting, reporting
+from conformance.cli import inspecting, reporting
 from conformance.errors import ExitCode, InputError
 from conformance.options import FLAGS, PANELS, Flag, Options
 
@@ -131,8 +131,8 @@ _add(inspecting.list_, "case", "cases")
 _add(inspecting.coverage, "case", "cases")
 _add(inspecting.lint)
 _add(inspecting.judge, "baseline", "level", "verbose")
-_add(explaining.explain)
-_add(explaining.repro)
+_add(reporting.explain)
+_add(reporting.repro)
 _add(reporting.report)
 _add(reporting.baseline)
 _add(reporting.snapshot)

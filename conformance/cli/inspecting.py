@@ -81,7 +81,7 @@ def judge(
     from conformance.gate.standing import gate
     from conformance.report.terminal import print_summary
     from conformance.store.baseline import load_baseline
-    from conformance.store.rejudge import rejudge
+    from conformance.store.runs import rejudge
 
     options = Options.from_flags(flags)
     judged = gate(rejudge(run), load_baseline(options.baseline) if options.baseline else None, options.level, run)

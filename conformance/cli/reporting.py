@@ -115,7 +115,7 @@ def repro(
     """Write a reproduction that needs only kubectl: job.yaml, repro.sh, and report.md for an issue."""
     from conformance.report.explain import choose
     from conformance.report.terminal import say
-    from conformance.repro.bundle import write_repro
+    from conformance.repro import write_repro
 
     console, limit = Console(), write_repro(choose(run, case, dialect), out)
     say(console, f"Wrote job.yaml, repro.sh and report.md in {out}")

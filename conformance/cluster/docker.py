@@ -126,6 +126,3 @@ def configure_mirrors(node: str, mirrors: dict[str, str]) -> None:
         text = f'[host."{api_root(url)}"]\ncapabilities = ["pull", "resolve"]\noverride_path = true\n'
         write = ["sh", "-c", 'mkdir -p "$0" && printf %s "$1" > "$0/hosts.toml"', f"{_MIRRORS_FOLDER}/{registry}", text]
         run_command(["docker", "exec", node, *write], "give kind's node its registry mirror")
-
-
-command = run_command  # forwarded

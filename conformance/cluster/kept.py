@@ -12,12 +12,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from conformance.cluster import local
-from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.model import Cluster, Say
 from conformance.cluster.namespaces import heartbeat
 from conformance.cluster.tools import control_plane
 from conformance.cluster.workspace import Workspace, workspace, workspaces
 from conformance.errors import InfrastructureError
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec.timing import USUAL
 
 IDLE_MINUTES = 60  # it holds about a gigabyte, so one that is forgotten ends itself

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from conformance.bundled import FIXTURES
 from conformance.cluster import docker
-from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.model import Cluster, Say
 from conformance.cluster.namespaces import await_service_account, heartbeat
 from conformance.cluster.pods import run_to_end, workload_pod
 from conformance.cluster.process import Child, run_command
@@ -26,6 +26,7 @@ from conformance.errors import InfrastructureError, InputError
 from conformance.kube.client import Api
 from conformance.kube.rest import resource_path
 from conformance.kube.waiting import require
+from conformance.options import ClusterOptions
 from conformance.spec import paths
 from conformance.spec.model import Json
 from conformance.spec.workload import USER

@@ -6,7 +6,7 @@ from email.utils import parsedate_to_datetime
 
 from conformance.cluster.kept import end_kept_clusters
 from conformance.cluster.kind import delete_cluster
-from conformance.cluster.model import ClusterOptions, Say
+from conformance.cluster.model import Say
 from conformance.cluster.namespaces import KEPT_LABEL, NAMESPACES, release_run_namespaces
 from conformance.cluster.start import reach
 from conformance.cluster.workspace import workspaces
@@ -14,6 +14,7 @@ from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
 

@@ -13,7 +13,7 @@ from typing import Protocol
 
 import trustme
 
-from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.model import Cluster, Say
 from conformance.cluster.node import GRACE_SECONDS, NODE_NAME
 from conformance.cluster.process import LOOPBACK, Child, free_port
 from conformance.cluster.tools import control_plane
@@ -22,6 +22,7 @@ from conformance.kube.client import Api
 from conformance.kube.kubeconfig import token_kubeconfig
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec.timing import USUAL, Timing
 
 ETCD, API_SERVER, CONTROLLERS, SCHEDULER = "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"

@@ -1,33 +1,14 @@
-"""What the rest of the harness knows of a cluster: the options that ask for one, and one that is running."""
+"""What the rest of the harness knows of a cluster that is running."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from conformance.kube.client import Api
+from conformance.options import ClusterKind
 from conformance.spec.timing import USUAL, Timing
-from conformance.spec.workload import DEFAULT_IMAGE
 
-ClusterKind = Literal["local", "kind", "existing"]
 Say = Callable[[str], None]  # tells the user of progress
-
-
-@dataclass(frozen=True)
-class ClusterOptions:
-    kind: ClusterKind = "local"
-    context: str | None = None  # existing: `in-cluster` means the pod's service account
-    kubeconfig: Path | None = None  # existing
-    kubernetes_version: str | None = None  # local
-    control_plane: Path | None = None  # local: a folder with the four binaries
-    node_image: str | None = None  # kind
-    name: str | None = None  # kind: reuse the cluster of this name, or create it
-    workers: int = 0  # kind: nodes that are kept for trials which need some of their own
-    keep: bool = False  # the cluster, and on it the jobs that failed
-    mirrors: dict[str, str] = field(default_factory=dict)  # kind: URLs by registry
-    workload_image: str = DEFAULT_IMAGE
-    workload_user: int | None = None  # None leaves the choice to the run
-    timing: Timing = USUAL
 
 
 @dataclass(frozen=True)

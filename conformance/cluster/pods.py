@@ -2,12 +2,13 @@
 
 from collections import Counter
 
-from conformance.cluster.model import Cluster, ClusterOptions
+from conformance.cluster.model import Cluster
 from conformance.cluster.namespaces import await_service_account, ensure_home
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, has_ended, pod_path, resource_path
 from conformance.kube.waiting import require
+from conformance.options import ClusterOptions
 from conformance.spec import workload
 from conformance.spec.model import Json
 from conformance.spec.workload import UNPULLABLE_IMAGE

@@ -12,13 +12,14 @@ import urllib3
 from conformance.cluster.kept import kept_cluster
 from conformance.cluster.kind import kind_cluster
 from conformance.cluster.local import local_cluster
-from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.model import Cluster, Say
 from conformance.cluster.namespaces import heartbeat
 from conformance.cluster.workspace import workspace
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.client import Api
 from conformance.kube.kubeconfig import read_kubeconfig
 from conformance.kube.rest import ApiError
+from conformance.options import ClusterOptions
 
 IN_CLUSTER = "in-cluster"
 ANSWER_SECONDS = 8

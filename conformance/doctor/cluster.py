@@ -25,10 +25,10 @@ from conformance.operator.deployment import UnknownDeploymentError, find_deploym
 from conformance.operator.pods import container_of, pods_of
 from conformance.operator.selection import Selection
 from conformance.operator.source import RBAC, shipped_rbac
+from conformance.options import Options
 from conformance.spec.dialect import Dialect
 from conformance.spec.model import Json
 from conformance.spec.workload import RUN_LABEL
-from conformance.suite.settings import Settings
 from conformance.trial.canary import Canary
 
 _AT_A_TIME = 8
@@ -109,7 +109,7 @@ def _is_allowed(api: Api, right: Right) -> bool:
 
 
 def check_cluster(
-    checkup: Checkup, settings: Settings, selection: Selection, dialects: list[Dialect], manifests: list[Json]
+    checkup: Checkup, settings: Options, selection: Selection, dialects: list[Dialect], manifests: list[Json]
 ) -> None:
     options, run_id = settings.cluster, secrets.token_hex(4)
     with ExitStack() as stack:
@@ -128,7 +128,7 @@ def check_cluster(
 
 
 class _ClusterChecks:
-    def __init__(self, cluster: Cluster, settings: Settings, selection: Selection) -> None:
+    def __init__(self, cluster: Cluster, settings: Options, selection: Selection) -> None:
         self._cluster, self._settings, self._selection, self._api = cluster, settings, selection, cluster.connect()
         self._namespace = f"conformance-{cluster.run_id}-doctor"
         create_namespace(self._api, cluster.run_id, self._namespace, restricted=False)

@@ -18,13 +18,13 @@ from conformance.errors import ExitCode, InfrastructureError, InputError
 from conformance.operator.component import ask
 from conformance.operator.install import containers_in, main_deployment, render
 from conformance.operator.pods import container_of
-from conformance.operator.selection import OperatorOptions, Selection, select
+from conformance.operator.selection import Selection, select
 from conformance.operator.source import shipped_rbac
+from conformance.options import OperatorOptions, Options
 from conformance.report.text import count
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
 from conformance.suite.selection import Suite, prepare
-from conformance.suite.settings import Settings
 
 _ANSWER_SECONDS = 10
 _MANIFEST_TYPES = (
@@ -35,7 +35,7 @@ _MANIFEST_TYPES = (
 )
 
 
-def examine(settings: Settings, console: Console) -> ExitCode:
+def examine(settings: Options, console: Console) -> ExitCode:
     checkup = Checkup(console)
     _Examination(checkup, settings).run()
     return checkup.conclude()
@@ -45,7 +45,7 @@ class _Examination:
     _suite: Suite
     _selection: Selection
 
-    def __init__(self, checkup: Checkup, settings: Settings) -> None:
+    def __init__(self, checkup: Checkup, settings: Options) -> None:
         self._checkup, self._settings, self._options = checkup, settings, settings.cluster
         self._manifests: list[Json] = []
         self._cluster_is_there = settings.cluster.kind == "existing"

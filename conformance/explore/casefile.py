@@ -26,15 +26,14 @@ from conformance.explore.model import (
 from conformance.explore.moves import FAULTS, Forecast, forecast
 from conformance.explore.profile import Profile
 from conformance.explore.rules import AFTERMATH, COURSE, RULES, Cause, Rule, cause_named, cause_of, title
+from conformance.judge.referee import CRASHED
 from conformance.spec.case import Case, CaseFile, parse_case
 from conformance.spec.conditions import Condition
-from conformance.spec.describe import step_identity
 from conformance.spec.job import LEADER, WORKER
-from conformance.spec.model import Json
+from conformance.spec.model import Document, Json
 from conformance.spec.plan import Plan, plans
-from conformance.spec.steps import Step
+from conformance.spec.steps import Step, step_identity
 from conformance.spec.timing import USUAL
-from conformance.spec.yamlfile import Document
 from conformance.steps.delete import Delete
 from conformance.steps.evict import Evict
 from conformance.steps.exit import Exit
@@ -59,6 +58,7 @@ _NO_PODS: Json = {
     "spec": {"hard": {"pods": "0"}},
 }
 
+_CRASH_PINS = {CRASHED, "the operator crashed"}
 _PLAIN_ROLE = {"replicas", "restartPolicy", "gracePeriod", "onTerm", "print", "script"}
 _EVICTIONS: dict[str, Verb] = {"api": "evict", "deadline": "overrun", "preemption": "preempt"}
 _COURSE_KEYS = {"job", "pod", "phase", "created", "attempts"}
@@ -226,14 +226,14 @@ def known_causes(baseline: Baseline, catalogue: Sequence[CaseFile]) -> list[Caus
 
 def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
     """An entry counts if it pins a step that says what a rule says, after nothing that a scenario could not do."""
-    pinned = (entry.step or "").split(" | ")
     for variant, case in file.variants.items():
-        prefix = f"[{variant}] " if variant else ""
+        pins = [each for each in entry.pins or () if each.variant == variant]
+        pinned = {name for each in pins for name in (each.id, each.words)}  # an older baseline has only words
         if (scenario := _scenario_of(case, entry.dialect)) is None:
             continue
         stops_slowly = case.job and any(role.on_term == "ignore" for role in case.job.roles.values())
         for step in case.steps:
-            if step.is_expectation and prefix + step_identity(step) in pinned:
+            if step.is_expectation and pinned & {step.identity, step_identity(step)}:
                 yield from (_cause(scenario, rule) for rule in _rules_like(step, scenario))
             if move := _move_of(step):
                 if move.verb in ("delete", "drain") and Move("exit", move.pod) in scenario.moves:
@@ -244,7 +244,7 @@ def _of_catalogue_case(entry: KnownFailure, file: CaseFile) -> Iterator[Cause]:
             elif not (step.condition or step.effects.only_waits):
                 break
         else:
-            if prefix + "the operator crashed" in pinned:
+            if pinned & _CRASH_PINS:
                 yield _cause(scenario, rules.SURVIVES)
 
 

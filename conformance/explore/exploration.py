@@ -19,7 +19,7 @@ from conformance.explore.rules import Cause, title
 from conformance.explore.runner import SCRATCH, ScenarioRunner, signature
 from conformance.explore.search import OUT_OF_TIME, Finding, Search, Tally
 from conformance.judge.aggregate import invariant_results
-from conformance.judge.referee import judge
+from conformance.judge.replay import judge
 from conformance.judge.results import Run
 from conformance.judge.timeline import FILE_NAME, read_timeline
 from conformance.kube.client import Api

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
-from conformance.explore.lifecycle import End, Event, Goal, Lifecycle, Reaction, Response
+from conformance.spec.dialect import End, Event, Goal, Lifecycle, Reaction, Response
 from conformance.spec.job import RestartPolicy
 
 # The plainest first.

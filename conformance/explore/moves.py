@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from conformance.explore.lifecycle import End
 from conformance.explore.model import (
     DOWN,
     HASTE,
@@ -19,6 +18,7 @@ from conformance.explore.model import (
     role_of,
 )
 from conformance.explore.profile import Profile
+from conformance.spec.dialect import End
 from conformance.spec.model import Json
 
 MOST_WORKERS = 3

@@ -23,12 +23,6 @@ class KnownCause:
     seen_in: str
     is_in_this_release: bool
 
-    @property  # forwarded
-    def pointer(self) -> str:  # forwarded
-        from conformance.report.wording import history  # forwarded
-
-        return history(self)  # forwarded
-
 
 @dataclass(frozen=True)
 class Group:

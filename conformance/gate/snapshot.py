@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 from conformance.judge.results import Difference
 from conformance.store.accounts import END, Account, Key, Sampled, Samples, case_of, is_moment
-from conformance.store.snapshot import ABSENT, Expected, Section, Values, in_order
-from conformance.store.snapshot import Snapshot as Snapshot  # forwarded
-from conformance.store.snapshot import setting as setting  # forwarded
+from conformance.store.snapshot import ABSENT, Expected, Section, Snapshot, Values, in_order
 
 SIGNAL = "signal"
 CONFIRMING = 5  # trials of one case that all show a difference

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from conformance.errors import ExitCode
 from conformance.gate.transition import Seen, Transition, classify, covers, exit_code_for, obstacles_of, seen_in
-from conformance.judge.results import FAILING as FAILING  # forwarded
 from conformance.judge.results import (
     INVARIANT_PREFIX,
     LEVELS,
@@ -21,7 +20,6 @@ from conformance.judge.results import (
     Trial,
     is_about_your_job,
 )
-from conformance.judge.results import label as label  # forwarded
 from conformance.store.baseline import Baseline, Entry, Exclusion, KnownFailure
 
 

@@ -64,13 +64,13 @@ class Evaluation:
 
     def log_has(self, pod: Pod, text: str) -> Truth:
         read = self.observed.logs.get(pod.uid)
-        if read is None or read["t"] < self.since:
+        if read is None or read.t < self.since:
             return self.doubt(f"the log of {pod.label} was not read")
-        if "error" in read:
-            return self.doubt(f"the log of {pod.label} could not be read: {read['error']}")
-        if text not in read["text"] and read.get("truncated"):
+        if read.text is None:
+            return self.doubt(f"the log of {pod.label} could not be read: {read.error}")
+        if text not in read.text and read.truncated:
             return self.doubt(f"the log of {pod.label} is longer than the limit")
-        return text in read["text"]
+        return text in read.text
 
     def expression(self, source: str, alias: str, own: Json) -> Truth:
         """Evaluates CEL over the job's variables and the claim's `own`."""

@@ -22,7 +22,7 @@ from conformance.judge.observed import Observed
 from conformance.judge.replay import plan_of
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.actions import STOPPING
-from conformance.spec.conditions import MAIN, TERMINAL
+from conformance.spec.job import MAIN, TERMINAL
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 

@@ -7,10 +7,9 @@ from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, Lo
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
 from conformance.judge.tracked import Pod, Tracked
-from conformance.spec import expressions, groups, manifest, paths
-from conformance.spec.conditions import MAIN, TERMINAL, Condition, CounterName, SelectorName
-from conformance.spec.extensions import JobView
-from conformance.spec.job import ALL
+from conformance.spec import groups, manifest, paths
+from conformance.spec.actions import JobView
+from conformance.spec.job import ALL, MAIN, TERMINAL, CounterName, SelectorName
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 
@@ -115,10 +114,6 @@ class Observed:
         reported = self.plan.dialect.states_of(job.raw)
         return reported | {"Finished" if reported & TERMINAL else "Unfinished"}
 
-    def refusal(self, alias: str, condition: Condition) -> Refusal | None:
-        """The refusal that a condition speaks of: that of the last update, or else that of the job."""
-        return self.patch_refusal if condition.patch else self.rejections.get(alias)
-
     def owned(self, alias: str) -> list[Tracked]:
         """The objects whose owner chain reaches the job, deleted or not, oldest first."""
         found = self._descendants({self.uids.get(alias, "")})
@@ -168,13 +163,6 @@ class Observed:
             roots = {each.uid for each in ours} | (self._wrapper_uids() if applied else set())
             found = [*self.owned(alias), *ours, *self._descendants(roots)]
         return list({each.uid: each for each in found if each.present and each.kind == kind}.values())
-
-    def named_by(self, alias: str, condition: Condition) -> list[Tracked]:
-        """The objects that a condition speaks of. A bare `object: Service` asks for the job's own, not the case's."""
-        jobs_own = {*expressions.LISTS.values(), *(each.kind for each in self.plan.dialect.owners)}
-        applied = bool(condition.where) or condition.object not in jobs_own
-        found = self.of_kind(alias, condition.object or "", condition.name, applied)
-        return [each for each in found if condition.api_version in (None, each.raw["apiVersion"])]
 
     def counter(self, alias: str, role: str, name: CounterName) -> int:
         job, ([group], _) = self.job(alias), groups.select(self.groups[alias], role)

@@ -22,21 +22,20 @@ from conformance.judge.entries import (
     Unsupported,
     WindowClosed,
 )
-from conformance.judge.evaluate import Evaluation
+from conformance.judge.evaluate import Evaluation, is_a_finding, is_the_operators_fault, role_names, seen, stray_facts
 from conformance.judge.invariants import Findings, Invariants
 from conformance.judge.moment import Moment, reads_several_kinds
 from conformance.judge.observed import Observed
-from conformance.judge.outlook import is_a_finding, is_the_operators_fault, ruled_out
 from conformance.judge.refusals import Refusal
 from conformance.judge.results import Reason, StepResult, Trial, Verdict
-from conformance.judge.seen import role_names, seen, stray_facts
 from conformance.judge.slowness import Clock, Timers
 from conformance.judge.users_job import UsersJob
 from conformance.judge.window import Breach, Window
-from conformance.spec.conditions import MAIN, Condition
-from conformance.spec.describe import span, step_identity, step_text
+from conformance.spec.conditions import Condition
+from conformance.spec.job import MAIN
 from conformance.spec.plan import Plan
-from conformance.spec.steps import Step
+from conformance.spec.steps import Step, step_identity, step_text
+from conformance.spec.timing import span
 
 CRASHED = "crash"  # in place of the identity of a step
 
@@ -196,7 +195,7 @@ class Referee:
             self._moment = Moment(self.observed)
         elif truth:
             return self._is_in_time(condition, now)
-        elif not step.for_ and (ruled_out(condition, self.observed) or (closing and truth is False)):
+        elif not step.for_ and (condition.is_ruled_out(self.observed) or (closing and truth is False)):
             blamed = not step.given or is_a_finding(condition, self.observed, self.plan.steps[: self.position])
             self._missed_given = not blamed
             self._decide("fail" if blamed else "error", seen(self.observed, condition))

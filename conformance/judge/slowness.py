@@ -6,9 +6,9 @@ from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, La
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod
 from conformance.spec.actions import Effects
-from conformance.spec.conditions import TERMINAL, Condition
-from conformance.spec.describe import span
-from conformance.spec.job import Policy
+from conformance.spec.conditions import Condition
+from conformance.spec.job import TERMINAL, Policy
+from conformance.spec.timing import span
 
 # A sentinel job is small, and the lag of a busy operator varies from one event to the next.
 LAG_MARGIN = 1.5

@@ -19,8 +19,6 @@ MAX_ENTRIES = 5000  # changes to objects and logs
 MAX_BYTES = 64 * 1024 * 1024
 MAX_LOG_BYTES = 64 * 1024
 
-Entry = Json  # forwarded
-
 
 def read_timeline(path: Path) -> list[Json]:
     try:
@@ -36,8 +34,3 @@ def read_timeline(path: Path) -> list[Json]:
     if entries[0].get("format") not in (1, FORMAT):
         raise InputError(f"{path}: timeline format {entries[0].get('format')} is unknown; upgrade the harness")
     return entries
-
-
-def log_name(read: Json) -> str:
-    """Where a `log` entry's text is saved, beside the timeline."""
-    return f"logs/{read['pod']}-{read['uid'][:5]}.log"

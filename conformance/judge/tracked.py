@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from conformance.spec import workload
-from conformance.spec.conditions import TERMINAL
 from conformance.spec.dialect import Index
 from conformance.spec.groups import Group
-from conformance.spec.job import WORKER
+from conformance.spec.job import TERMINAL, WORKER
 from conformance.spec.model import Json
 
 

@@ -7,11 +7,11 @@ from conformance.judge.evaluate import Evaluation
 from conformance.judge.observed import Observed
 from conformance.judge.results import FileField, Outcome, Override, Reason, Shrunk, Trial
 from conformance.judge.tracked import Pod
-from conformance.spec import as_written, groups, manifest, paths, policies, production, render
-from conformance.spec.conditions import MAIN
-from conformance.spec.documents import Documents
-from conformance.spec.job import ALL
-from conformance.spec.plan import Plan
+from conformance.spec import groups, manifest, paths, render
+from conformance.spec.case import Outcome as Possible
+from conformance.spec.groups import Documents
+from conformance.spec.job import ALL, MAIN
+from conformance.spec.plan import Plan, deciding_fields, policy_paths
 from conformance.spec.steps import Step
 from conformance.spec.workload import DEFAULT_IMAGE
 
@@ -60,7 +60,7 @@ class UsersJob:
         trial.outcome = None if self._crashed else self._outcomes.get(trial.verdict)
         return trial
 
-    def _outcome(self, chosen: as_written.Outcome, is_good: bool) -> Outcome:
+    def _outcome(self, chosen: Possible, is_good: bool) -> Outcome:
         plan, pods, reason = self._plan, self._observed.pods(MAIN), self._failure()
         assert plan.users_job
         roles, fields = plan.described(MAIN), {}
@@ -78,7 +78,7 @@ class UsersJob:
             fields = {f"{template}.spec.containers": [held.container, *held.held_by]}
         else:
             details = list(dict.fromkeys(self._troubles()))
-        fields = fields or policies.deciding(plan, chosen, roles, self._reported())
+        fields = fields or deciding_fields(plan, chosen, roles, self._reported())
         return Outcome(
             text=": ".join(filter(None, (chosen.say, "; ".join(details)))),
             role=roles[0].name if len(roles) == 1 and len(plan.groups(MAIN)) > 1 else "",
@@ -151,12 +151,12 @@ def _overrides(plan: Plan) -> Iterator[Override]:
     patched, roles = ran.copy(), plan.groups(MAIN).values()
     for changes in plan.case.changes():
         render.change(plan, MAIN, changes, patched)
-    for path in policies.paths_of(plan.dialect, roles):
+    for path in policy_paths(plan.dialect, roles):
         value = written.read(path)
         for other in [each for each in (ran.read(path), patched.read(path)) if each != value][:1]:
             yield Override(path=path, written=value, ran=other)
     for group in plan.described(MAIN) if plan.own_nodes and not plan.case.as_written else ():
-        if toleration := production.lost_node_toleration(written, group):
+        if toleration := manifest.lost_node_toleration(written, group):
             yield Override(path=f"{group.template}.spec.tolerations", written=[toleration])
 
 

@@ -6,8 +6,7 @@ from functools import partial
 from conformance.cluster.model import Say
 from conformance.errors import InputError
 from conformance.kube.client import Api
-from conformance.kube.rest import MERGE_PATCH, ApiError
-from conformance.kube.rest import has_fields as has_fields  # forwarded
+from conformance.kube.rest import MERGE_PATCH, ApiError, has_fields
 from conformance.kube.waiting import require, until
 from conformance.operator.source import CRD, WEBHOOK_KINDS
 from conformance.spec.model import Json

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from conformance.spec.faults import Fault, Write
+from conformance.spec.actions import Fault, Write
 from conformance.spec.model import Json
 
 _LIST_END = "k8s.io/initial-events-end"

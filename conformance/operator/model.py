@@ -13,9 +13,10 @@ from conformance.kube.rest import LEASE_TIME, MERGE_PATCH
 from conformance.kube.waiting import until
 from conformance.operator.created import Created
 from conformance.operator.panics import PanicLog
-from conformance.operator.selection import Build, OperatorOptions, Selection
+from conformance.operator.selection import Build, Selection
+from conformance.options import OperatorOptions
 from conformance.spec.dialect import Settings
-from conformance.spec.neighbours import names_of, shipped_neighbours
+from conformance.spec.operator import names_of, shipped_neighbours
 from conformance.spec.plan import Plan
 from conformance.spec.workload import DOMAIN
 
@@ -38,7 +39,7 @@ class Launch:
 
     @property
     def log(self) -> Path:
-        return self.logs / (f"operator-{self.options.neighbour}.log" if self.options.neighbour else "operator.log")
+        return self.logs / self.options.log_name
 
     @property
     def cannot_stop(self) -> str | None:

@@ -20,7 +20,7 @@ from conformance.kube.client import CONNECT_SECONDS, Api
 from conformance.kube.kubeconfig import token_kubeconfig
 from conformance.kube.rest import denials_in
 from conformance.operator.faults import FaultBook, WatchFilter, is_streaming_list
-from conformance.spec.faults import Write
+from conformance.spec.actions import Write
 from conformance.spec.model import Json
 
 T = TypeVar("T")

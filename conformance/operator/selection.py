@@ -11,36 +11,15 @@ from typing import Literal
 
 from conformance import bundled
 from conformance.cluster.docker import image_tag, is_pinned, names_version
-from conformance.cluster.model import ClusterKind
 from conformance.errors import InputError
 from conformance.operator.source import checkout_version, files_in
+from conformance.options import ClusterKind, OperatorOptions
 from conformance.spec.model import suggestion
-from conformance.spec.neighbours import neighbour_file
-from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, operator_file
-from conformance.spec.workload import DEFAULT_IMAGE
+from conformance.spec.operator import OperatorSpec, Process, is_path, load_operator, neighbour_file, operator_file
 
 ITSELF = "self"  # as `--upgrade-to`: the build under test stands in for the next version
 
 Way = Literal["built-in", "installed", "manifests", "binary"]
-
-
-@dataclass(frozen=True)
-class OperatorOptions:
-    operator: str | None = None  # NAME[@VERSION] or FILE; None is whatever is already installed
-    sources: tuple[str, ...] = ()  # each PATH or COMPONENT=PATH
-    binaries: tuple[str, ...] = ()  # each PATH or COMPONENT=PATH
-    image: str | None = None
-    defects: tuple[str, ...] = ()
-    upgrade_to: tuple[str, ...] = ()  # the next version's binaries, or its image
-    upgrade_sources: tuple[str, ...] = ()
-    upgrade_version: str | None = None  # its name; on kind with no image or checkout, the release to install
-    debugger: bool = False  # the user starts the first process
-    workload_image: str = DEFAULT_IMAGE
-    allow_disruption: bool = False
-    user_rights: bool = False  # a binary runs with the user's rights, whatever roles its checkout has
-    releases: str | None = None  # a folder or URL from which published manifests are read
-    neighbours: dict[str, "OperatorOptions"] = field(default_factory=dict, hash=False)  # by name
-    neighbour: str | None = None  # its name, if this is one
 
 
 @dataclass(frozen=True)

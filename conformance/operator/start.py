@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from conformance.cluster.model import Cluster, ClusterOptions, Say
+from conformance.cluster.model import Cluster, Say
 from conformance.errors import InputError
 from conformance.operator.binary import run_binaries
 from conformance.operator.component import ask, require_free_ports
@@ -14,8 +14,9 @@ from conformance.operator.fetching import releases_url
 from conformance.operator.install import install_manifests
 from conformance.operator.model import Launch, Neighbours, Operator
 from conformance.operator.panics import last_words
-from conformance.operator.selection import OperatorOptions, Selection, select
+from conformance.operator.selection import Selection, select
 from conformance.operator.source import shipped_rbac
+from conformance.options import ClusterOptions, OperatorOptions
 from conformance.spec.model import suggestion
 
 

@@ -19,7 +19,7 @@ from conformance.report import your_job
 from conformance.report.allure import write_allure
 from conformance.report.ci import junit
 from conformance.report.evidence import Sheet
-from conformance.report.html import compile_templates, page, render_page
+from conformance.report.html import page, render_page
 from conformance.report.markdown import summary
 from conformance.report.sections import Document, Table, of_comparison, of_migration, problems
 from conformance.report.terminal import VERDICT_STYLES, print_parts, say
@@ -32,7 +32,6 @@ from conformance.store.outfolder import clear, hold
 from conformance.store.runs import read_run, save, without_secrets
 from conformance.store.snapshot import Snapshot, setting_of
 
-warm_up = compile_templates  # forwarded
 _DECISIONS = {ExitCode.OK: "Go", ExitCode.FAILED: "No-go", ExitCode.UNJUDGED: "Undecided"}
 
 

@@ -13,7 +13,6 @@ from conformance.judge.history import History, Span
 from conformance.judge.results import FAILING, Environment, Result, Trial, in_words, is_about_your_job, label
 from conformance.report import your_job
 from conformance.report.text import count
-from conformance.report.your_job import common_changes as common_changes  # forwarded
 from conformance.store.baseline import Entry
 
 MAX_NAMED = 4

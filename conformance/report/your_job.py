@@ -93,9 +93,3 @@ def _changes(overrides: Sequence[Override]) -> str:
 def _value(value: Any) -> str:
     text = "not set" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
-
-
-def section(gate: Any) -> Any:  # forwarded
-    from conformance.report.sections import as_written  # forwarded
-
-    return as_written(gate)  # forwarded

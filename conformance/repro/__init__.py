@@ -7,26 +7,27 @@ from pathlib import Path
 
 import yaml
 
-from conformance.cluster.commands import EXIT
+from conformance.cluster.disruption import EXIT
 from conformance.errors import InputError, NeedsHarnessError
 from conformance.gate.causes import cause_of
-from conformance.gate.standing import label
-from conformance.judge.referee import plan_of
-from conformance.judge.results import INVARIANT_PREFIX, Reason, Trial
-from conformance.judge.timeline import FILE_NAME, Entry, read_timeline
+from conformance.judge.replay import plan_of
+from conformance.judge.results import INVARIANT_PREFIX, Reason, Trial, label
+from conformance.judge.timeline import FILE_NAME, read_timeline
 from conformance.redaction.shapes import REDACTED
 from conformance.report import wording
-from conformance.report.choice import Choice
+from conformance.report.evidence import telling_line
+from conformance.report.explain import Choice
 from conformance.report.markdown import escape, fenced
-from conformance.report.operator_log import telling_line
 from conformance.report.text import is_web_link
+from conformance.report.wording import history
 from conformance.spec import paths, workload
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import MAIN
 from conformance.spec.model import Json
+from conformance.spec.model import Json as Entry
 from conformance.spec.shell import Shell, call, json_path
 from conformance.spec.steps import Step, step_text
-from conformance.store.runs import write_file
+from conformance.store.files import write_file
 
 _MANIFEST_HEAD = (
     "# Each container runs a small script, which exits as CONFORMANCE_SCRIPT says, or else when repro.sh tells it to.\n"
@@ -100,7 +101,7 @@ def _issue_text(choice: Choice, trial: Trial, limit: str, has_secrets: bool) -> 
     if line := telling_line(evidence.operator_log):
         parts.append(f"The operator logged: {escape(line)}")
     if cause := cause_of(environment, result):
-        parts.append(f"A likely cause: {escape(cause.why)} It is {cause.pointer}")
+        parts.append(f"A likely cause: {escape(cause.why)} It is {history(cause)}")
     parts += [
         "## To reproduce",
         "With the operator installed, and `job.yaml` beside the script, run `sh repro.sh`. It needs only kubectl, and "

@@ -152,15 +152,6 @@ class Probe(Model):
     """The fields that the neighbour then gives it."""
 
 
-class QueueApi(Model):
-    """How a `queue` step speaks to a neighbour that queues jobs."""
-
-    api_version: str
-    """Of its ResourceFlavor, ClusterQueue and LocalQueue."""
-    label: str
-    """The label that names a job's queue."""
-
-
 class Beside(Model):
     """What an operator needs in order to work with one neighbour."""
 
@@ -196,7 +187,6 @@ class OperatorSpec(Model):
     kinds: list[Kind] = Field([])
     """Of a neighbour: the objects that it adds to a job, which the garbage collector has to know."""
     probe: Probe | None = None
-    queue: QueueApi | None = None
     starts_first: bool = False
     """Of a neighbour: the operator needs its CRDs, so it starts before the operator."""
 

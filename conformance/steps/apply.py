@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from conformance.errors import NeedsHarnessError
 from conformance.spec.actions import Effects, Value, register
-from conformance.spec.conditions import MAIN
+from conformance.spec.job import MAIN
 from conformance.spec.model import Json
 from conformance.spec.shell import Shell, call
 from conformance.trial.writes import apply_within, path_to

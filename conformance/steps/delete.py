@@ -9,8 +9,7 @@ from conformance.errors import NeedsHarnessError
 from conformance.judge.tracked import Tracked
 from conformance.kube.rest import resource_path
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN, Pods
-from conformance.spec.describe import job_name, objects_name, pods_name
+from conformance.spec.job import MAIN, Pods, job_name, objects_name, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell, call
 from conformance.trial.targets import find_job, find_objects, find_pods

@@ -3,13 +3,12 @@
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from conformance.cluster import disruption, steer
+from conformance.cluster import disruption
 from conformance.errors import NeedsHarnessError
 from conformance.judge.tracked import Pod
 from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN, Pods
-from conformance.spec.describe import pods_name
+from conformance.spec.job import MAIN, Pods, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.trial.targets import find_pods, is_over, is_running, own_node
@@ -56,7 +55,7 @@ class Evict(Action, Model):
                 elif self.by == "preemption":
                     preemptors.callback(api.delete, _send_preemptor(trial, pod))
                 else:
-                    steer.overfill(api, pod.raw, pod.container)
+                    disruption.overfill(api, pod.raw, pod.container)
             seconds = {"deadline": timing.pod_deadline, "pressure": timing.disk_pressure}.get(self.by, timing.watch)
             trial.require(lambda: all(map(is_over, pods)), seconds, "the cluster did not evict the pod")
 

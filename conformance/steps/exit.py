@@ -5,14 +5,12 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import Field, model_validator
 
-from conformance.cluster import steer
+from conformance.cluster import disruption
 from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN, Pods
-from conformance.spec.describe import pods_name
-from conformance.spec.job import JobChanges, PodChanges
+from conformance.spec.job import MAIN, JobChanges, PodChanges, Pods, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.spec.workload import MEMORY_LIMIT
@@ -93,7 +91,7 @@ class Exit(Action, Model):
             container = self.container or pod.container
             told.append((pod, container, _restarts(pod, container)))
             try:
-                steer.tell_exit(trial.api, pod.raw, container, self.by or code)
+                disruption.tell_exit(trial.api, pod.raw, container, self.by or code)
             except InfrastructureError:
                 # The end of an earlier pod, or of the job, may have made the operator remove this one.
                 is_excused = len(told) > 1 or self.unless_finished

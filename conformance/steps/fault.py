@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Self
 
 from conformance.errors import NeedsHarnessError
-from conformance.spec import faults
+from conformance.spec import actions
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.plan import POD
 from conformance.spec.shell import Shell
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @register("fault")
-class Fault(Action, faults.Fault):
+class Fault(Action, actions.Fault):
     """Hits only the case's own namespace, except that `cutWatch` ends the operator's whole watch."""
 
     @property

@@ -3,9 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN, Pods
-from conformance.spec.describe import pods_name
-from conformance.spec.job import JobChanges, PodChanges
+from conformance.spec.job import MAIN, JobChanges, PodChanges, Pods, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.spec.workload import UNPULLABLE_IMAGE

@@ -7,8 +7,7 @@ from conformance.cluster.disruption import UNREACHABLE, evict
 from conformance.errors import InfrastructureError, NeedsHarnessError
 from conformance.judge.tracked import Pod
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN, Pods
-from conformance.spec.describe import pods_name
+from conformance.spec.job import MAIN, Pods, pods_name
 from conformance.spec.model import Model
 from conformance.spec.shell import Shell
 from conformance.trial.targets import find_pods, own_node

@@ -11,9 +11,7 @@ from conformance.errors import NeedsHarnessError
 from conformance.kube.rest import MERGE_PATCH
 from conformance.spec import groups, paths, render, support
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN
-from conformance.spec.describe import job_name, objects_name
-from conformance.spec.job import JobChanges, with_timers_stretched
+from conformance.spec.job import MAIN, JobChanges, job_name, objects_name, with_timers_stretched
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell, call

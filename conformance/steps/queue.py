@@ -11,10 +11,9 @@ from conformance.cluster.disruption import slot_of
 from conformance.errors import NeedsHarnessError
 from conformance.spec import paths
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN
-from conformance.spec.job import JobChanges
+from conformance.spec.job import MAIN, JobChanges
 from conformance.spec.model import Json, Model, load
-from conformance.spec.placeholders import substitute
+from conformance.spec.paths import substitute
 from conformance.spec.shell import Shell
 from conformance.trial.writes import apply_within, path_to
 

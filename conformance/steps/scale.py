@@ -8,9 +8,7 @@ from pydantic import Field
 
 from conformance.spec import groups, render
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN
-from conformance.spec.describe import job_name
-from conformance.spec.job import MAX_REPLICAS, AnyRoleName
+from conformance.spec.job import MAIN, MAX_REPLICAS, AnyRoleName, job_name
 from conformance.spec.model import Model
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell

@@ -9,14 +9,12 @@ from pydantic import AfterValidator, Field, model_validator
 from conformance.errors import NeedsHarnessError
 from conformance.judge.entries import Submitted
 from conformance.kube.rest import ApiError
-from conformance.spec import groups, manifest, wrapper
+from conformance.spec import groups, manifest
 from conformance.spec.actions import Action, Effects, register
-from conformance.spec.conditions import MAIN
-from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
-from conformance.spec.job import LEADER, Job, with_timers_stretched
+from conformance.spec.job import LEADER, MAIN, Job, job_name, with_timers_stretched
 from conformance.spec.model import Json, Model
-from conformance.spec.render import Rendered
+from conformance.spec.render import Rendered, Wrapped, known_wrapper, wrap
 from conformance.spec.shell import Shell
 from conformance.trial.targets import await_stored
 from conformance.trial.wrappers import await_job, create_wrapper
@@ -38,7 +36,7 @@ class Submit(Action, Model):
     job: Job | None = None
     """The case's own job, if left out."""
     other_namespace: bool = False
-    through: Annotated[str, AfterValidator(wrapper.known)] | None = None
+    through: Annotated[str, AfterValidator(known_wrapper)] | None = None
     """Have this neighbour create the job."""
     wrapper_fields: Settings = {}
     """Set, by path, in what the neighbour is given. `${primaryLabels}` selects the API's primary pod."""
@@ -95,15 +93,15 @@ class Submit(Action, Model):
         trial.recorder.add(submitted(uid=stored["metadata"]["uid"]))
         return stored
 
-    def _wrapped(self, trial: "ActiveTrial", name: str, rendered: Rendered) -> wrapper.Wrapped:
+    def _wrapped(self, trial: "ActiveTrial", name: str, rendered: Rendered) -> Wrapped:
         roles, dialect = trial.plan.groups(self.as_), trial.plan.dialect
         main = roles.get(LEADER) or next(each for each in roles.values() if not each.preparatory)
         labels = groups.selector(roles, dialect, "primary", "") if "primary" in dialect.selectors else {}
         # The job has no name yet, so a label that holds it is left out.
         values = {"container": main.container, "primaryLabels": {key: text for key, text in labels.items() if text}}
-        return wrapper.wrap(name, rendered, self.wrapper_fields, values)
+        return wrap(name, rendered, self.wrapper_fields, values)
 
-    def _have_created(self, trial: "ActiveTrial", namespace: str, wrapped: wrapper.Wrapped, changes: list[str]) -> Json:
+    def _have_created(self, trial: "ActiveTrial", namespace: str, wrapped: Wrapped, changes: list[str]) -> Json:
         trial.manifests[self.as_] = wrapped.job
         outer = create_wrapper(trial, namespace, wrapped)
         stored = await_job(trial, outer)

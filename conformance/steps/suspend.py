@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, ClassVar
 
 from conformance.spec import render, support
 from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
-from conformance.spec.documents import Documents
-from conformance.spec.job import JobChanges, Policy
+from conformance.spec.groups import Documents
+from conformance.spec.job import JobChanges, Policy, job_name
 from conformance.spec.plan import Plan
 from conformance.spec.shell import Shell
 from conformance.trial.targets import patch_job

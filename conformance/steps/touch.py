@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from conformance.spec import paths
 from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import job_name
 from conformance.spec.dialect import Settings
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
+from conformance.spec.job import job_name
 from conformance.spec.shell import Shell
 from conformance.spec.workload import DOMAIN
 from conformance.trial.targets import find_job, patch_job

@@ -4,10 +4,10 @@ import math
 from typing import TYPE_CHECKING, Self
 
 from conformance.spec.actions import Effects, Value, register
-from conformance.spec.describe import job_name, span
+from conformance.spec.job import job_name
 from conformance.spec.model import Duration
 from conformance.spec.shell import Shell, call
-from conformance.spec.timing import stretch
+from conformance.spec.timing import span, stretch
 from conformance.trial.answers import settle
 
 if TYPE_CHECKING:

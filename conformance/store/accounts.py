@@ -16,9 +16,10 @@ from typing import Any
 
 from conformance.errors import InputError
 from conformance.judge.results import Result, Trial
-from conformance.judge.timeline import FILE_NAME, OBJECTS_NAME, Entry, read_timeline
+from conformance.judge.timeline import FILE_NAME, OBJECTS_NAME, read_timeline
 from conformance.spec import paths, workload
 from conformance.spec.model import Json
+from conformance.spec.model import Json as Entry
 from conformance.spec.timing import USUAL
 
 Fields = dict[str, str]

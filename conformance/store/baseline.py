@@ -13,9 +13,8 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.judge.results import Cell, FailingStep, in_words
-from conformance.spec.model import Json, Model, suggestion, validate
-from conformance.spec.yamlfile import Document, read_document, read_text
+from conformance.judge.results import Cell, FailingStep
+from conformance.spec.model import Document, Json, Model, read_document, read_text, suggestion, validate
 from conformance.store.files import write_file
 from conformance.store.migrations import steps_from_words
 
@@ -71,10 +70,6 @@ class KnownFailure(Entry):
     @property
     def pins(self) -> Sequence[FailingStep] | None:
         return self.fails_at if self.words is None else steps_from_words(self.words)
-
-    @property  # forwarded
-    def step(self) -> str:  # forwarded
-        return in_words(self.pins or ())  # forwarded
 
 
 def _not_blank(reason: str) -> str:

@@ -11,7 +11,7 @@ from conformance import ownfiles
 from conformance.errors import InfrastructureError, InputError
 from conformance.judge.results import Run
 from conformance.judge.timeline import ATTEMPT, FILE_NAME, OBJECTS_NAME
-from conformance.redaction.places import credentials_in
+from conformance.redaction.shapes import credentials_in
 
 RESULTS, PAGE, JUNIT, SUMMARY, ALLURE = "results.json", "index.html", "junit.xml", "summary.md", "allure-results"
 MANIFEST = "job.yaml"

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from conformance import ownfiles
 from conformance.errors import InputError
-from conformance.judge.redacted import reconcile, replay
+from conformance.judge.entries import LogRead
+from conformance.judge.replay import reconcile, replay
 from conformance.judge.results import FAILING, FailingStep, Reason, Result, Run, Trial
-from conformance.judge.timeline import ATTEMPT, FILE_NAME, Entry, log_name, read_timeline
-from conformance.redaction.places import credentials_in
+from conformance.judge.timeline import ATTEMPT, FILE_NAME, read_timeline
 from conformance.redaction.redactor import SHARED, Redactor
+from conformance.redaction.shapes import credentials_in
 from conformance.spec.model import Json
+from conformance.spec.model import Json as Entry
 from conformance.store import files
 from conformance.store.files import ALLURE, CARRIED, GENERATOR, JUNIT, MANIFEST, PAGE, RESULTS, SUMMARY
 
@@ -110,7 +112,7 @@ def _unnamed_trials(evidence: Path) -> Iterator[Path]:
 
 def _trial_files(folder: Path, entries: list[Entry]) -> Iterator[Path]:
     yield from (folder / FILE_NAME, folder / MANIFEST)
-    yield from (folder / log_name(each) for each in entries if each["type"] == "log")
+    yield from (folder / LogRead.model_validate(each).file_name for each in entries if each["type"] == "log")
 
 
 def _entries(path: Path) -> list[Entry]:

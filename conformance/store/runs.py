@@ -10,16 +10,12 @@ from pydantic import ValidationError
 from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results, with_earlier, with_trials
-from conformance.judge.redacted import replay
+from conformance.judge.replay import replay
 from conformance.judge.results import Cell, Environment, Result, Run, Selection, Trial
 from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
 from conformance.redaction.redactor import IDENTIFIERS, SHARED, Redactor
 from conformance.store import migrations
-from conformance.store.files import PAGE as PAGE  # forwarded
-from conformance.store.files import RESULTS as RESULTS  # forwarded
-from conformance.store.files import file_of as file_of  # forwarded
-from conformance.store.files import secrets_in_yaml, writing
-from conformance.store.files import write_file as write_file  # forwarded
+from conformance.store.files import RESULTS, file_of, secrets_in_yaml, write_file, writing
 
 _RECHECK = rf"_recheck\d+(/{ATTEMPT}\d+)?$"
 # The gate goes by these, so one case's password must not change another's.

@@ -4,12 +4,12 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from conformance.cluster.handle import Cluster
 from conformance.cluster.local import abandon, health
+from conformance.cluster.model import Cluster
 from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError, InfrastructureError
 from conformance.kube.waiting import retry
-from conformance.operator.handle import Operator
+from conformance.operator.model import Operator
 from conformance.spec.timing import Timing
 from conformance.trial.canary import Canary
 from conformance.trial.lag import NEW

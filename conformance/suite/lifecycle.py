@@ -12,9 +12,10 @@ from rich.console import Console
 from conformance.errors import InfrastructureError, InputError
 from conformance.gate.standing import Gate, gate
 from conformance.judge.results import Environment, Run
-from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import SHARED
-from conformance.report.publish import publish, warm_up
+from conformance.redaction.shapes import credentials_in
+from conformance.report.html import compile_templates
+from conformance.report.publish import publish
 from conformance.report.terminal import print_summary
 from conformance.spec import catalogue
 from conformance.store import outfolder
@@ -23,13 +24,15 @@ from conformance.suite.selection import Suite
 from conformance.suite.service import Service
 from conformance.suite.session import open_session
 from conformance.suite.terminal import Live, await_user, show_kept
-from conformance.trial.all_kinds import Onlooker
+from conformance.trial.all_kinds import AllKindsWatch
 from conformance.trial.setup import Setup
 
 _WARM_UP_AFTER_SECONDS = 6  # not while the first trials start, as they are the longest
 
 
 class Runner:
+    """Carries out one run, and keeps its gate and any signal that interrupted it."""
+
     gate: Gate | None = None  # set when `running` is left, unless pytest only collected
 
     def __init__(self, suite: Suite, console: Console, live: bool = True, summarise: bool = True) -> None:
@@ -44,7 +47,7 @@ class Runner:
             complete=False,
         )
         self._report: Path | None = None
-        self._all_kinds: Onlooker | None = None
+        self._all_kinds: AllKindsWatch | None = None
 
     @contextmanager
     def running(self) -> Iterator[Service]:
@@ -57,11 +60,11 @@ class Runner:
                     signals.wind_down = session.scheduler.cancel
                     if suite.options.account or suite.snapshot:
                         cluster = session.setup.cluster
-                        watch = Onlooker(cluster.connect(), f"conformance-{cluster.run_id}-", session.setup.timing)
+                        watch = AllKindsWatch(cluster.connect(), f"conformance-{cluster.run_id}-", session.setup.timing)
                         self._all_kinds = stack.enter_context(closing(watch))
                     service = Service(suite, session, live, signals.break_off, self._all_kinds)
                     stack.callback(live.stop)
-                    warming = threading.Timer(_WARM_UP_AFTER_SECONDS, warm_up)
+                    warming = threading.Timer(_WARM_UP_AFTER_SECONDS, compile_templates)
                     warming.start()
                     stack.callback(warming.cancel)
                     yield service

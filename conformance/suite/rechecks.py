@@ -9,13 +9,13 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from conformance.gate.differences import CONFIRMING, by_change, comparable, differences, findings
-from conformance.gate.samples import Key, Samples, add_samples, key_of, trials_of
-from conformance.gate.snapshot import Snapshot
+from conformance.gate.snapshot import CONFIRMING, by_change, comparable, differences, findings
 from conformance.gate.standing import gate
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import Result, Run, SnapshotCheck, Trial
 from conformance.report.text import count
+from conformance.store.accounts import Key, Samples, add_samples, key_of, trials_of
+from conformance.store.snapshot import Snapshot
 from conformance.suite.selection import Suite
 from conformance.suite.session import Session
 from conformance.trial.requests import TrialRequest

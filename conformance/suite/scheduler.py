@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from conformance.errors import ConformanceError
-from conformance.judge.attempts import with_earlier
+from conformance.judge.aggregate import with_earlier
 from conformance.judge.results import Reason, Trial
 from conformance.spec.timing import Timing
 from conformance.suite.control import OperatorControl

@@ -7,15 +7,13 @@ from functools import cache, partial
 from pathlib import Path
 
 from conformance import bundled
-from conformance.cluster.mirrors import parse_mirrors
+from conformance.cluster.docker import parse_mirrors
 from conformance.errors import InputError
-from conformance.gate.snapshot import Snapshot, setting
-from conformance.gate.snapshot_file import read_snapshot, require_setting
 from conformance.judge.aggregate import with_trials
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.results import Result, Selection, Trial
-from conformance.operator import provide as operators
-from conformance.operator.neighbours import with_neighbours
+from conformance.operator import start as operators
+from conformance.operator.selection import with_neighbours
 from conformance.options import DEFAULT_OPERATOR, Options
 from conformance.spec import catalogue, checks
 from conformance.spec.case import CaseFile
@@ -24,9 +22,11 @@ from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import plans
 from conformance.store.baseline import Baseline, load_baseline
-from conformance.store.runs import file_of, read_run
+from conformance.store.files import file_of
+from conformance.store.runs import read_run
+from conformance.store.snapshot import Snapshot, read_snapshot, require_setting, setting
 from conformance.suite.session import candidate_dialects
-from conformance.trial.all_kinds import Onlooker, WatchedRequest
+from conformance.trial.all_kinds import AllKindsWatch, WatchedRequest
 from conformance.trial.requests import Cell, TrialRequest
 
 
@@ -41,10 +41,8 @@ class Suite:
     template: Template | None = None
     snapshot: Snapshot | None = None
 
-    settings = property(lambda self: self.options)  # forwarded
-
     def requests(
-        self, dialects: Iterable[Dialect], onlooker: Onlooker | None = None, likely_failures: Container[Cell] = ()
+        self, dialects: Iterable[Dialect], onlooker: AllKindsWatch | None = None, likely_failures: Container[Cell] = ()
     ) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:

@@ -17,22 +17,20 @@ from conformance.judge.results import Result, Run, SnapshotCheck, Trial
 from conformance.spec import catalogue, checks
 from conformance.spec.case import NO_EXPECTATION, CaseFile, parse_variant
 from conformance.spec.manifest import read_manifest
-from conformance.spec.model import Json
+from conformance.spec.model import Document, Json
 from conformance.spec.plan import Plan, plans
-from conformance.spec.yamlfile import Document
 from conformance.suite.rechecks import Rechecks
 from conformance.suite.scheduler import Batch
 from conformance.suite.selection import Suite
 from conformance.suite.session import Session
 from conformance.suite.terminal import Live
-from conformance.trial.all_kinds import Onlooker
-from conformance.trial.requests import Cell, TrialRequest
-from conformance.trial.stepwise import StepFeed
+from conformance.trial.all_kinds import AllKindsWatch
+from conformance.trial.requests import Cell, StepFeed, TrialRequest
 
 
 class Service:
     def __init__(
-        self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None], all_kinds: Onlooker | None
+        self, suite: Suite, session: Session, live: Live, break_off: Callable[[], None], all_kinds: AllKindsWatch | None
     ) -> None:
         self.session, self.break_off = session, break_off
         self._suite, self._live, self._scheduler = suite, live, session.scheduler

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 
-from conformance.cluster import provide as clusters
-from conformance.cluster.admission import workload_user
-from conformance.cluster.collector import is_custom
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.nodes import NodePool
+from conformance.cluster.pods import workload_user
 from conformance.cluster.process import allow_open_files
+from conformance.cluster.readiness import await_garbage_collection, is_custom
+from conformance.cluster.start import open_cluster
 from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment
-from conformance.operator import provide as operators
+from conformance.operator import start as operators
 from conformance.options import Options
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.suite.control import OperatorControl
@@ -53,8 +53,8 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
     allow_open_files()
     logs.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        cluster = stack.enter_context(clusters.provide(options.cluster, run_id, logs, say))
-        neighbours = stack.enter_context(operators.provide_all(options.operator, cluster, run_id, logs, say))
+        cluster = stack.enter_context(open_cluster(options.cluster, run_id, logs, say))
+        neighbours = stack.enter_context(operators.open_all(options.operator, cluster, run_id, logs, say))
         operator = neighbours.operator
         api, image = cluster.connect(), options.cluster.workload_image
         user = workload_user(api, cluster, options.cluster)
@@ -67,7 +67,7 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
             if not api.resource(kind.api_version, kind.kind):
                 raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
             kinds_in_use.add((kind.api_version, kind.kind))
-        clusters.await_garbage_collection(api, cluster, sorted(kinds_in_use))
+        await_garbage_collection(api, cluster, sorted(kinds_in_use))
         # A real node takes seconds over each pod, for which the trials' own pods would have to wait.
         sentinels, spacing = {}, timing.sentinel_spacing * (1 if cluster.scripted_node else 2)
         for position, dialect in enumerate(served):

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from conformance.gate.standing import Gate, label
-from conformance.judge.results import Result
+from conformance.gate.standing import Gate
+from conformance.judge.results import Result, label
 from conformance.report import your_job
 from conformance.report.terminal import say
 from conformance.trial.setup import Setup

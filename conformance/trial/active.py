@@ -15,12 +15,10 @@ from conformance.judge.observed import Observed
 from conformance.judge.results import Reason
 from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.client import Api
-from conformance.kube.rest import ApiError
+from conformance.kube.rest import ApiError, denials_in
 from conformance.kube.waiting import until
-from conformance.operator.rights import denials_in
-from conformance.spec.conditions import MAIN
 from conformance.spec.dialect import Kind
-from conformance.spec.job import ALL, JobChanges
+from conformance.spec.job import ALL, MAIN, JobChanges
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render

@@ -11,15 +11,15 @@ from pathlib import Path
 from conformance import ownfiles
 from conformance.judge.entries import AtRest, Changed
 from conformance.judge.timeline import OBJECTS_NAME
-from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
+from conformance.redaction.shapes import credentials_in
 from conformance.spec.model import Json
 from conformance.trial.active import ActiveTrial
-from conformance.trial.all_kinds import Onlooker, Sighting
+from conformance.trial.all_kinds import AllKindsWatch, Change
 from conformance.trial.answers import answers_since
 
 
-def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
+def record(trial: ActiveTrial, onlooker: AllKindsWatch, folder: Path) -> None:
     trial.recorder.leave_the_referee()
     is_at_rest = _await_rest(trial, onlooker) and not _timer_ran_out(trial)
     entries = list(_entries(trial, onlooker.seen(trial.namespaces)))
@@ -32,7 +32,7 @@ def record(trial: ActiveTrial, onlooker: Onlooker, folder: Path) -> None:
     ownfiles.claim(folder / OBJECTS_NAME).write_text("".join(lines), "utf-8")
 
 
-def _await_rest(trial: ActiveTrial, onlooker: Onlooker) -> bool:
+def _await_rest(trial: ActiveTrial, onlooker: AllKindsWatch) -> bool:
     """Waits until nothing has changed for a while, and the operator has answered sentinel jobs since."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
     patience = timing.eventually
@@ -61,7 +61,7 @@ def _timer_ran_out(trial: ActiveTrial) -> bool:
     return trial.plan.has_timer and not reached.isdisjoint({"Failed", "Deleted"})
 
 
-def _entries(trial: ActiveTrial, sightings: list[Sighting]) -> Iterator[Json]:
+def _entries(trial: ActiveTrial, sightings: list[Change]) -> Iterator[Json]:
     """Only a job's status is the operator's work, and most versions of a pod differ in nothing else."""
     latest: dict[str, object] = {}
     for each in sightings:

@@ -99,7 +99,3 @@ def _watchable(api: Api) -> Iterator[tuple[str, Json]]:
 def _versions_by_group(api: Api) -> Iterator[list[str]]:
     for group in api.get("/apis")["groups"]:
         yield list(dict.fromkeys(each["groupVersion"] for each in (group["preferredVersion"], *group["versions"])))
-
-
-Onlooker = AllKindsWatch  # forwarded
-Sighting = Change  # forwarded

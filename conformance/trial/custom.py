@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import MERGE_PATCH, ApiError
-from conformance.spec.conditions import MAIN
-from conformance.spec.extensions import JobView
+from conformance.spec.actions import JobView
+from conformance.spec.job import MAIN
 from conformance.spec.model import Json
 from conformance.trial.writes import path_to
 

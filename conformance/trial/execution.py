@@ -13,9 +13,9 @@ from conformance.kube.rest import ApiError
 from conformance.kube.waiting import retry, until
 from conformance.redaction.redactor import SHARED
 from conformance.spec.actions import Action
-from conformance.spec.describe import step_text
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
+from conformance.spec.steps import step_text
 from conformance.trial import evidence
 from conformance.trial.active import ActiveTrial, DecidedError
 from conformance.trial.answers import await_lag

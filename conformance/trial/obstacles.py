@@ -6,14 +6,14 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from conformance.cluster.pulls import NO_IMAGE, Pulls
+from conformance.cluster.pods import NO_IMAGE, Pulls
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod
 from conformance.kube.client import Api
 from conformance.kube.rest import resource_path
 from conformance.spec import paths, workload
 from conformance.spec.case import Case
-from conformance.spec.conditions import TERMINAL
+from conformance.spec.job import TERMINAL
 from conformance.spec.model import Json
 
 _NODE_IS_BUSY = {"ContainerCreating", "PodInitializing"}

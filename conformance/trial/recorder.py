@@ -16,8 +16,8 @@ from conformance.judge.entries import Changed, Ended, Entry, EventsRead, Gap, He
 from conformance.judge.referee import Referee
 from conformance.judge.replay import reconcile
 from conformance.judge.results import Trial
-from conformance.redaction.places import credentials_in
 from conformance.redaction.redactor import Redactor
+from conformance.redaction.shapes import credentials_in
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 

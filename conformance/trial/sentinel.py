@@ -13,16 +13,17 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from conformance.cluster import steer
+from conformance.cluster import disruption
 from conformance.errors import InfrastructureError
 from conformance.kube.client import Api
 from conformance.kube.rest import MERGE_PATCH, ApiError
 from conformance.kube.watch import Watch, watch_list
-from conformance.spec import differences, groups, paths
+from conformance.spec import groups, paths
 from conformance.spec.dialect import Kind, Settings
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.job import LEADER, WORKER, Job, Role
 from conformance.spec.model import Json
+from conformance.spec.paths import merge_patch
 from conformance.spec.plan import POD
 from conformance.spec.timing import Timing
 from conformance.trial.canary import Canary
@@ -141,7 +142,7 @@ class Sentinel:
             ending = {decider} if "leader-decides" in dialect.features else roles - dialect.base_roles.keys()
             told = {pod.uid: pod for pod in job.pods() if pod.role in ending}
             for pod in told.values():
-                steer.tell_exit(self._api, pod.raw, pod.container, code)
+                disruption.tell_exit(self._api, pod.raw, pod.container, code)
             self._await_node(era, lambda: not any(pod.live and pod.uid in told for pod in job.pods()))
             if not self._measure(era, ENDED, job.has_ended):
                 self._code = 1 - code  # an operator that misses one way to end may still see the other
@@ -171,7 +172,7 @@ class Sentinel:
         before = job.raw()
         documents = Documents({paths.JOB: before})
         documents.write(settings)
-        patch = differences.merge_patch(before, documents.job)
+        patch = merge_patch(before, documents.job)
         send = partial(self._api.call, "PATCH", path_to(self._api, job.stored), patch, content_type=MERGE_PATCH)
         try:
             write_whole(send, documents.job, settings)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from conformance.judge.tracked import Pod
 from conformance.spec import groups, paths
-from conformance.spec.conditions import TERMINAL
 from conformance.spec.dialect import Dialect, Kind, Settings
-from conformance.spec.job import WORKER, Job, Role
+from conformance.spec.job import TERMINAL, WORKER, Job, Role
 from conformance.spec.model import Json
 from conformance.spec.plan import POD
 from conformance.trial.canary import is_pod_of

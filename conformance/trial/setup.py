@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from conformance.cluster.handle import Cluster
+from conformance.cluster.model import Cluster
 from conformance.cluster.nodes import NodePool
 from conformance.judge.results import Reason
 from conformance.kube.client import Api
-from conformance.operator.handle import Operator
-from conformance.operator.neighbours import Neighbours
+from conformance.operator.model import Neighbours, Operator
 from conformance.spec import support
 from conformance.spec.plan import Plan
 from conformance.spec.timing import Timing

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING
 from conformance.errors import InfrastructureError
 from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.rest import MERGE_PATCH, ApiError
-from conformance.spec import differences, paths, render
-from conformance.spec.describe import job_name
+from conformance.spec import paths, render
 from conformance.spec.dialect import Settings
-from conformance.spec.documents import Documents
-from conformance.spec.groups import select
-from conformance.spec.job import LEADER
+from conformance.spec.groups import Documents, select
+from conformance.spec.job import LEADER, job_name
 from conformance.spec.model import Json
+from conformance.spec.paths import merge_patch
 from conformance.trial.writes import UnknownFieldError, path_to, write_whole
 
 if TYPE_CHECKING:
@@ -90,7 +89,7 @@ def patch_job(trial: "ActiveTrial", alias: str, edit: Callable[[Documents], Sett
         for field in asked:
             if paths.split_document(field)[0] != paths.JOB:
                 trial.give_up(f"{field} is not in the job itself, so it cannot be patched")
-        if not (patch := differences.merge_patch(before, documents.job)):
+        if not (patch := merge_patch(before, documents.job)):
             raise InfrastructureError("the job already has these values, so the step would change nothing")
         # A merge patch replaces a list whole, which is safe only on the version that was read.
         guard = ("uid", "resourceVersion") if _has_list(patch) else ("uid",)

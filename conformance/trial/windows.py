@@ -8,9 +8,8 @@ import math
 
 from conformance.errors import InfrastructureError
 from conformance.judge.entries import NodeDelay, Synced, WindowClosed
-from conformance.judge.outlook import needs_a_started_pod
+from conformance.kube.rest import has_fields
 from conformance.kube.waiting import until
-from conformance.operator.created import has_fields
 from conformance.spec.operator import Probe
 from conformance.spec.steps import Step
 from conformance.trial.active import ActiveTrial
@@ -40,7 +39,7 @@ class _OpenWindow:
 
     def watch(self) -> None:
         trial, recorder, timing, step = self._trial, self._recorder, self._timing, self._step
-        needs_pods = bool(step.condition and not step.for_ and needs_a_started_pod(step.condition))
+        needs_pods = bool(step.condition and not step.for_ and step.condition.needs_a_started_pod())
         last = recorder.now()
         while not self._is_over():
             self._logs.read_for(step, self._start)

@@ -8,8 +8,7 @@ from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.kube.waiting import retry
 from conformance.spec import paths
 from conformance.spec.model import Json
-from conformance.spec.render import Rendered
-from conformance.spec.wrapper import Wrapped
+from conformance.spec.render import Rendered, Wrapped
 from conformance.trial.writes import create_job, is_webhook_down, path_to
 
 if TYPE_CHECKING:

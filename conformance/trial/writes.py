@@ -16,7 +16,7 @@ from conformance.spec.timing import Timing
 
 if TYPE_CHECKING:
     from conformance.kube.client import Api
-    from conformance.operator.neighbours import Neighbours
+    from conformance.operator.model import Neighbours
 
 _UNKNOWN_FIELD = re.compile(r'unknown field \\?"([\w.\[\]-]+)\\?"')
 _UNDECLARED_FIELD = re.compile(r"\s\.(\S+): field not declared in schema")  # as server-side apply puts it

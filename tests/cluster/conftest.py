@@ -7,11 +7,11 @@ from contextlib import suppress
 import pytest
 import urllib3
 
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.namespaces import create_namespace, delete_namespace
 from conformance.cluster.start import open_cluster
 from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec import workload
 
 IMAGE = os.environ.get("CONFORMANCE_WORKLOAD_IMAGE", workload.DEFAULT_IMAGE)

@@ -12,13 +12,13 @@ import pytest
 
 from conformance.cluster import leftovers
 from conformance.cluster.leftovers import cleanup
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.namespaces import NAMESPACES, create_namespace, heartbeat
 from conformance.cluster.process import LOOPBACK, Child, free_port
 from conformance.cluster.start import open_cluster
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.rest import MERGE_PATCH, resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec.workload import RUN_LABEL
 
 RUN = """

@@ -11,13 +11,14 @@ import pytest
 from conformance.cluster import docker
 from conformance.cluster.kind import load_image, load_into
 from conformance.cluster.leftovers import cleanup
-from conformance.cluster.model import Cluster, ClusterOptions
+from conformance.cluster.model import Cluster
 from conformance.cluster.namespaces import NAMESPACES, create_namespace
 from conformance.cluster.process import Child, run_command
 from conformance.cluster.start import open_cluster
 from conformance.cluster.tools import tool
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 
 RUN = """
 import sys

@@ -13,12 +13,12 @@ import pytest
 import trustme
 import urllib3
 
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.start import reach
 from conformance.errors import ConformanceError, InputError
 from conformance.kube.client import Api
 from conformance.kube.kubeconfig import Context
 from conformance.operator.proxy import FaultProxy
+from conformance.options import ClusterOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::urllib3.exceptions.InsecureRequestWarning")
 

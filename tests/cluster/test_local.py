@@ -9,7 +9,6 @@ import urllib3
 from conformance.cluster import local, readiness
 from conformance.cluster.disruption import tell_exit
 from conformance.cluster.local import Identity, health
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.process import LOOPBACK
 from conformance.cluster.readiness import await_garbage_collection
 from conformance.cluster.start import open_cluster
@@ -17,6 +16,7 @@ from conformance.cluster.tools import CONTROL_PLANE
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec import workload
 from conformance.spec.dialect import load_dialect
 from conformance.spec.timing import USUAL

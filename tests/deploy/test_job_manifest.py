@@ -4,16 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 import yaml
 
 from conformance import bundled
-from conformance.cli.app import app
-from conformance.cli.running import run_settings
+from conformance.cli.app import flags_in
 from conformance.spec import catalogue, support
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import plans
-from conformance.suite.selection import prepare
+from conformance.suite.selection import options_for_run, prepare
 
 ROOT = Path(__file__).parents[2]
 OBJECTS = {each["kind"]: each for each in yaml.safe_load_all((ROOT / "deploy/job.yaml").read_text())}
@@ -79,8 +77,8 @@ def test_the_pod_is_restricted(container):
 def test_the_arguments_make_a_run_whose_report_the_other_container_holds():
     run, report = POD["containers"]
     name, *flags = run["args"]
-    command = typer.main.get_command(app).commands[name]
-    settings = prepare(run_settings(command.make_context(name, flags).params)).settings
+    assert name == "run"
+    settings = prepare(options_for_run(flags_in(flags))).options
     [shared] = [mount for mount in report["volumeMounts"] if mount in run["volumeMounts"]]
     assert settings.cluster.context == "in-cluster"
     assert settings.out.is_relative_to(shared["mountPath"])

@@ -12,17 +12,16 @@ import yaml
 from rich.console import Console
 
 from conformance import bundled
-from conformance.cli.running import run_settings
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.pods import refusal, workload_pod, workload_user
 from conformance.cluster.start import open_cluster
 from conformance.doctor.examine import examine
 from conformance.errors import InfrastructureError
 from conformance.kube.rest import resource_path
 from conformance.kube.waiting import until
+from conformance.options import ClusterOptions
 from conformance.spec.workload import RUN_LABEL, USER
 from conformance.suite import session
-from conformance.suite.selection import prepare
+from conformance.suite.selection import options_for_run, prepare
 
 pytestmark = pytest.mark.cluster
 
@@ -64,7 +63,7 @@ def policy(plane, rules):
 def settings(plane, tmp_path):
     def made(**flags):
         reaching = {"context": plane.context, "kubeconfig": plane.kubeconfig, "operator": "kubernetes-job"}
-        return run_settings({**reaching, "case": ["success/single-replica"], "out": tmp_path / "out", **flags})
+        return options_for_run({**reaching, "case": ["success/single-replica"], "out": tmp_path / "out", **flags})
 
     return made
 

@@ -9,8 +9,8 @@ import time
 import psutil
 import pytest
 
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.provide import provide
+from conformance.cluster.start import open_cluster
+from conformance.options import ClusterOptions
 
 
 class Command:
@@ -101,5 +101,5 @@ def another(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     """A cluster that the run under test does not own."""
-    with provide(ClusterOptions(), f"host{os.getpid()}", tmp_path_factory.mktemp("logs"), print) as running:
+    with open_cluster(ClusterOptions(), f"host{os.getpid()}", tmp_path_factory.mktemp("logs"), print) as running:
         yield running

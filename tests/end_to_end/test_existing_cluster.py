@@ -8,8 +8,9 @@ import signal
 import pytest
 from meddler import Meddler
 
+from conformance.cluster.local import restart
 from conformance.cluster.namespaces import NAMESPACES, create_namespace, delete_namespace
-from conformance.cluster.provide import restart_api_server
+from conformance.kube.watch import Watch
 from conformance.spec import render
 from conformance.spec.case import load_case
 from conformance.spec.catalogue import known_dialects
@@ -18,7 +19,6 @@ from conformance.spec.job import Job
 from conformance.spec.plan import CORE_KINDS, plans
 from conformance.spec.workload import RUN_LABEL
 from conformance.trial.recorder import Recorder
-from conformance.trial.watch import Watch
 
 pytestmark = pytest.mark.cluster
 
@@ -135,7 +135,7 @@ def test_a_refused_write_is_an_error_that_names_the_cause(conformance, cluster, 
 def test_an_image_that_cannot_be_pulled_is_an_error_at_once(conformance, cluster):
     def unpullable(path, event):
         for status in event["object"].get("status", {}).get("containerStatuses", []):
-            status["state"] = {"waiting": {"reason": "ErrImagePull", "message": "no such image"}}
+            status["state"] = {"waiting": {"reason": "InvalidImageName", "message": "no such image"}}
             event["object"]["status"]["phase"] = "Pending"
         return event
 
@@ -152,6 +152,6 @@ def test_a_pod_that_cannot_be_scheduled_is_not_the_operators_fault(conformance, 
 def test_an_api_server_restart_is_a_gap(conformance, cluster):
     cases = conformance.case("it", "steps: [{never: {job: Failed}, for: 1m}]")
     conformance.start("run", *flags(cluster), "--cases", cases, "--out", conformance.out).await_timeline('"landed"')
-    restart_api_server(cluster)
+    restart(cluster)
     done = conformance.finish()
     assert (done.code, "a gap in the watch" in done.results["it"]["message"]) == (3, True), done.text

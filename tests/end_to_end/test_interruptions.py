@@ -96,7 +96,7 @@ def test_a_frozen_operator_cannot_pass_a_never_or_fail_an_eventually(conformance
     controllers.suspend()
     done = conformance.finish(120)
     assert (done.code, set(done.verdicts.values())) == (3, {"error"}), done.text
-    assert "did not react" in done.results["blamed"]["message"]
+    assert "has not answered" in done.results["blamed"]["message"]
 
 
 def test_a_pytest_loop_that_hangs_is_broken_off_and_loses_no_result(conformance):

@@ -111,3 +111,19 @@ def test_a_catalogue_case_is_a_known_cause_only_if_it_fails_as_a_rule_would(tmp_
     )
     causes = known_causes(baseline({"case": "stuck", "dialect": "tfjob", "step": step}), load_cases(tmp_path))
     assert causes == ([cause_of(STUCK)] if known else [])
+
+
+@pytest.mark.parametrize(
+    ("pin", "rules"),
+    [
+        ({"id": "eventually: {job: [Failed]}"}, ["job-ends"]),
+        ({"id": "crash"}, ["operator-survives"]),
+        ({"id": "eventually: {job: [Failed]}", "variant": "code=3"}, []),
+    ],
+)
+def test_a_pin_is_known_by_its_id_whatever_its_words(tmp_path, pin, rules):
+    steps = [{"exit": {"pod": "leader", "code": 2}}, {"eventually": {"job": "Failed"}}]
+    case = {"title": "t", "level": "core", "basis": "b", "job": {"roles": {"leader": {}}}, "steps": steps}
+    (tmp_path / "stuck.yaml").write_text(yaml.dump(case))
+    known = baseline({"case": "stuck", "dialect": "tfjob", "failsAt": [pin | {"words": "reworded"}]})
+    assert [each.rule for each in known_causes(known, load_cases(tmp_path))] == rules

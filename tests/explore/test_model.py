@@ -178,6 +178,6 @@ def test_some_outcome_is_always_allowed_and_none_leaves_a_job_with_nothing_to_do
 
 
 def test_an_api_with_no_entry_may_answer_a_failed_pod_in_any_way():
-    profile = profile_of(load_dialect("tfjob").model_copy(update={"name": "new"}))
+    profile = profile_of(load_dialect("tfjob").model_copy(update={"name": "new", "explore": None}))
     state = forecast(Scenario("new", (WORKERS,), (Move("submit"), fails("worker-1"))), profile)
     assert ({world.end for world in state.worlds}, runs(state)) == (GOES_ON | FAILED, {(1, 1), (1, 2), (2, 2)})

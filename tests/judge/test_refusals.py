@@ -9,7 +9,7 @@ from conformance.errors import InputError
 from conformance.judge.entries import Answered
 from conformance.judge.refusals import Refusal
 from conformance.kube.rest import ApiError
-from conformance.operator.neighbours import Neighbours
+from conformance.operator.model import Neighbours
 from conformance.trial.writes import UnknownFieldError, apply_within, refusal_in
 
 DENIED = 'admission webhook "own.example" denied the request: '

@@ -10,23 +10,23 @@ from scripts import Script
 from conformance import bundled
 from conformance.cli.linting import lint_files
 from conformance.errors import InputError
-from conformance.gate.baseline_update import update_baseline
+from conformance.gate.accept import update_baseline
 from conformance.gate.standing import gate
 from conformance.judge.aggregate import with_trials
 from conformance.judge.replay import replay
 from conformance.judge.results import Environment, Result, Run
-from conformance.report import your_job
+from conformance.options import Options
+from conformance.report import sections, your_job
 from conformance.report.publish import publish
-from conformance.report.wording import common_changes
+from conformance.report.your_job import common_changes
 from conformance.spec import catalogue, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.plan import plans
 from conformance.store.baseline import Baseline, load_baseline
 from conformance.suite.selection import prepare
-from conformance.suite.settings import Settings
 
 JOBS = Path(__file__).parents[1] / "jobs"
 POD = {"spec": {"containers": [{"name": "main", "image": "train"}]}}
@@ -167,7 +167,7 @@ def test_a_large_job_is_shrunk_and_says_so():
     played = preempted(parallelism=500, completions=1000, maxFailedIndexes=50)
     spec = submitted(played.plan).job["spec"]
     assert (spec["parallelism"], spec["completions"], spec["maxFailedIndexes"]) == (4, 4, 4)
-    notes = " ".join(your_job.section(gate(run_of(played.result()), None)).notes)
+    notes = " ".join(sections.as_written(gate(run_of(played.result()), None)).notes)
     assert "spec.template from 1000 pods to 4" in notes and "spec.maxFailedIndexes was 4 (the file: 50)" in notes
 
 
@@ -259,11 +259,11 @@ def test_nor_does_an_older_baseline_count_an_invariant_that_only_they_break(know
 
 
 def test_they_run_only_with_a_template_and_are_not_stale_without_one():
-    with_file = prepare(Settings(patterns=("your-job",), template=JOBS / "no-retries.yaml"))
+    with_file = prepare(Options(patterns=("your-job",), template=JOBS / "no-retries.yaml"))
     assert sorted(with_file.selected) == catalogue.ids_as_written()
     with pytest.raises(InputError, match="give it with --template"):
-        prepare(Settings(patterns=("your-job",)))
-    selection = prepare(Settings(patterns=("ttl/unset-keeps-job",))).selection()
+        prepare(Options(patterns=("your-job",)))
+    selection = prepare(Options(patterns=("ttl/unset-keeps-job",))).selection()
     assert "your-job/pod-preempted" in selection.catalogue
 
 

@@ -2,9 +2,9 @@ import secrets
 
 import pytest
 
-from conformance.cluster.model import ClusterOptions
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.start import open_cluster
+from conformance.options import ClusterOptions
 
 
 @pytest.fixture(scope="module")

@@ -8,12 +8,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from conformance.cluster.model import ClusterOptions
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.rest import ApiError, resource_path
 from conformance.kube.waiting import until
-from conformance.operator.selection import OperatorOptions
 from conformance.operator.start import check, open_operator
+from conformance.options import ClusterOptions, OperatorOptions
 from conformance.spec.workload import RUN_LABEL
 
 pytestmark = pytest.mark.cluster

@@ -12,8 +12,8 @@ from conformance.cluster.process import free_port
 from conformance.errors import InfrastructureError, InputError
 from conformance.kube.rest import MERGE_PATCH, pod_path, resource_path
 from conformance.kube.waiting import until
-from conformance.operator.selection import OperatorOptions
 from conformance.operator.start import open_operator
+from conformance.options import OperatorOptions
 from conformance.spec import workload
 
 pytestmark = pytest.mark.cluster

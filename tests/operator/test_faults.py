@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from conformance.operator import faults
-from conformance.spec.faults import Fault
+from conformance.spec.actions import Fault
 
 
 def test_repeated_refusals_last_for_their_time_from_the_first_and_for_their_number(monkeypatch):

@@ -1,11 +1,11 @@
 import pytest
 
-from conformance.cli.running import run_settings
-from conformance.cluster.model import ClusterOptions
 from conformance.errors import InputError
 from conformance.operator.component import listed_in
-from conformance.operator.selection import OperatorOptions, select
+from conformance.operator.selection import select
 from conformance.operator.start import check
+from conformance.options import ClusterOptions, OperatorOptions
+from conformance.suite.selection import options_for_run
 
 TO = "training-operator"
 BINARY = {"binaries": ("bin",), "sources": ("src",)}
@@ -110,7 +110,7 @@ def test_the_version_is_that_of_the_image_that_runs(cluster, release, flags, run
     ],
 )
 def test_only_what_a_shipped_baseline_describes_is_gated_by_it_unasked(flags, baseline):
-    assert run_settings({"out": "out", **flags}).baseline == baseline
+    assert options_for_run({"out": "out", **flags}).baseline == baseline
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from conformance import bundled
-from conformance.cli.running import parse_flags
+from conformance.cli.app import flags_in
 from conformance.errors import InputError
 from conformance.operator.binary import crds_of
 from conformance.operator.model import Neighbours
@@ -12,9 +12,9 @@ from conformance.operator.selection import Build, select
 from conformance.operator.start import check
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
-from conformance.spec.neighbours import neighbour_file
-from conformance.spec.operator import OperatorSpec, load_operator
+from conformance.spec.operator import OperatorSpec, load_operator, neighbour_file
 from conformance.spec.plan import plans
+from conformance.suite.selection import options_for_run
 
 
 def running(name, is_ours=True):
@@ -31,7 +31,7 @@ def plan(case, dialect):
 
 def test_each_neighbour_takes_the_flags_that_name_it_and_leaves_the_default_operator():
     flags = "--with kueue@v1 --source kueue=/k --binary kueue=/b --with volcano --binary volcano-controller=/c"
-    settings = parse_flags(flags.split())
+    settings = options_for_run(flags_in(flags.split()))
     operator, (kueue, volcano) = settings.operator, settings.operator.neighbours.values()
     assert (operator.operator, operator.sources, operator.binaries) == ("kubernetes-job", (), ())
     assert (kueue.operator[-14:], kueue.sources, kueue.binaries) == ("/kueue.yaml@v1", ("/k",), ("/b",))
@@ -54,13 +54,13 @@ def test_each_neighbour_takes_the_flags_that_name_it_and_leaves_the_default_oper
 )
 def test_a_mistake_is_refused_before_a_cluster_starts(flags, words):
     with pytest.raises(InputError, match=re.escape(words)):
-        settings = parse_flags(flags.split())
+        settings = options_for_run(flags_in(flags.split()))
         check(settings.operator, settings.cluster)
 
 
 def test_the_operator_is_told_of_its_gang_scheduler():
     def args(*flags):
-        options = parse_flags(["--cluster=kind", "--operator=mpi-operator@v1", *flags]).operator
+        options = options_for_run(flags_in(["--cluster=kind", "--operator=mpi-operator@v1", *flags])).operator
         spec = select(options, "kind", may_be_installed=False).spec
         return {*spec.install.optional_args} & {*spec.processes[0].optional_args}
 

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 
 from conformance.errors import InputError
-from conformance.spec.model import load
+from conformance.spec.model import load, read_document
 from conformance.spec.operator import OperatorSpec, load_operator, presets
-from conformance.spec.yamlfile import read_document
 
 HEAD = "name: mine\ndialects: [job, dialects/mine.yaml]\n"
 

@@ -10,7 +10,7 @@ from conformance.kube.client import Api
 from conformance.kube.rest import APPLY_PATCH, MERGE_PATCH, ApiError, resource_path
 from conformance.kube.waiting import until
 from conformance.operator.proxy import FaultProxy
-from conformance.spec.faults import Fault
+from conformance.spec.actions import Fault
 
 pytestmark = pytest.mark.cluster
 

@@ -8,7 +8,8 @@ import yaml
 from conformance.errors import InfrastructureError, InputError
 from conformance.operator.fetching import split_folder_url
 from conformance.operator.install import containers_in, render
-from conformance.operator.selection import OperatorOptions, select
+from conformance.operator.selection import select
+from conformance.options import OperatorOptions
 
 STAGING = "us-central1-docker.pkg.dev/k8s-staging-images/jobset/jobset"
 JOBSET_FILE = "github.com/kubernetes-sigs/jobset/releases/download/v0.11.0/manifests.yaml"

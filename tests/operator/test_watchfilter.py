@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conformance.operator.faults import FaultBook, WatchFilter
-from conformance.spec.faults import Fault
+from conformance.spec.actions import Fault
 
 DELAY, CUT = Fault(resource="pods", delayWatch=600), Fault(resource="pods", cutWatch=True)
 

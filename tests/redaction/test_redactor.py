@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from conformance import bundled
 from conformance.redaction.redactor import Redactor, copy_redacted
 from conformance.redaction.shapes import credentials_in
-from conformance.store.secrets import redact
+from conformance.report.text import redact
 
 VALUE = "made Up{1} Value"
 

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from conformance import bundled
-from conformance.cluster.handle import ClusterOptions
-from conformance.cluster.provide import provide
+from conformance.cluster.start import open_cluster
+from conformance.options import ClusterOptions
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 FOREIGN = {
@@ -24,7 +24,7 @@ FOREIGN = {
 
 @pytest.mark.cluster
 def test_another_operators_crd_stops_it_before_it_writes_anything(tmp_path):
-    with provide(ClusterOptions(), secrets.token_hex(4), tmp_path, print) as cluster:
+    with open_cluster(ClusterOptions(), secrets.token_hex(4), tmp_path, print) as cluster:
         api = cluster.connect()
         before = api.call("POST", CRDS, FOREIGN)
         command = [sys.executable, bundled.FIXTURES / "reference_operator", "--kubeconfig", cluster.kubeconfig]

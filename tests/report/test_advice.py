@@ -7,9 +7,9 @@ from conformance.gate.accept import update_baseline
 from conformance.gate.standing import Standing, gate
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.invariants import NO_LOOP
-from conformance.judge.readings import readings
 from conformance.judge.results import Trial
 from conformance.report.wording import because
+from conformance.spec.expressions import readings
 from conformance.store.baseline import load_baseline
 from tools.regressions import outcome
 

@@ -8,7 +8,7 @@ from scripts import UP, Script
 
 from conformance import bundled
 from conformance.gate.standing import gate
-from conformance.judge.referee import judge
+from conformance.judge.replay import judge
 from conformance.report.evidence import Sheet
 from conformance.report.publish import publish, render
 from conformance.store.runs import save

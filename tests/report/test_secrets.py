@@ -5,7 +5,7 @@ import pytest
 import trustme
 from report.samples import recorded, terminal, unpacked
 
-from conformance.judge.referee import judge_file
+from conformance.judge.replay import judge_file
 from conformance.report.publish import publish
 from conformance.report.text import redact
 

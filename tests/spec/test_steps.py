@@ -10,7 +10,7 @@ import pytest
 from scripts import UP, Script
 
 from conformance import bundled
-from conformance.judge.referee import judge
+from conformance.judge.replay import judge
 from conformance.spec.actions import actions, is_shipped
 from conformance.spec.timing import USUAL
 

@@ -2,17 +2,14 @@
 
 import re
 import shlex
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import typer
 
-from conformance import options as declared
 from conformance.cli.app import app, flags_in
-from conformance.cluster import handle as cluster_handle
 from conformance.errors import InputError
-from conformance.operator import handle as operator_handle
 from conformance.options import FLAGS, Options
 from conformance.suite.selection import complete_options
 
@@ -81,9 +78,3 @@ def test_each_command_takes_the_flags_that_it_can_use():
         *("--template", "--failed", "--shard", "--repeat", "--snapshot", "--account", "--level", "--fail-fast"),
         *("--pause-on-failure", "--verbose"),
     }
-
-
-@pytest.mark.parametrize("twin", [cluster_handle.ClusterOptions, operator_handle.OperatorOptions])
-def test_a_group_has_the_fields_and_defaults_of_its_twin(twin):
-    group = getattr(declared, twin.__name__)
-    assert {each.name: each.default for each in fields(group)} == {each.name: each.default for each in fields(twin)}

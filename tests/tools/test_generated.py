@@ -4,7 +4,7 @@ import pytest
 from conformance import bundled
 from conformance.judge.results import Environment, Result, Run
 from conformance.spec import catalogue
-from conformance.spec.yamlfile import read_document
+from conformance.spec.model import read_document
 from conformance.store.baseline import load_baseline
 from tools.generate import generated
 from tools.matrix import RED, load_matrix, missing_cases

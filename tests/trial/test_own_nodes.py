@@ -9,7 +9,7 @@ from conformance.cluster.nodes import NodePool
 from conformance.errors import InputError
 from conformance.spec import workload
 from conformance.spec.case import load_case
-from conformance.spec.documents import Documents
+from conformance.spec.groups import Documents
 from conformance.spec.job import JobChanges
 from conformance.spec.operator import Probe
 from conformance.spec.render import render

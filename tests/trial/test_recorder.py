@@ -8,7 +8,7 @@ from conformance.judge import timeline
 from conformance.judge.entries import parse
 from conformance.judge.replay import judge
 from conformance.report.publish import publish
-from conformance.store.rejudge import rejudge
+from conformance.store.runs import rejudge
 from conformance.trial.recorder import Recorder
 
 TOKEN = "hf_madeUpValue123456"

@@ -8,7 +8,7 @@ from conformance.judge.entries import Entry, Gap
 from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod, Tracked
-from conformance.spec.conditions import TERMINAL
+from conformance.spec.job import TERMINAL
 
 FINAL = Invariant("terminal-state-is-final", "A job that has ended stays in that state", "core", JOB_DOCS)
 ONE_END = Invariant("never-both-succeeded-and-failed", "No job is both Succeeded and Failed", "core", JOB_DOCS)

@@ -13,8 +13,8 @@ from conformance.judge.invariants.status import CONVENTIONAL_STATUS
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import paths
-from conformance.spec.conditions import CounterName
 from conformance.spec.groups import Group
+from conformance.spec.job import CounterName
 
 COUNTED = Invariant(
     "counters-match-pods",

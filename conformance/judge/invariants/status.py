@@ -7,7 +7,7 @@ from conformance.judge.invariants.rule import KUBEFLOW_TYPES, Checker, Findings,
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Tracked
 from conformance.spec import paths
-from conformance.spec.conditions import TERMINAL
+from conformance.spec.job import TERMINAL
 from conformance.spec.model import Json
 
 CONVENTIONAL_STATUS = "conventional-status"

@@ -6,7 +6,7 @@ from conformance.judge.entries import Aborted, Crashed, Entry, EventsRead, Obstr
 from conformance.judge.invariants.rule import Checker, Findings, Invariant
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod, Tracked
-from conformance.spec.conditions import MAIN
+from conformance.spec.job import MAIN
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 

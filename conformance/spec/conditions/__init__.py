@@ -16,11 +16,6 @@ from conformance.spec.conditions.objects import CelClaim, CheckClaim, ObjectClai
 from conformance.spec.conditions.status import CounterClaim, FaultClaim, RefusalClaim, StateClaim, TimeClaim
 from conformance.spec.dialect import Dialect
 from conformance.spec.groups import Groups
-from conformance.spec.job import MAIN as MAIN  # forwarded
-from conformance.spec.job import TERMINAL as TERMINAL  # forwarded
-from conformance.spec.job import CounterName as CounterName  # forwarded
-from conformance.spec.job import Pods as Pods  # forwarded
-from conformance.spec.job import SelectorName as SelectorName  # forwarded
 from conformance.spec.shell import Shell, any_passes
 
 if TYPE_CHECKING:

@@ -198,8 +198,8 @@ class PodClaim(Claim):
                 yield f"{pod.label} has {key}={values[key]}" if key in values else f"{pod.label} has no {key}"
         if self.restart_policy:
             yield f"{pod.label} has restartPolicy {pod.raw['spec'].get('restartPolicy')}"
-        if self.log and "text" in (read := observed.logs.get(pod.uid, {})):
-            yield f"the log of {pod.label} ends {read['text'].strip()[-80:]!r}"
+        if self.log and (read := observed.logs.get(pod.uid)) and read.text is not None:
+            yield f"the log of {pod.label} ends {read.text.strip()[-80:]!r}"
         readings = evaluation.readings(self.where, self.alias, self._variables(observed, pod))
         if untold := [each for each in readings if not each.startswith(("env.", "env[", "env "))]:
             yield f"for {pod.label}, {', '.join(untold)}"

@@ -1,5 +1,0 @@
-"""Forwarded."""
-
-from conformance.cluster.disruption import EXIT  # forwarded
-
-__all__ = ["EXIT"]

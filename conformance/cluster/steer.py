@@ -1,8 +1,0 @@
-"""Forwarded."""
-
-from conformance.cluster.disruption import (
-    overfill,  # forwarded
-    tell_exit,  # forwarded
-)
-
-__all__ = ["overfill", "tell_exit"]

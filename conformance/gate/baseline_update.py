@@ -1,1 +1,0 @@
-from conformance.gate.accept import update_baseline as update_baseline  # forwarded

@@ -1,1 +1,0 @@
-from conformance.judge.aggregate import with_earlier as with_earlier  # forwarded

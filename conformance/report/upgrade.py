@@ -1,1 +1,0 @@
-from conformance.report.publish import publish_decision as publish_decision  # forwarded

@@ -1,1 +1,0 @@
-from conformance.store.runs import rejudge as rejudge  # forwarded

@@ -1,1 +1,0 @@
-from conformance.report.text import redact as redact  # forwarded

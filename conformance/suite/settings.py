@@ -1,3 +1,0 @@
-from conformance.options import Options as Settings  # forwarded
-
-__all__ = ["Settings"]

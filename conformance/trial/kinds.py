@@ -1,1 +1,0 @@
-from conformance.trial.all_kinds import served_as as served_as  # forwarded
