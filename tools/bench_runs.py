@@ -76,8 +76,8 @@ def _sample(root: psutil.Process, timing: Measurement, ended: threading.Event, w
         with suppress(psutil.NoSuchProcess):
             for process in (root, *root.children(recursive=True)):
                 with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # either means that it has just ended
-                    name = "harness" if process is root else process.name()
-                    cpu[name, process.pid] = sum(process.cpu_times()[:2])
+                    name = process.name()
+                    cpu["harness" if process is root else name, process.pid] = sum(process.cpu_times()[:2])
                     megabytes[name in CONTROL_PLANE] += process.memory_full_info().pss / 1e6 if weigh else 0
         timing.harness_mb = max(timing.harness_mb, megabytes[False])
         timing.control_plane_mb = max(timing.control_plane_mb, megabytes[True])

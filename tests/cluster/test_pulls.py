@@ -7,6 +7,7 @@ from scripts import Script
 
 from conformance.cluster import pods
 from conformance.errors import InfrastructureError
+from conformance.judge.entries import parse
 from conformance.judge.observed import Observed
 from conformance.kube import waiting
 from conformance.operator import pods as operator_pods
@@ -66,10 +67,10 @@ def obstacles_at_each_look(reasons, job=None, phase="Pending"):
     script = Script("eventually: {pod: leader}", job=job).pod(phase)
     observed = Observed(script.plan)
     for entry in script.entries:
-        observed.apply(entry)
+        observed.apply(parse(entry))
     lookout, pod, sorts = obstacles.Obstacles(Mock(), observed, fixed_cluster=True), script.entries[-1], []
     for reason in reasons:
-        observed.apply(pod | {"object": pod["object"] | {"status": status(reason, phase=phase)}})
+        observed.apply(parse(pod | {"object": pod["object"] | {"status": status(reason, phase=phase)}}))
         sorts.append([each.sort for each in lookout.lasting()])
     return sorts
 

@@ -7,6 +7,7 @@ from conformance.explore.casefile import script
 from conformance.explore.model import TTL, Group, Move, Scenario
 from conformance.explore.moves import forecast
 from conformance.explore.profile import profile_of
+from conformance.judge.entries import parse
 from conformance.judge.evaluate import Evaluation
 from conformance.judge.observed import Observed
 from conformance.spec.conditions import Condition
@@ -34,9 +35,9 @@ def holds(rule, state, condition, phases, **counters):
         objects.append(
             {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": phase}}
         )
-    observed.apply({"t": 0, "type": "submitted", "job": "main", "uid": "job"})
+    observed.apply(parse({"t": 0, "type": "submitted", "job": "main", "uid": "job"}))
     for each in objects:
-        observed.apply({"t": 0, "type": "object", "event": "ADDED", "object": each})
+        observed.apply(parse({"t": 0, "type": "object", "event": "ADDED", "object": each}))
     wanted = rule.condition(state)
     return wanted is None or Evaluation(observed, 0).holds(Condition.model_validate(wanted)) != rule.forbids
 

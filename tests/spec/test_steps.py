@@ -24,9 +24,11 @@ def python(code, folder):
     return done.stdout.strip()
 
 
-def test_each_verb_has_the_module_of_its_name():
+def test_each_module_of_steps_has_the_verb_of_its_name():
     shipped = {verb: action.__module__ for verb, action in actions().items() if is_shipped(action)}
-    assert shipped == {path.stem: f"conformance.steps.{path.stem}" for path in ROOT.glob("conformance/steps/[a-z]*.py")}
+    modules = {path.stem: f"conformance.steps.{path.stem}" for path in ROOT.glob("conformance/steps/[a-z]*.py")}
+    assert modules.items() <= shipped.items()
+    assert set(modules.values()) == set(shipped.values())
 
 
 def test_the_manuals_new_step_is_one_file(tmp_path):
