@@ -35,7 +35,7 @@ def holds(rule, state, condition, phases, **counters):
         objects.append(
             {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": phase}}
         )
-    observed.apply(parse({"t": 0, "type": "submitted", "job": "main", "uid": "job"}))
+    observed.apply(parse({"t": 0, "type": "submitted", "job": "main", "uid": "job", "manifests": []}))
     for each in objects:
         observed.apply(parse({"t": 0, "type": "object", "event": "ADDED", "object": each}))
     wanted = rule.condition(state)
