@@ -224,7 +224,13 @@ class Options:
         "--template FILE", COMMON, "Start every case from your own job file.", NOT_EXPLORE, _path, in_rerun=True
     )
     baseline: Text = _flag("--baseline FILE", COMMON, "Known failures: a file, or a shipped one's name.", NOT_UPGRADE)
-    out: Path = _flag("--out DIR", COMMON, f"Where results go. Default: {_LATEST}.", parse=_path, default=_LATEST)
+    out: Path = _flag(
+        "--out DIR",
+        COMMON,
+        f"Where results go. Default: {_LATEST}; for upgrade, reports/upgrade.",
+        parse=_path,
+        default=_LATEST,
+    )
     verbose: bool = _flag("--verbose", COMMON, "Show every result, not only failures and totals.", NOT_EXPLORE)
     with_: Texts = _flag("--with NAME[@VERSION]|FILE...", OPERATOR, f"Run beside it: {_NEIGHBOURS}.", in_rerun=True)
     registry_mirrors: Texts = _flag(
