@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from conformance.spec import paths, workload
 from conformance.spec.model import Json
 from conformance.spec.model import Json as Entry
 from conformance.spec.timing import USUAL
+from conformance.store.embedded import document_in
 
 Fields = dict[str, str]
 Key = tuple[str, str]  # a dialect, and a case with its parameter values
@@ -44,6 +46,8 @@ _NOT_THE_OPERATORS = re.compile(
     r"|.*\.creationTimestamp$|spec\.(nodeName$|clusterIPs|ipFamil)|.*(\.nodePort$|\[kube-api-access-)"
     r"|.*\[/var/run/secrets/kubernetes\.io/serviceaccount\]"
 )
+_WITHIN = " > "  # between a field that holds a document as text, and a path in that document
+_BOOK_KEEPING = re.compile(r"(^|\.)metadata\.(resourceVersion$|generation$|creationTimestamp$|managedFields)")
 _WORKLOAD = f"state={workload.MOUNT}/"
 _ITEM_KEYS = ("mountPath", "name", "type")
 _ORDERED = ("containers", "initContainers")
@@ -152,6 +156,21 @@ class Masks:
         return {self.text(path): self.text(text) for path, text in leaves if not _NOT_THE_OPERATORS.match(path)}
 
 
+@lru_cache(maxsize=4096)
+def opened(path: str, text: str) -> tuple[tuple[str, str], ...]:
+    """Return the fields of the document that a masked text holds; or else the field as it is."""
+    if (document := document_in(text)) is None:
+        return ((path, text),)
+    leaves = [(inner.removeprefix("."), value) for inner, value in _leaves("", document)]
+    kept = [(f"{path}{_WITHIN}{inner}", value) for inner, value in leaves if not _BOOK_KEEPING.search(inner)]
+    return tuple(field for each in kept for field in opened(*each))
+
+
+def _all_opened(fields: Fields) -> Fields:
+    """This comes after masking and comparing, as it has to for the texts in an earlier release's snapshot."""
+    return dict(field for each in fields.items() for field in opened(*each))
+
+
 def _leaves(path: str, value: Any) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict) and value:
         for key, each in value.items():
@@ -196,12 +215,12 @@ def account(timeline: Sequence[Entry], objects: Sequence[Entry] | None = None) -
     for subject, same in _by_subject(lives, jobs, masks, namespace).items():
         first = same[0].versions[0]
         asked = next((masks.fields(each) for each in given if _is_manifest_of(each, first)), {})
-        found.sections[subject] = _changed(asked, masks.fields(_without_status(first)))
+        found.sections[subject] = _all_opened(_changed(asked, masks.fields(_without_status(first))))
     if objects is None:
         return found
     for moment, until in _rests(timeline, objects):
         subjects = _by_subject(_lives([each for each in objects if each["t"] <= until]), jobs, masks, namespace)
-        found.sections[moment] = dict(_state(subjects, jobs, masks))
+        found.sections[moment] = _all_opened(dict(_state(subjects, jobs, masks)))
     versions = (version for uid in jobs if uid in lives for version in lives[uid].versions)
     found.signals = {text for each in versions for text in _conditions(each, header["plan"]["dialect"], masks)}
     found.signals.update(_events(lives, jobs, masks))

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from conformance.errors import InputError
 from conformance.judge.results import Environment
-from conformance.store.accounts import Key
+from conformance.store.accounts import ADMISSION, Key, opened
+from conformance.store.embedded import check_shape
 from conformance.store.files import write_file
 
 Values = frozenset[str | None]  # several where there is a race; None is the field's absence
@@ -89,18 +90,10 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _check_shape(text: bytes) -> None:
-    depth = 0
-    for event in yaml.parse(text, yaml.CSafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if isinstance(event, yaml.AliasEvent) or depth > _DEEPEST:
-            raise ValueError("it nests too deep" if depth > _DEEPEST else "it has a YAML alias")
-
-
 def read_snapshot(path: Path) -> Snapshot:
     try:
         text = path.read_bytes()
-        _check_shape(text)
+        check_shape(text, _DEEPEST)
         data = yaml.load(text, _Loader)
         if isinstance(data, dict) and data.get("format", 1) != 1:
             raise InputError(f"{path}: snapshot format {data['format']!r} is unknown; this harness reads 1")
@@ -164,9 +157,19 @@ def _unpacked(file: _File) -> Snapshot:
         for case, each in stored.cases.items():
             sections: dict[str, _Stored] = {name: {} for name in each.usual} | each.otherwise
             whole = {name: _applied(_usual(usual, name), section) for name, section in sections.items()}
+            whole |= {name: _all_opened(section) for name, section in whole.items() if name != ADMISSION}
             snapshot.cases[dialect, case] = Expected(each.digest, whole)
         snapshot.signals |= {(dialect, text): witnesses for text, witnesses in stored.signals.items()}
     return snapshot
+
+
+def _all_opened(section: Section) -> Section:
+    """An earlier release stored a document within a field as one text."""
+    found: Section = {}
+    for path, values in section.items():
+        each_value = [{} if text is None else dict(opened(path, text)) for text in values]
+        found |= {inner: frozenset(each.get(inner) for each in each_value) for some in each_value for inner in some}
+    return found
 
 
 def _usual(usual: dict[str, Section], name: str) -> Section:
