@@ -8,6 +8,7 @@ import math
 
 from conformance.errors import InfrastructureError
 from conformance.judge.entries import NodeDelay, Synced, WindowClosed
+from conformance.judge.slowness import PASSES
 from conformance.kube.rest import has_fields
 from conformance.kube.waiting import until
 from conformance.spec.operator import Probe
@@ -74,9 +75,13 @@ class _OpenWindow:
             self._recorder.look(lambda: clock.end(self._start, seconds)),
             clock.latest_end(self._start, seconds),
         )
-        # A slow operator that is still at work may yet do what is asked.
-        is_patient = not self._step.for_ and clock.lag > self._timing.prompt
-        return end if is_patient else min(end, latest), latest
+        if self._step.for_:
+            return min(end, latest), latest
+        if clock.lag > self._timing.prompt:  # a slow operator that is still at work may yet do what is asked
+            return end, latest
+        # A case's `within` already has room for a prompt operator, so its many small pauses need not add up.
+        enough = max(self._start + seconds + PASSES * clock.lag, clock.last_change + clock.allowance)
+        return min(end, enough, latest), latest
 
     def _missing(self, now: float, end: float, latest: float) -> str | None:
         """What has yet to happen before the window can close."""

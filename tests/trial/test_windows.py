@@ -150,6 +150,21 @@ def test_a_slow_correct_operator_passes_and_the_result_says_why_it_took_so_long(
     assert f"took {3 * lag}s of its 10s, the operator was up to {lag}s behind" in trial.message
 
 
+@pytest.mark.parametrize(("succeeds_at", "verdict"), [(12.9, "pass"), (15, "fail")])
+def test_a_prompt_operators_passes_add_three_lags_to_an_eventually(world, succeeds_at, verdict):
+    busy = world(SUCCEEDS, lags=1)
+    for seconds in (2, 4, 6, 8):
+        busy.at(seconds, lambda s: s.job("Running"))
+    assert busy.at(succeeds_at, lambda s: s.job("Succeeded")).run().verdict == verdict
+
+
+def test_a_prompt_operator_may_finish_what_it_began_as_the_time_ran_out(world):
+    busy = world(SUCCEEDS, lags=1)
+    for seconds in (2, 4, 6, 8, 12.5, 13.5):
+        busy.at(seconds, lambda s: s.job("Running"))
+    assert busy.at(14.5, lambda s: s.job("Succeeded")).run().verdict == "pass"
+
+
 @pytest.mark.parametrize("lag", [0.05, 4, 10])
 def test_an_operator_that_has_answered_and_done_nothing_fails(world, lag):
     assert world(SUCCEEDS, lags=lag).run().verdict == "fail"
