@@ -15,7 +15,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)
 
 test-fast: $(VENV)/.dev
-	$(BIN)/pytest -n auto -m 'not (cluster or kind)' $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal -m 'not (cluster or kind)' $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -14,7 +14,6 @@ from conformance.explore.model import (
     FIRST_SIGNAL_CODE,
     HASTE,
     KILLED,
-    QUEUE,
     QUOTA,
     TTL,
     Group,
@@ -25,7 +24,7 @@ from conformance.explore.model import (
 )
 from conformance.explore.moves import FAULTS, Forecast, forecast
 from conformance.explore.profile import Profile
-from conformance.explore.rules import AFTERMATH, COURSE, RULES, Cause, Rule, cause_named, cause_of, title
+from conformance.explore.rules import AT_THE_END, COURSE, RULES, Cause, Rule, cause_named, cause_of, title
 from conformance.judge.referee import CRASHED
 from conformance.spec.case import Case, CaseFile, parse_case
 from conformance.spec.conditions import Condition
@@ -38,6 +37,7 @@ from conformance.steps.delete import Delete
 from conformance.steps.evict import Evict
 from conformance.steps.exit import Exit
 from conformance.steps.node import Node
+from conformance.steps.queue import queue_file
 from conformance.steps.scale import Scale
 from conformance.steps.suspend import Suspend
 from conformance.store.baseline import Baseline, KnownFailure
@@ -106,10 +106,10 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
 
     rule = RULES.get(scenario.rule)
     if rule is None:
-        check(*COURSE, *(each for each in AFTERMATH if each.name not in muted))
+        check(*COURSE, *(each for each in AT_THE_END if each.name not in muted))
     elif rule in COURSE and not rule.forbids:
         check(rule)
-    elif rule in COURSE or rule in AFTERMATH:
+    elif rule in COURSE or rule in AT_THE_END:
         # A job that ends too soon, or runs too much, is not at rest as the model has it; so it may only have ended.
         steps += _scene(state, pause=rule not in (rules.GOES_ON, rules.TTL_DELETES), may_end=rule.forbids)
         check(rule)
@@ -121,7 +121,7 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
     if not checks and not any("always" in each for each in steps):
         steps += [{"eventually": _ANY_STATE}]
     header: Json = {"title": title(scenario), "level": "extended", "basis": (rule or rules.JOB_ENDS).basis}
-    header |= {"with": [QUEUE]} if scenario.queued else {}
+    header |= {"with": [queue_file().neighbour]} if scenario.queued else {}
     return Script(
         header | {"dialects": [scenario.dialect], "job": _job_spec(scenario, profile), "steps": steps}, checks
     )
@@ -130,7 +130,7 @@ def script(scenario: Scenario, profile: Profile, muted: Collection[str] = (), pa
 def applies(scenario: Scenario, profile: Profile) -> bool:
     """Has the scenario's rule anything to say of it?"""
     rule = RULES[scenario.rule]
-    return rule not in (*COURSE, *AFTERMATH) or rule.condition(forecast(scenario, profile)) is not None
+    return rule not in (*COURSE, *AT_THE_END) or rule.condition(forecast(scenario, profile)) is not None
 
 
 def _job_spec(scenario: Scenario, profile: Profile) -> Json:

@@ -13,7 +13,6 @@ from conformance.errors import ExitCode, InfrastructureError
 from conformance.explore import findings
 from conformance.explore.casefile import known_causes
 from conformance.explore.generate import scenarios
-from conformance.explore.model import QUEUE
 from conformance.explore.profile import Profile, profile_of
 from conformance.explore.rules import Cause, title
 from conformance.explore.runner import SCRATCH, ScenarioRunner, signature
@@ -35,6 +34,7 @@ from conformance.spec.dialect import Dialect
 from conformance.spec.job import Job
 from conformance.spec.model import Json
 from conformance.spec.workload import DEFAULT_IMAGE
+from conformance.steps.queue import queue_file
 from conformance.store import outfolder
 from conformance.store.baseline import load_baseline
 from conformance.suite.interrupts import Interrupts
@@ -95,6 +95,7 @@ def _profiles(session: Session) -> dict[str, Profile]:
     """Finds out what can be tried on each dialect with this operator and this cluster."""
     setup, profiles = session.setup, {}
     home = ensure_home(setup.api, setup.cluster.run_id)
+    queues = [each for each in setup.neighbours.running if each.name == queue_file().neighbour]
     for dialect in session.dialects:
         if dialect.name not in setup.sentinels:
             raise InfrastructureError(f"the cluster does not serve {dialect.kind} in {dialect.api_version}")
@@ -103,7 +104,7 @@ def _profiles(session: Session) -> dict[str, Profile]:
             faults=setup.operator.proxy is not None,
             kills=not setup.operator.cannot_stop,
             nodes=setup.cluster.scripted_node and setup.cluster.owned,
-            queue=any(each.name == QUEUE and each.spec.serves(dialect.name) for each in setup.neighbours.running),
+            queue=any(each.spec.serves(dialect.name) for each in queues),
         )
         profiles[dialect.name] = surveyed(profile, setup.api, home)
     return profiles

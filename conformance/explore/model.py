@@ -25,7 +25,6 @@ HASTE = "in-haste"  # before the last move has taken effect
 DOWN = "operator-down"
 QUOTA = "quota"
 
-QUEUE = "kueue"  # the neighbour that the `queue` step speaks to
 TTL = "ttlSecondsAfterFinished"
 
 FIRST_SIGNAL_CODE = 128

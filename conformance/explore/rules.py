@@ -149,10 +149,10 @@ SUCCESSES = Rule("successes-are-counted", "A job counts its succeeded pods", _KU
 SURVIVES = Rule("operator-survives", "The operator keeps running", _JOB_DOCS)
 
 COURSE = (JOB_ENDS, PODS_MATCH, SUSPENDS, GOES_ON, ATTEMPTS)  # checked after every move
-AFTERMATH = (END_STOPS, ACTIVE, SUCCESSES, TTL_DELETES)  # checked after the last
+AT_THE_END = (END_STOPS, ACTIVE, SUCCESSES, TTL_DELETES)  # checked after the last
 RULES = {
     rule.name: rule
-    for rule in (*COURSE, *AFTERMATH, SURVIVES, *(Rule(it.name, it.title, it.basis) for it in INVARIANTS.values()))
+    for rule in (*COURSE, *AT_THE_END, SURVIVES, *(Rule(it.name, it.title, it.basis) for it in INVARIANTS.values()))
 }
 
 

@@ -10,7 +10,7 @@ from conformance.explore.casefile import applies
 from conformance.explore.generate import neighbours, shrink, size
 from conformance.explore.model import Scenario
 from conformance.explore.moves import is_playable
-from conformance.explore.rules import AFTERMATH, JOB_ENDS, SURVIVES, Cause, cause_of, family, ingredients
+from conformance.explore.rules import AT_THE_END, JOB_ENDS, SURVIVES, Cause, cause_of, family, ingredients
 from conformance.explore.runner import Outcome, ScenarioRunner
 from conformance.judge.results import INVARIANT_PREFIX, Trial
 from conformance.kube.waiting import until
@@ -190,7 +190,7 @@ class Search:
         while scenario.moves and self._is_known(scenario, JOB_ENDS.name):
             scenario = replace(scenario, moves=scenario.moves[:-1])
         if scenario.moves and not self._is_known(scenario, SURVIVES.name):
-            muted = [rule.name for rule in AFTERMATH if self._is_known(scenario, rule.name)]
+            muted = [rule.name for rule in AT_THE_END if self._is_known(scenario, rule.name)]
             self._running[self._runner.run(scenario, muted, keep=True)] = scenario
 
     def _collect(self, on_finding: Callable[[Finding], None]) -> None:

@@ -2,24 +2,7 @@
 
 from conformance.judge.entries import Changed, Entry
 from conformance.judge.observed import Observed
-from conformance.spec import expressions
-from conformance.spec.conditions import Condition
 from conformance.spec.model import Json
-
-_OTHER_LISTS = {"pods": "Pod", "pod": "Pod", "env": "Pod", "children": "children", **expressions.LISTS}
-_NO_OBJECT = {"now", "role", "group", "index", "object"}
-
-
-def reads_several_kinds(condition: Condition) -> bool:
-    kinds: set[object] = set()
-    for _, each in condition.walk():
-        kinds |= {"job" if each.job or each.was or each.has or each.counters else None}
-        kinds |= {each.pod and "Pod", each.object}
-        for source in filter(None, (each.cel, each.where)):
-            kinds |= {_OTHER_LISTS.get(name, "job") for name in expressions.variables(source) - _NO_OBJECT}
-        if each.check or "children" in kinds:
-            return True
-    return len(kinds - {None}) > 1
 
 
 def _version(item: Json) -> int:

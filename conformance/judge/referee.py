@@ -24,7 +24,7 @@ from conformance.judge.entries import (
 )
 from conformance.judge.evaluate import Evaluation, is_a_finding, is_the_operators_fault, role_names, seen, stray_facts
 from conformance.judge.invariants import Findings, Invariants
-from conformance.judge.moment import Moment, reads_several_kinds
+from conformance.judge.moment import Moment
 from conformance.judge.observed import Observed
 from conformance.judge.refusals import Refusal
 from conformance.judge.results import Reason, StepResult, Trial, Verdict
@@ -191,7 +191,7 @@ class Referee:
         truth = evaluation.is_met(condition, denied=bool(step.never))
         if self._window and self._window.doubt:
             self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
-        elif truth and step.eventually and self._confirms and not closing and reads_several_kinds(condition):
+        elif truth and step.eventually and self._confirms and not closing and condition.reads_several_kinds:
             self._moment = Moment(self.observed)
         elif truth:
             return self._is_in_time(condition, now)

@@ -95,7 +95,7 @@ class Timers:
         for alias, each in condition.walk():
             job = observed.plan.case.jobs()[alias]
             for state, seconds in _timers(job.policy if job else Policy()).items():
-                is_awaited = state in (each.job or ()) and state in observed.states(alias)
+                is_awaited = state in each.reads.states and state in observed.states(alias)
                 if not is_awaited or seconds < observed.plan.shortest_timer or (alias, state) not in self._began:
                     continue
                 # Timestamps are cut to whole seconds, and the one that started the timer was seen late.

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 NAME = "training"
 
 
-class _QueueFile(Model):
+class QueueFile(Model):
     """The objects of a queue, and how to read them. See fixtures/queue.yaml."""
 
+    neighbour: str
     needs: str
     job_labels: dict[str, str]
     ample: dict[str, str]
@@ -39,8 +40,8 @@ class _QueueFile(Model):
 
 
 @cache
-def _file() -> _QueueFile:
-    return load(_QueueFile, bundled.FIXTURES / "queue.yaml")
+def queue_file() -> QueueFile:
+    return load(QueueFile, bundled.FIXTURES / "queue.yaml")
 
 
 @register("queue")
@@ -56,7 +57,7 @@ class Queue(Action, Model):
 
     @property
     def effects(self) -> Effects:
-        sent = JobChanges(labels=substitute(_file().job_labels, {"name": NAME}))
+        sent = JobChanges(labels=substitute(queue_file().job_labels, {"name": NAME}))
         return Effects(applies=self._objects(NAME, 0), prepares=sent, leaves_objects=True)
 
     def words(self) -> str:
@@ -66,7 +67,7 @@ class Queue(Action, Model):
         raise NeedsHarnessError("a queue, which is cluster-wide and would outlive the script")
 
     def perform(self, trial: "ActiveTrial") -> None:
-        api, wide, file = trial.api, trial.cluster_wide, _file()
+        api, wide, file = trial.api, trial.cluster_wide, queue_file()
         if not api.resource(version := file.queue["apiVersion"], file.queue["kind"]):
             trial.give_up(f"the cluster does not serve {version}, which takes {file.needs}", untestable=True)
         size = sum(each.replicas for each in trial.plan.groups(MAIN).values())
@@ -84,7 +85,7 @@ class Queue(Action, Model):
         trial.require_of_cluster(is_taken_up, trial.timing.given, "the queue did not come into force")
 
     def _objects(self, flavor: str, pods: int, slots: Sequence[str] = ()) -> tuple[Json, ...]:
-        file = _file()
+        file = queue_file()
         amounts = file.ample | dict.fromkeys(slots, "1000") | {"pods": str(pods)}
         quotas = [substitute(file.quota, {"resource": name, "amount": amount}) for name, amount in amounts.items()]
         values = {"name": NAME, "flavor": flavor, "resources": [*amounts], "quotas": quotas}

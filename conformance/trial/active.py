@@ -142,7 +142,7 @@ class ActiveTrial:
         for kind in self._kinds():
             scope: tuple[str | None, str] = namespace, ""
             if not (self.api.resource(kind.api_version, kind.kind) or {}).get("namespaced", True):
-                by_name = any(each.object == kind.kind and each.name for _, each in self.plan.case.conditions())
+                by_name = any(each.kind == kind.kind and each.name for each in self.plan.named_objects())
                 scope = None, "" if by_name else f"{TRIAL_LABEL}={self.namespace}"
             if not any((each.kind, (each.namespace, each.selector)) == (kind, scope) for each in self.watches):
                 is_other = kind.kind in self.plan.named_kinds() - {each.kind for each in self.plan.dialect.owners}

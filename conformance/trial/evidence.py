@@ -31,8 +31,9 @@ class LogReader:
     def read_for(self, step: Step, since: float, fresh: bool = False) -> None:
         """Reads the logs that a step asks about: when the pod changes, and otherwise now and then."""
         recorder = self._trial.recorder
-        wanted = [(of, each.pod) for of, each in step.condition.walk() if each.log] if step.condition else []
-        pods = {pod.uid: pod for of, selector in wanted for pod in self._trial.pods(of, selector or "all")}
+        parts = step.condition.walk() if step.condition else ()
+        wanted = [(of, pods) for of, each in parts for pods, _ in each.reads.logs]
+        pods = {pod.uid: pod for of, selector in wanted for pod in self._trial.pods(of, selector)}
         for pod in pods.values():
             read_at = self._read_at.get((pod.uid, pod.summary), 0)
             due = (

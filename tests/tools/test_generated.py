@@ -15,8 +15,13 @@ from tools.schemas import schemas
 MATRIX = load_matrix()
 
 
-def test_generated_files_are_current():
-    assert [path.name for path, text in generated().items() if path.read_text() != text] == [], "run make generate"
+@pytest.fixture(scope="module")
+def wanted():
+    return generated()
+
+
+def test_generated_files_are_current(wanted):
+    assert [path.name for path, text in wanted.items() if path.read_text() != text] == [], "run make generate"
 
 
 @pytest.mark.parametrize(
@@ -48,8 +53,8 @@ def test_every_shipped_pin_has_an_identity():
     assert {entry.case for entry in entries for pin in entry.pins or () if not pin.id} == set()
 
 
-def test_no_shipped_baseline_falls_behind_the_catalogue():
-    assert set(bundled.BASELINES.glob("*.yaml")) - generated().keys() == set()
+def test_no_shipped_baseline_falls_behind_the_catalogue(wanted):
+    assert set(bundled.BASELINES.glob("*.yaml")) - wanted.keys() == set()
 
 
 def test_the_matrix_covers_the_catalogue_and_every_dialect():
