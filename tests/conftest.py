@@ -2,4 +2,4 @@ import gc
 
 gc.set_threshold(
     50_000
-)  # as the `conformance` command does, since loading cases makes many objects that are no garbage
+)  # as the `conformance` command does: loading cases makes many objects and no garbage
