@@ -64,7 +64,7 @@ class BinaryOperator(Operator):
         self._created.put([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self._namespace}}])
         self._use(self._build)
         own = self._main.spec.name in self.proxy.acting_as
-        self.rights = "those of the roles in its checkout" if own else "the user's, so its roles are not tested"
+        self.rights = "those of the roles in its checkout" if own else "the user's, so its RBAC roles are not tested"
         for process in self.spec.processes:
             self._created.put(process.objects, self._namespace)
             self._to_adopt += [each for each in process.creates if not self._created.find(each, self._namespace)]

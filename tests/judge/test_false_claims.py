@@ -84,6 +84,11 @@ def test_a_given_that_the_operator_overshoots_is_a_failure():
     assert Script(*steps).pod("Succeeded").job("Succeeded").verdict() == "error"
 
 
+def test_a_count_of_pods_that_is_overshot_says_so():
+    script = Script("eventually: {pod: leader, phase: Running, created: 1}").pod("Pending").gone("p1")
+    assert "2 pod(s) created in all, which is already too many" in script.pod("Pending", "p2").trial().seen
+
+
 def test_the_copies_of_a_replicated_job_are_different_replicas():
     job = {"roles": {"worker": {"replicas": 2}}, "fields": {"jobset": {"spec.replicatedJobs[name=worker].replicas": 2}}}
     script = Script("eventually: {pod: worker-3, phase: Running}", "eventually: {pod: all}", dialect="jobset", job=job)

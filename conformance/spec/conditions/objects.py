@@ -41,6 +41,10 @@ def _agreed(outcomes: set[bool]) -> Truth:
     return outcomes.pop() if len(outcomes) == 1 else None
 
 
+def _attempts(pods: "list[Pod]") -> int:
+    return sum(1 + pod.restarts for pod in pods)
+
+
 def _count_is(wanted: Range, truths: list[Truth]) -> Truth:
     """The count is known if it makes no difference whether the doubtful items match."""
     sure = truths.count(True)
@@ -136,7 +140,7 @@ class PodClaim(Claim):
         if self.created:
             yield len(pods) in self.created
         if self.attempts:
-            yield sum(1 + pod.restarts for pod in pods) in self.attempts
+            yield _attempts(pods) in self.attempts
         if self.phase == ["Gone"]:
             yield self._are_gone(evaluation, pods, denied)
         elif self._is_about_the_present:
@@ -186,7 +190,12 @@ class PodClaim(Claim):
         }
 
     def seen(self, evaluation: "Evaluation") -> Iterator[str]:
-        for pod in evaluation.observed.pods(self.alias, self._replicas)[:MOST_SHOWN]:
+        pods = evaluation.observed.pods(self.alias, self._replicas)
+        totals = (self.created, len(pods), "pod(s) created"), (self.attempts, _attempts(pods), "attempt(s) made")
+        for wanted, total, what in totals:
+            if wanted:
+                yield f"{total} {what} in all" + (", which is already too many" if wanted.is_exceeded_by(total) else "")
+        for pod in pods[:MOST_SHOWN]:
             if pod.present:
                 yield from self._seen_of(evaluation, pod)
 
@@ -207,10 +216,8 @@ class PodClaim(Claim):
     def is_ruled_out(self, observed: "Observed") -> bool:
         if self.alias in observed.rejections and not self.count:
             return True
-        if self.attempts:
-            made = sum(1 + pod.restarts for pod in observed.pods(self.alias, self._replicas))
-            if self.attempts.is_exceeded_by(made):
-                return True
+        if self.attempts and self.attempts.is_exceeded_by(_attempts(observed.pods(self.alias, self._replicas))):
+            return True
         return self.is_overshot(observed)
 
     def is_overshot(self, observed: "Observed") -> bool:
