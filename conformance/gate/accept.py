@@ -9,6 +9,7 @@ from conformance.gate.standing import Gate, Standing, signatures_in, testable
 from conformance.gate.transition import obstacles_of, same_steps
 from conformance.judge.results import FAILING, Difference, FailingStep, Result, Run
 from conformance.spec.model import Json
+from conformance.spec.survey import is_in_survey
 from conformance.store.accounts import Samples, add_samples, case_of, is_whole, trials_of
 from conformance.store.baseline import Edits, KnownFailure, edit_baseline, is_blank, load_baseline
 from conformance.store.files import file_of
@@ -101,13 +102,21 @@ def update_snapshot(paths: Sequence[Path], out: Path, as_races: bool = False) ->
     for folder, run in runs:
         if obstacles := obstacles_of(run):
             raise InputError(f"cannot make a snapshot from {folder}; run it again. {' '.join(obstacles)}")
-        if not is_whole(folder, trials_of(run.results)):
+        if not is_whole(folder, trials_of(run.all_results)):
             raise InputError(f"{folder} has no accounts; run it again with --account")
         require_setting(snapshot, setting_of(run.environment), out)
-        add_samples(samples, folder, trials_of(run.results, with_errors=False))
+        add_samples(samples, folder, trials_of(run.all_results, with_errors=False))
     changed = differences(findings(snapshot, samples))
     learn(snapshot, samples, as_races)
     if catalogue := {case for _, run in runs for case in run.selection.catalogue}:
-        snapshot.cases = {key: each for key, each in snapshot.cases.items() if case_of(key) in catalogue}
+        # Only a run of the whole survey can tell which submissions are no longer generated.
+        whole = (run for _, run in runs if not (run.selection.cases or run.selection.shard))
+        generated = {(each.dialect, each.case) for run in whole for each in run.survey}
+        surveyed = {dialect for dialect, _ in generated}
+        snapshot.cases = {
+            key: each
+            for key, each in snapshot.cases.items()
+            if case_of(key) in catalogue or key in generated or (is_in_survey(key[1]) and key[0] not in surveyed)
+        }
     write_snapshot(snapshot, out)
     return snapshot, changed

@@ -95,7 +95,7 @@ class Obstacle(StrEnum):
 
 def obstacles_of(run: Run, excluded: Sequence[Result] = ()) -> list[str]:
     found = [*run.problems, *([] if run.complete else [Obstacle.INTERRUPTED])]
-    cases = [result for result in run.results if not result.is_invariant] or run.results
+    cases = [result for result in run.results if not result.is_invariant] or run.results or run.survey
     if not any(seen_in(result).state in ("pass", "fail") and result not in excluded for result in cases):
         found.append(Obstacle.NOTHING_JUDGED)
     return found

@@ -275,3 +275,9 @@ class Run(_Record):
     sources: dict[str, str] = {}
     """The text of each case, by id."""
     snapshot: SnapshotCheck | None = None
+    survey: list[Result] = []
+    """The generated submissions. Only a snapshot judges them, so `pass` says no more than that one has an account."""
+
+    @property
+    def all_results(self) -> list[Result]:
+        return [*self.results, *self.survey]

@@ -60,6 +60,8 @@ class Operator:
     def __init__(self, selection: Selection, version: str, cannot_stop: str | None) -> None:
         self._selection, self.spec, self.name = selection, selection.spec, selection.spec.name
         self.version, self.next_version = version, selection.next_version(version)
+        build, main = selection.build, self.spec.processes[:1]
+        self.checkout = next((build.sources[each.name] for each in main if each.name in build.sources), build.source)
         self.cannot_stop = self.cannot_upgrade = cannot_stop  # the reason, or None if it can
         if not (cannot_stop or selection.next_build):
             self.cannot_upgrade = "no next version was given with --upgrade-to"

@@ -108,7 +108,7 @@ def _doings(base: Source, head: Source) -> tuple[list[Difference], str]:
     """Return what the operator does otherwise in `head`, and a note on what could not be compared."""
     if setting_of(base.run.environment) != setting_of(head.run.environment):
         return [], "the runs differ in node or time scale, so what the operator did is not compared"
-    sides = [(each.file.parent, trials_of(each.run.results, with_errors=False)) for each in (base, head)]
+    sides = [(each.file.parent, trials_of(each.run.all_results, with_errors=False)) for each in (base, head)]
     whole = all(is_whole(*side) for side in sides)
     try:
         before, after = (add_samples({}, *side, whole=whole) for side in sides)

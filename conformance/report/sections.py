@@ -1,6 +1,7 @@
 """The parts of a report that the terminal and Markdown both show, as text that has no format yet."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -81,6 +82,9 @@ def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
         passed = f"{count(len(doubtful), 'known failure')} passed: {some_cases(doubtful)}."
         advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
         yield Note("Baseline", f"{passed} {advice}", "bold cyan")
+    if outcomes := Counter(each.message if each.verdict == "pass" else "with no account" for each in gate.run.survey):
+        parts = "; ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())
+        yield Note("Survey", f"{count(outcomes.total(), 'generated submission')}: {parts}.", "bold cyan")
     yield from (Note("Snapshot", text, "bold cyan") for text in snapshot_notes(gate))
     yield from problems(gate.obstacles)
 

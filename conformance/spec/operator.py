@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -161,6 +161,21 @@ class Beside(Model):
     """For each dialect, the fields that a job sets in a case that needs the neighbour."""
 
 
+class Survey(Model):
+    """What the generated submissions need beyond the CRDs' schemas."""
+
+    examples: list[SourcePath] = Field([])
+    """Globs in the source that hold jobs, or their companions such as runtimes."""
+    values: dict[str, list[Any]] = Field({})
+    """Further values to try, by the end of a field's path, which has no indexes."""
+    combinations: dict[str, dict[str, list[Any]]] = Field({})
+    """For an example's name, or `plain`: values of some fields, by their whole paths, to try in every combination."""
+    kinds: list[Kind] = Field([])
+    """Other programs' kinds that it makes. Each one that the cluster lacks gets a CRD that takes any object."""
+    skip: list[str] = Field([])
+    """Globs of the ids of submissions that are not to be made."""
+
+
 class OperatorSpec(Model):
     """An operator under test, or a neighbour that `--with` runs beside it."""
 
@@ -180,6 +195,7 @@ class OperatorSpec(Model):
     chart: Chart | None = None
     install: Install | None = None
     with_: dict[Name, Beside] = Field({}, alias="with")
+    survey: Survey = Field(default_factory=Survey)
     provides: list[Name] = Field([])
     """What a case's `with` may call it, besides its name."""
     provides_if_started: list[Name] = Field([])

@@ -23,6 +23,7 @@ from conformance.spec.model import Json
 from conformance.spec.model import Json as Entry
 from conformance.spec.timing import USUAL
 from conformance.store.embedded import document_in
+from conformance.store.files import ACCOUNT
 
 Fields = dict[str, str]
 Key = tuple[str, str]  # a dialect, and a case with its parameter values
@@ -97,33 +98,48 @@ def trials_of(results: Iterable[Result], with_errors: bool = True) -> list[tuple
 
 def is_whole(folder: Path, trials: Iterable[tuple[Key, Trial]]) -> bool:
     """Whether the run was made with --account."""
-    return any((folder / str(trial.evidence) / OBJECTS_NAME).is_file() for _, trial in trials)
+    return any((folder / str(each.evidence) / name).is_file() for _, each in trials for name in (OBJECTS_NAME, ACCOUNT))
 
 
 def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Trial]], whole: bool = True) -> Samples:
     """Read the trials' accounts into `samples`. Unless `whole`, they are made from the timelines alone."""
     for key, trial in trials:
         evidence = folder / str(trial.evidence)
-        if not (evidence / FILE_NAME).is_file() or (whole and not (evidence / OBJECTS_NAME).is_file()):
-            continue
-        timeline = read_timeline(evidence / FILE_NAME)
-        if trial.slowed != 1 or any(each["type"] == "gap" for each in timeline):  # a slowed job has other timers
-            continue
         try:
-            lines = (evidence / OBJECTS_NAME).read_bytes().splitlines() if whole else []
-            found = account(timeline, list(map(json.loads, lines)) if whole else None)
-            digest = _digest(timeline[0]["plan"])
+            read = _as_stored(evidence) if (evidence / ACCOUNT).is_file() else _of_trial(evidence, trial, whole)
         except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:
             raise InputError(f"{evidence}: damaged evidence ({error!r})") from error
-        if trial.verdict == "fail":
-            found.sections.pop(END, None)  # it stopped half way, amid a bug that often is a race
-        if trial.verdict == "error" and not _is_an_unmet_given(trial, timeline):
-            found.sections.pop(END, None)  # where it stopped may be the harness's doing
-            found.sections.pop(ADMISSION)
+        if read is None:
+            continue
+        digest, found = read
         if samples.setdefault(key, Sampled(digest)).digest != digest:
             raise InputError(f"{key[1]} is not the same case in all of these runs; name runs of one catalogue")
         samples[key].accounts.append(found)
     return samples
+
+
+def _as_stored(evidence: Path) -> tuple[str, Account]:
+    """A generated submission has no timeline; its account was made as it ran."""
+    stored = json.loads((evidence / ACCOUNT).read_bytes())
+    sections = {name: {path: str(text) for path, text in each.items()} for name, each in stored["sections"].items()}
+    sections |= {name: _all_opened(each) for name, each in sections.items() if name != ADMISSION}
+    return str(stored["digest"]), Account(sections)
+
+
+def _of_trial(evidence: Path, trial: Trial, whole: bool) -> tuple[str, Account] | None:
+    if not (evidence / FILE_NAME).is_file() or (whole and not (evidence / OBJECTS_NAME).is_file()):
+        return None
+    timeline = read_timeline(evidence / FILE_NAME)
+    if trial.slowed != 1 or any(each["type"] == "gap" for each in timeline):  # a slowed job has other timers
+        return None
+    lines = (evidence / OBJECTS_NAME).read_bytes().splitlines() if whole else []
+    found = account(timeline, list(map(json.loads, lines)) if whole else None)
+    if trial.verdict == "fail":
+        found.sections.pop(END, None)  # it stopped half way, amid a bug that often is a race
+    if trial.verdict == "error" and not _is_an_unmet_given(trial, timeline):
+        found.sections.pop(END, None)  # where it stopped may be the harness's doing
+        found.sections.pop(ADMISSION)
+    return _digest(timeline[0]["plan"]), found
 
 
 def _is_an_unmet_given(trial: Trial, timeline: list[Entry]) -> bool:

@@ -14,7 +14,7 @@ from conformance.judge.timeline import ATTEMPT, FILE_NAME, OBJECTS_NAME
 from conformance.redaction.shapes import credentials_in
 
 RESULTS, PAGE, JUNIT, SUMMARY, ALLURE = "results.json", "index.html", "junit.xml", "summary.md", "allure-results"
-MANIFEST = "job.yaml"
+MANIFEST, ACCOUNT = "job.yaml", "account.json"
 CARRIED = "runs"  # the evidence of the runs that a report was made from
 GENERATOR = "training-conformance"  # marks a page as ours
 
@@ -25,7 +25,7 @@ def file_of(path: Path) -> Path:
 
 
 def evidence_folders(run: Run, folder: Path) -> set[Path]:
-    named = {Path(trial.evidence) for result in run.results for trial in result.all_trials if trial.evidence}
+    named = {Path(trial.evidence) for result in run.all_results for trial in result.all_trials if trial.evidence}
     folders = {folder / path for path in named if not path.is_absolute() and ".." not in path.parts}
     return folders | {attempt for each in folders for attempt in each.glob(f"{ATTEMPT}*")}
 
@@ -33,7 +33,7 @@ def evidence_folders(run: Run, folder: Path) -> set[Path]:
 def evidence_files(run: Run, folder: Path) -> list[Path]:
     """List the files that belong to a run. A results file or a link cannot point them outside its folder."""
     evidence = {path.relative_to(folder) for path in evidence_folders(run, folder)}
-    found = [folder / path / name for path in evidence for name in (FILE_NAME, OBJECTS_NAME, MANIFEST)]
+    found = [folder / path / name for path in evidence for name in (FILE_NAME, OBJECTS_NAME, MANIFEST, ACCOUNT)]
     # A merged run keeps each shard's logs beside that shard's evidence.
     for parent in evidence | {parent for path in evidence for parent in path.parents} | {Path()}:
         found += (folder / parent / "logs").glob("*.log")

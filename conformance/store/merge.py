@@ -49,7 +49,7 @@ def gather(shards: Sequence[Source], out: Path) -> Run:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, ownfiles.claim(copy))
         run = shard.run.model_copy(deep=True)
-        for trial in (trial for each in run.results for trial in each.all_trials if trial.evidence):
+        for trial in (trial for each in run.all_results for trial in each.all_trials if trial.evidence):
             trial.evidence = f"{prefix}/{trial.evidence}"
         moved.append(Source(shard.path, run))
     return merge(moved)
@@ -82,6 +82,7 @@ def merge(shards: Sequence[Source]) -> Run:
         complete=all(run.complete for run in runs),
         problems=list(dict.fromkeys(problem for run in runs for problem in run.problems)),
         sources={case: text for run in runs for case, text in run.sources.items()},
+        survey=[each for run in runs for each in run.survey],
         snapshot=_merge_checks([run.snapshot for run in runs if run.snapshot]),
     )
 

@@ -134,6 +134,7 @@ def scrub(run: Run, folder: Path) -> frozenset[str]:
     logged before a trial saw that it was one.
     """
     clean = {each for each in files.evidence_folders(run, folder) if _was_redacted(each / FILE_NAME)}
+    clean |= {folder / str(trial.evidence) for each in run.survey for trial in each.all_trials}
     paths = [path for path in files.evidence_files(run, folder) if clean.isdisjoint(path.parents[:2])]
     found = frozenset().union(*map(files.secrets_in_yaml, run.sources.values()), *map(_secrets_of, paths))
     redactor = Redactor(found | SHARED.values)

@@ -82,7 +82,7 @@ class Runner:
                     raise
                 self._finish()
             else:
-                if not (service.only_collects or run.results or run.problems or signals.received):
+                if not (service.only_collects or run.all_results or run.problems or signals.received):
                     raise InputError("nothing was selected: pytest's options left no case")
                 if not (service.only_collects or self.gate):
                     self._finish()
@@ -100,7 +100,7 @@ class Runner:
 
     def _conclude(self, service: Service) -> None:
         suite, run, scheduler = self.suite, self._run, service.session.scheduler
-        run.results, run.snapshot = service.finish(), service.snapshot
+        run.results, run.snapshot, run.survey = service.finish(), service.snapshot, service.survey
         run.environment = service.session.environment
         if self._all_kinds and self._all_kinds.refused:
             refused = ", ".join(self._all_kinds.refused)
@@ -121,7 +121,7 @@ class Runner:
 
     def _publish(self) -> Gate:
         suite, run = self.suite, self._run
-        run.selection = run.selection if run.results else suite.selection()
+        run.selection = run.selection if run.all_results else suite.selection()
         run.seconds = round(time.monotonic() - self._began, 1)
         try:
             judged = publish(run, suite.options.out, suite.baseline, suite.options.level)

@@ -95,10 +95,11 @@ class Rechecks:
         requests: Iterable[TrialRequest],
         results: list[Result],
         say: Callable[[str], None],
+        survey: Iterable[Result] = (),
     ) -> None:
         self._suite, self._scheduler, self._say = suite, session.scheduler, say
         self._requests = {key_of(*each.cell, each.plan.variant): each for each in requests}
-        self._results = {(each.case, each.dialect): each for each in results}
+        self._results = {(each.case, each.dialect): each for each in (*results, *survey)}
         run = Run(environment=session.at_start, results=results + invariant_results(results))
         self._gate = gate(run, suite.baseline, suite.options.level)
         self._samples: Samples | None = None  # once the snapshot is being compared

@@ -21,6 +21,7 @@ from conformance.spec.dialect import Dialect, load_dialect, shipped_names
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import plans
+from conformance.spec.survey import AREA, is_in_survey
 from conformance.store.baseline import Baseline, load_baseline
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
@@ -40,6 +41,7 @@ class Suite:
     baseline: Baseline | None
     template: Template | None = None
     snapshot: Snapshot | None = None
+    survey: tuple[str, ...] = ()  # the patterns of the generated submissions to make
 
     def requests(
         self, dialects: Iterable[Dialect], onlooker: AllKindsWatch | None = None, likely_failures: Container[Cell] = ()
@@ -164,6 +166,18 @@ def _only_failed(options: Options, path: Path) -> Options:
     return replace(options, cells=cells)
 
 
+def _survey_patterns(options: Options, roots: list[Path], cases: list[CaseFile]) -> tuple[str, ...]:
+    """The survey goes with the accounts of the whole shipped catalogue, and is otherwise made only if it is named."""
+    named = [each for each in options.patterns if is_in_survey(each)]
+    named = [each for each in named if not any(catalogue.matches(file.id, each) for file in cases)]
+    if not (options.account or options.snapshot):
+        if named:
+            raise InputError(f"'{named[0]}' has no verdicts of its own; give it with --account or --snapshot")
+        return ()
+    is_whole = bundled.CASES in roots and not (options.patterns or options.template or options.cells)
+    return (AREA,) if is_whole else tuple(named)
+
+
 def prepare(options: Options) -> Suite:
     """Reads and checks every file that the run needs, and selects its cases."""
     given = catalogue.roots(options.cases)
@@ -189,14 +203,17 @@ def prepare(options: Options) -> Suite:
         for name in INVARIANTS
         for each in options.patterns
     )
-    selected = everything() if wants_invariant else catalogue.select(loaded, options.patterns)
+    survey = _survey_patterns(options, given, loaded)
+    patterns = [each for each in options.patterns if each not in survey]
+    selected = everything() if wants_invariant else catalogue.select(loaded, patterns)
+    selected = [] if options.patterns and not patterns else selected
     if options.cells:
         selected = [file for file in selected if any(options.wants(file.id, each.name) for each in candidates)]
         if not selected:
             raise InputError("none of the cases that failed is selected; give --cases and --dialect as in that run")
     for file in selected:
         checks.check_case(file, known)
-    if options.shard:
+    if options.shard and selected:
         index, count = options.shard
         # Dealt longest first, so that the shards take about as long as each other.
         by_length = sorted(selected, key=lambda file: (-next(plans(file, known[0])).waiting_seconds, file.id))
@@ -208,4 +225,4 @@ def prepare(options: Options) -> Suite:
     if options.snapshot:
         snapshot = read_snapshot(options.snapshot)
         require_setting(snapshot, setting(options.cluster.kind == "local", options.timing.scale), options.snapshot)
-    return Suite(options, absolute, everything, by_id, candidates, baseline, template, snapshot)
+    return Suite(options, absolute, everything, by_id, candidates, baseline, template, snapshot, survey)

@@ -6,19 +6,22 @@ import re
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import wait
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from conformance.errors import InputError
+from conformance.errors import InfrastructureError, InputError
 from conformance.gate.causes import likely_failures
 from conformance.gate.standing import Gate, Standing, gate
 from conformance.judge.aggregate import invariant_results, with_trials
 from conformance.judge.results import Result, Run, SnapshotCheck, Trial
+from conformance.report.text import count
 from conformance.spec import catalogue, checks
 from conformance.spec.case import NO_EXPECTATION, CaseFile, parse_variant
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Document, Json
 from conformance.spec.plan import Plan, plans
+from conformance.suite import survey
 from conformance.suite.rechecks import Rechecks
 from conformance.suite.scheduler import Batch
 from conformance.suite.selection import Suite
@@ -39,6 +42,10 @@ class Service:
         self._scenarios: dict[Cell, _OpenScenario] = {}
         self.trouble: list[str] = []
         self.snapshot: SnapshotCheck | None = None
+        self.survey: list[Result] = []
+        self._generated: list[survey.SurveyRequest] = []
+        if all_kinds and suite.survey:
+            self._generated = survey.chosen(session.setup, suite.survey, suite.options, all_kinds, live.say)
         self.only_collects = self.pytest_ran_all = False
         self.most_failures = self._failures = 0
 
@@ -111,16 +118,41 @@ class Service:
         else:
             self._scheduler.close("pytest stopped early")
         results = [self._result(cell) for cell in self._chosen or ()]
-        self._recheck(results)
+        if self.is_filtered and not self._suite.options.patterns:
+            self._generated = []
+        panics = self.session.setup.operator.panics
+        with panics.probing() if self._generated else nullcontext():
+            self._take_survey()
+            self._recheck(results)
+        if self.survey:  # a job that is being deleted may panic once more
+            panics.take(survey.namespace_prefix(self.session.setup), 0)
         self._scheduler.close("pytest stopped early")
         results += [each.result() for each in self._scenarios.values()]
         results.sort(key=lambda each: (each.case, each.dialect))
         return results + invariant_results(results)
 
+    def _take_survey(self) -> None:
+        """It comes after the cases, as its load would slow the operator under their timers."""
+        if self._generated and self.pytest_ran_all and not (self._scheduler.cancelled or self.only_collects):
+            self._live.say(f"Making {count(len(self._generated), 'generated submission')}.")
+            try:
+                survey.serve_kinds(self.session.setup, self._generated[0].onlooker)
+            except InfrastructureError as error:  # the verdicts are still wanted
+                return self.trouble.append(f"survey.kinds: {error}")
+            self._scheduler.on_outcome = lambda *_: None
+            self._scheduler.add(self._generated)
+            self.survey = survey.results_of(self._generated)
+            known = self._suite.snapshot.cases if self._suite.snapshot else {}
+            lost = [each for each in self.survey if each.verdict == "error" and (each.dialect, each.case) in known]
+            if lost and not self._scheduler.cancelled:
+                first = f"{lost[0].case}: {lost[0].message}"
+                self.trouble.append(f"{count(len(lost), 'submission')} of the snapshot left no account; {first}")
+
     def _recheck(self, results: list[Result]) -> None:
         if self.pytest_ran_all and not self._scheduler.cancelled:
             requests = [each for cell in self._chosen or () for each in self._requests[cell] if each.repeat == 1]
-            rechecks = Rechecks(self._suite, self.session, requests, results, self._live.say)
+            requests += [each for each in self._generated if each.repeat == 1 and each.outcome.done()]
+            rechecks = Rechecks(self._suite, self.session, requests, results, self._live.say, self.survey)
             rechecks.new_ways_to_break_invariants()
             rechecks.failures_beside_a_known_race()
             try:

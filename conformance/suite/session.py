@@ -14,14 +14,16 @@ from conformance.cluster.process import allow_open_files
 from conformance.cluster.readiness import await_garbage_collection, is_custom
 from conformance.cluster.start import open_cluster
 from conformance.errors import InfrastructureError
-from conformance.judge.results import Environment
+from conformance.judge.results import Environment, Trial
 from conformance.operator import start as operators
 from conformance.options import Options
 from conformance.spec.dialect import Dialect, load_dialect
 from conformance.suite.control import OperatorControl
 from conformance.suite.scheduler import Scheduler
+from conformance.suite.survey import SurveyRequest, run_submission
 from conformance.trial.canary import Canary
 from conformance.trial.execution import run_trial
+from conformance.trial.requests import Slot
 from conformance.trial.sentinel import Sentinel
 from conformance.trial.setup import Setup
 
@@ -45,6 +47,10 @@ def candidate_dialects(options: Options) -> list[Dialect]:
     selection = operators.check(options.operator, options.cluster)
     names = options.dialects or selection.spec.dialects
     return list({each.name: each for each in map(load_dialect, names)}.values())
+
+
+def _run(setup: Setup, slot: Slot) -> Trial:
+    return (run_submission if isinstance(slot.request, SurveyRequest) else run_trial)(setup, slot)
 
 
 @contextmanager
@@ -89,7 +95,7 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
             cluster, api, operator, sentinels, out, timing, image, user, may_disrupt, neighbours, nodes, keeps
         )
         prefix = f"conformance-{run_id}"
-        scheduler = Scheduler(partial(run_trial, setup), control, prefix, options.at_a_time, timing, say, nodes.size)
+        scheduler = Scheduler(partial(_run, setup), control, prefix, options.at_a_time, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")
         environment = Environment(
             operator=operator.name,

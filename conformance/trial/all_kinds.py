@@ -28,19 +28,23 @@ class AllKindsWatch:
     """Keeps the changes to objects of every kind in the namespaces whose names start with `prefix`."""
 
     def __init__(self, api: Api, prefix: str, _timing: Timing | None = None) -> None:
-        self._prefix = prefix
+        self._api, self._prefix = api, prefix
         self._changes: dict[str, list[Change]] = {}
         self._forgotten: set[str] = set()
         self._watches: list[Watch] = []
         self.blind_at = 0.0  # changes before this time may have been missed
         self.refused: list[str] = []  # the kinds that we may not watch
         for version, entry in _watchable(api):
-            path = resource_path(version, entry["name"])
-            watch = Watch(api, path, self._note_gap, self._keep, self._note_gap, relist=True, list_limit=1)
-            try:
-                self._watches.append(watch.start())
-            except ApiError:
-                self.refused.append(entry["kind"])
+            self.follow(version, entry)
+
+    def follow(self, version: str, entry: Json) -> None:
+        """Starts to watch the kind that has this discovery entry."""
+        path = resource_path(version, entry["name"])
+        watch = Watch(self._api, path, self._note_gap, self._keep, self._note_gap, relist=True, list_limit=1)
+        try:
+            self._watches.append(watch.start())
+        except ApiError:
+            self.refused.append(entry["kind"])
 
     def seen(self, namespaces: list[str]) -> list[Change]:
         return sorted((each for name in namespaces for each in self._changes.get(name, ())), key=lambda each: each.at)
