@@ -310,8 +310,8 @@ def _measured(dialect: Dialect, groups: Groups, documents: Documents, sized: boo
             width = indexes = group.width
         else:
             width = next(each for each in (*counts[:1], number(layout.default_replicas), 1) if each is not None)
-            if number(layout.counts_leader):
-                counts = [width := max(width - 1, 1)]
+            if number(layout.counts_leader) and key != LEADER and LEADER in groups:
+                counts = [width := max(width - 1, 0)]
             given = [width, *(each for each in counts if each is not None)]
             width, indexes = min(given), max(given)
         copies = number(layout.copies)

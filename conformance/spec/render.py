@@ -206,7 +206,7 @@ def asked_among(unknown: Collection[str], asked: Settings, sent: Json) -> list[s
 
 
 def _replicas(documents: Documents, group: Group, count: int | None) -> Settings:
-    if count and group.layout.counts_leader and documents.read(group.layout.counts_leader):
+    if count is not None and count >= 0 and group.layout.counts_leader and documents.read(group.layout.counts_leader):
         count += 1
     return {group.fill(path): count for path in group.layout.replicas}
 

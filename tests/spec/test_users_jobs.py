@@ -80,6 +80,15 @@ def runtime(*jobs, **policy):
     return job_of("trainjob", **spec) | {"kind": "ClusterTrainingRuntime", "metadata": {"name": "rt"}}
 
 
+@pytest.mark.parametrize(
+    ("names", "nodes", "workers"), [(["node", "launcher"], 1, 0), (["node", "launcher"], 2, 1), (["node"], 1, 1)]
+)
+def test_a_launcher_that_runs_as_a_node_takes_the_place_of_one(tmp_path, names, nodes, workers):
+    job = job_of("trainjob", runtimeRef={"name": "rt"}, trainer={"numNodes": nodes})
+    plan = about(tmp_path, job, runtime(*map(replicated, names), mpi={"runLauncherAsNode": True}))
+    assert dict(shape(plan).values())["node"] == workers
+
+
 def test_a_trainjob_takes_its_roles_from_its_runtime(tmp_path):
     job = job_of("trainjob", runtimeRef={"name": "rt"}, trainer={"numNodes": 3, "image": "mine"})
     node = replicated("node", dependsOn=[{"name": "model-initializer", "status": "Complete"}])
