@@ -17,6 +17,7 @@ from conformance.operator.proxy import FaultProxy
 from conformance.operator.selection import Build
 from conformance.operator.source import CRD, WEBHOOK_KINDS, grants, read_manifests, shipped_rbac
 from conformance.spec import paths
+from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
 from conformance.spec.operator import OperatorSpec, Process
 from conformance.spec.workload import DOMAIN
@@ -63,6 +64,9 @@ class BinaryOperator(Operator):
     def install(self) -> None:
         self._created.put([{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": self._namespace}}])
         self._use(self._build)
+        foreign = [each for process in self.spec.processes for each in process.foreign_kinds if self._cluster.owned]
+        served = self._created.api.resource
+        self._created.put([_bare_crd(each) for each in foreign if not served(each.api_version, each.kind)])
         own = self._main.spec.name in self.proxy.acting_as
         self.rights = "those of the roles in its checkout" if own else "the user's, so its RBAC roles are not tested"
         for process in self.spec.processes:
@@ -177,6 +181,20 @@ class BinaryOperator(Operator):
     def _require_alive(self) -> None:
         if death := self.death():
             raise InfrastructureError("\n".join([f"the operator did not start: {death}", *self.warnings()]))
+
+
+def _bare_crd(kind: Kind) -> Json:
+    """Returns a CRD that stores any object of the kind as it is sent."""
+    (group, _, version), plural = kind.api_version.partition("/"), f"{kind.kind.lower()}s"
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind.kind, "plural": plural}}
+    versions = [{"name": version, "served": True, "storage": True, "schema": schema}]
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": CRD,
+        "metadata": {"name": f"{plural}.{group}"},
+        "spec": spec | {"versions": versions},
+    }
 
 
 def crds_of(spec: OperatorSpec, build: Build) -> list[Json]:

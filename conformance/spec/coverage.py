@@ -111,8 +111,8 @@ def _on_the_way(path: str) -> Iterator[Field]:
 
 def _named_in(source: str, dialect: Dialect, status: list[Field]) -> Iterator[Field]:
     """An expression reads a field if it starts from the field's first key, and names each key below that."""
-    starts = set(re.findall(r"\bjob\.status\.(\w+)", source))
+    starts = set(re.findall(r"\bjob\.\??status\.\??(\w+)", source))
     if "conditions" in expressions.variables(source):
         starts.add(dialect.conditions.removeprefix("status."))
-    keys = {ANY, *re.findall(r"[.'\"](\w+)", source)}
+    keys = {ANY, *re.findall(r"[.?'\"](\w+)", source)}
     return (field for field in status if field[1:2] and field[1] in starts and keys.issuperset(field[2:]))

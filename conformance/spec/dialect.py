@@ -203,7 +203,7 @@ class Dialect(Kind):
     """The kinds between a pod and the job."""
     roles: Annotated[dict[RoleName, RoleLayout], Field(min_length=1)]
     one_role: bool = False
-    """A job has either role, but not both."""
+    """A job has either role, but not both. Where any name will do, its workers can have other roles beside them."""
     other_roles: list[str] | Literal["any"] = []
     """The names of further roles, which are laid out as the worker is."""
     base_roles: dict[AnyRoleName, RoleLayout] = {}

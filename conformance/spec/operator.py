@@ -100,6 +100,8 @@ class Process(Model):
     """Written to `${dir}` before it starts."""
     crds: list[SourcePath] = Field([])
     """Globs in the source that hold its CustomResourceDefinitions."""
+    foreign_kinds: list[Kind] = Field([])
+    """Kinds that it creates for other programs. In a cluster of the run's own, one that is missing gets a bare CRD."""
     webhooks: Webhooks | None = None
     rbac: Rbac | None = None
     objects: list[Object] = Field([])

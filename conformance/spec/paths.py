@@ -169,7 +169,8 @@ def substitute(data: Any, values: Mapping[str, object]) -> Any:
 def placeholders(data: Any, location: Location = ()) -> Iterator[tuple[str, Location]]:
     if isinstance(data, dict):
         for key, value in data.items():
-            yield from placeholders([key, value] if isinstance(value, str) else value, (*location, key))
+            yield from placeholders(key, (*location, key))
+            yield from placeholders(value, (*location, key))
     elif isinstance(data, list):
         for position, item in enumerate(data):
             yield from placeholders(item, (*location, position))

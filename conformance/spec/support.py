@@ -93,7 +93,7 @@ def _missing(plan: Plan) -> Iterator[str]:
 
 def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterator[str]:
     yield from missing_policy(dialect, job.policy)
-    if dialect.one_role and len(job.roles) > 1:
+    if dialect.one_role and len(job.roles) > 1 and (dialect.other_roles != "any" or LEADER in job.roles):
         yield "second role"
     for name, role in job.roles.items():
         if not (found := groups.select(roles, name)[0]):

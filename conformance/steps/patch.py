@@ -34,7 +34,7 @@ class Patch(Action, JobChanges):
     name: str | None = None
     """Only the object of this name."""
     merge: Json = {}
-    """A JSON merge patch for the object."""
+    """A JSON merge patch for the object. One of `status` alone goes to that subresource."""
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
@@ -71,11 +71,17 @@ class Patch(Action, JobChanges):
             return shell.patch_job(self.of, partial(render.change, shell.plan, self.of, self))
         if not self.name:
             raise NeedsHarnessError("a patch of objects that it does not name")
-        return call("k", "patch", self.object, self.name, "--type=merge", "--patch", json.dumps(self.merge))
+        flags = ["--type=merge", *(["--subresource=status"] if self._is_of_status else [])]
+        return call("k", "patch", self.object, self.name, *flags, "--patch", json.dumps(self.merge))
+
+    @property
+    def _is_of_status(self) -> bool:
+        return self.merge.keys() == {"status"}
 
     def perform(self, trial: "ActiveTrial") -> None:
         if not self.object:
             return patch_job(trial, self.of, partial(render.change, trial.plan, self.of, self))
         for each in find_objects(trial, self.of, self.object, self.name, self.verb):
-            send = partial(trial.api.call, "PATCH", path_to(trial.api, each.raw), self.merge, content_type=MERGE_PATCH)
+            path = path_to(trial.api, each.raw) + ("/status" if self._is_of_status else "")
+            send = partial(trial.api.call, "PATCH", path, self.merge, content_type=MERGE_PATCH)
             trial.await_version(write_whole(send, paths.merged(each.raw, self.merge), self.merge))

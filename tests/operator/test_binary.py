@@ -113,6 +113,19 @@ def widgets(tmp_path, widget_crd, plane, new_namespace):
     return Widgets(tmp_path, widget_crd, plane, new_namespace)
 
 
+@pytest.mark.parametrize("owned", [True, False])
+def test_a_foreign_kind_is_served_only_in_a_cluster_of_the_runs_own(widgets, owned):
+    kinds = [{"apiVersion": f"{widgets.group}/v1", "kind": kind} for kind in ("Widget", "Crate")]
+    widgets.process["foreignKinds"] = kinds
+    crates = f"{CRDS}/crates.{widgets.group}"
+    with widgets.run(owned=owned):
+        assert bool(widgets.api.find(crates)) is owned
+        if owned:
+            path = resource_path(f"{widgets.group}/v1", "crates", widgets.namespace)
+            stored = widgets.api.call("POST", path, kinds[1] | {"metadata": {"name": "a"}, "spec": {"size": 2}})
+            assert stored["spec"] == {"size": 2}
+
+
 def test_it_runs_behind_the_proxy_with_its_webhook_and_can_be_restarted(widgets):
     log = widgets.folder / "logs/operator.log"
     with widgets.run(widgets.options(defects=("lazy",))) as operator:

@@ -92,6 +92,7 @@ def test_a_field_is_set_by_any_write_that_is_not_meant_to_be_refused(coverage, s
         ({"pod": "worker", "where": "pod.status.conditions.exists(c, c.reason == 'x')"}, []),
         ({"cel": "conditions.exists(c, c.reason == 'x')"}, ["status.conditions.reason"]),
         ({"cel": "job.status.replicaStatuses['Worker'].failed == 1"}, ["status.replicaStatuses.*.failed"]),
+        ({"cel": "job.?status.?replicaStatuses.?Worker.?failed.hasValue()"}, ["status.replicaStatuses.*.failed"]),
         ({"not": {"counters": {"worker": {"active": 1}}}}, ["status.replicaStatuses.*.active"]),
         ({"cel": "firstStartTime != null"}, ["status.startTime"]),
         ({"job": "Deleted"}, []),
