@@ -53,7 +53,7 @@ def _baseline(matrix: Matrix, run: Run, with_passes: bool) -> str:
             elif not cause.any_step:
                 entry["failsAt"] = as_pins(result.failing_steps)
             entry |= {"exposedBy": _exposing(matrix, run, result)} if result.exposed_by else {}
-            entry |= {"signatures": cause.signatures[result.case]} if result.case in cause.signatures else {}
+            entry |= {"signatures": [*cause.signatures[result.case]]} if result.case in cause.signatures else {}
             known.append(entry | {"reason": cause.why} | ({"link": cause.reports[0]} if cause.reports else {}))
         elif result.verdict == "pass":
             passing.setdefault(result.case, []).append(result.dialect)

@@ -176,10 +176,11 @@ def add(run: Run) -> Path:
     path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
     cells = {each.cell: each for each in run.results}
     earlier = read_run(path) if path.exists() else run
+    dialects = {each.dialect for each in run.results}
     for old in earlier.results:
         new = cells.get(cell := old.cell)
         if new is None:
-            cells |= {cell: old} if run.selection.cases or run.selection.dialects else {}
+            cells |= {cell: old} if run.selection.cases or old.dialect not in dialects else {}
         elif new.untestable and old.verdict != "unsupported":  # as another run had the neighbour or the next version
             cells[cell] = old
         elif run.selection.cases and old.is_invariant and old.verdict in RED:

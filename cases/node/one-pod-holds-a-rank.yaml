@@ -7,7 +7,9 @@ job:
   fields:  # a batch Job promises this only when asked
     job: {spec.podReplacementPolicy: Failed}
     jobset: {"spec.replicatedJobs[name=leader].template.spec.podReplacementPolicy": Failed}
-    trainjob: {"runtime:spec.template.spec.replicatedJobs[name=node].template.spec.podReplacementPolicy": Failed}
+    trainjob: &node {"runtime:spec.template.spec.replicatedJobs[name=node].template.spec.podReplacementPolicy": Failed}
+    trainjob-torch: *node
+    trainjob-mpi: {"runtime:spec.template.spec.replicatedJobs[name=launcher].template.spec.podReplacementPolicy": Failed}
 steps:
   - given: {pod: all, phase: Running}
   - node: {pod: leader, do: lose}

@@ -23,7 +23,9 @@ def switches(dialect: Dialect) -> list[Switch]:
     """Suspension first, as fewer operators restrict it than scaling."""
     found = []
     if path := dialect.policy.get("suspend"):
-        first = next(iter(dialect.layouts))
+        # Its pods fit no node, so a leader that waits for the workers would never be made.
+        waits = "starts-together" in dialect.lacks and not dialect.base_roles and WORKER in dialect.roles
+        first = WORKER if waits else next(iter(dialect.layouts))
         path = groups.unmeasured(dialect, Job(roles={first: Role()}))[first].fill(path)
         found.append(Switch(first, (({path: True}, 0), ({path: False}, 1))))
     workers = groups.unmeasured(dialect, Job(roles={WORKER: Role()})).get(WORKER)

@@ -745,6 +745,82 @@
   explored: true
   why: The runtime's TTL may remove the JobSet before Trainer has seen it end. It is then made again, and the job runs twice.
   source: pkg/controller/trainjob_controller.go:107
+- operator: trainer
+  cases: [trainjob/mpi-launcher-alone-is-one-node, scaling/role-with-no-replicas]
+  why: With the launcher as a node, at least one more node is made, so a job of one node has two pods.
+  reports: [https://github.com/kubeflow/trainer/issues/3954]
+  source: pkg/runtime/framework/plugins/mpi/mpi.go:121
+- operator: trainer
+  cases: trainjob/mpi-takes-the-runtimes-node-count
+  why: The runtime's node count goes to the Job that is marked as the trainer, which under MPI is the launcher.
+  source: pkg/runtime/core/trainingruntime.go:194
+- operator: trainer
+  cases: trainjob/mpi-nodes-get-their-resources
+  why: The resources per node reach the nodes only if the launcher runs as one.
+  source: pkg/runtime/core/trainingruntime.go:201
+- operator: trainer
+  versions: v2.3.0
+  cases: [trainjob/flux-takes-the-runtimes-node-count, invariant/no-panic]
+  why: Flux reads the job's node count without checking that it is set. Every pass panics, and no JobSet is made.
+  reports: [https://github.com/kubeflow/trainer/issues/3667]
+  source: pkg/runtime/framework/plugins/flux/flux.go:451
+- operator: trainer
+  cases: trainjob/flux-shared-memory-is-writable
+  why: The shared memory is mounted read-only.
+  source: pkg/runtime/framework/plugins/flux/flux.go:202
+- operator: trainer
+  cases: trainjob/gpus-of-the-runtime-still-count
+  why: The pod gets the job's resources merged with the runtime's, but processes are counted from the job's alone.
+  source: pkg/runtime/framework/plugins/torch/torch.go:129
+- operator: trainer
+  cases: trainjob/policy-needs-no-trainer-section
+  why: Torch, JAX and XGBoost look for the training container only if the job has a trainer section.
+  reports: [https://github.com/kubeflow/trainer/issues/4076]
+  source: pkg/runtime/framework/plugins/torch/torch.go:139
+- operator: trainer
+  cases: trainjob/resources-are-merged
+  why: The resources per node are ignored if the runtime has no mlPolicy.
+  source: pkg/runtime/core/trainingruntime.go:200
+- operator: trainer
+  cases: trainjob/resource-claims-are-handed-on
+  why: Of the merged resources, only requests and limits are copied to the container.
+  source: pkg/runtime/core/trainingruntime.go:223
+- operator: trainer
+  cases: trainjob/variable-from-a-file-keeps-its-source
+  why: A variable's fileKeyRef is not copied, which leaves it with no source, and its Job is refused.
+  source: pkg/apply/apply.go:89
+- operator: trainer
+  cases: trainjob/ports-of-the-runtime-are-kept
+  why: Two ports without a name count as the same port, so one overwrites the other, and the JobSet is refused.
+  source: pkg/apply/apply.go:66
+- operator: trainer
+  cases: trainjob/storage-uri-outranks-a-variable
+  why: The job's variables are set after STORAGE_URI, and replace it.
+  reports: [https://github.com/kubeflow/trainer/issues/3955]
+  source: pkg/runtime/framework/plugins/jobset/builder.go:63
+- operator: trainer
+  cases: trainjob/patch-needs-its-target
+  why: The patches are merged into the runtime before their targets are looked up in it, so each finds itself.
+  source: pkg/runtime/core/trainingruntime.go:315
+- operator: trainer
+  cases: trainjob/removed-patch-leaves-no-trace
+  why: Once the last pod label is gone, empty metadata is applied. The API server makes that null and refuses it, so the JobSet keeps the old patch.
+  source: pkg/runtime/framework/plugins/jobset/builder.go:164
+- operator: trainer
+  cases: trainjob/runtime-stays-valid
+  why: A TrainingRuntime is validated only when it is created.
+  reports: [https://github.com/kubeflow/trainer/issues/3686]
+  source: pkg/webhooks/trainingruntime_webhook.go:107
+- operator: trainer
+  cases: trainjob/job-resumes-without-its-runtime
+  why: A change to a job is validated against the live runtime, and not the job's copy.
+  reports: [https://github.com/kubeflow/trainer/issues/3923]
+  source: pkg/runtime/core/trainingruntime.go:306
+- operator: trainer
+  cases: trainjob/runtime-changed-before-the-first-look
+  why: The runtime is copied at the first pass, and the job is not validated against that copy.
+  reports: [https://github.com/kubeflow/trainer/issues/3975]
+  source: pkg/runtime/core/trainingruntime.go:103
 
 - operator: volcano
   versions: v1.13.0

@@ -7,6 +7,7 @@ from conformance.spec import catalogue, checks, paths, render, support
 from conformance.spec.case import load_case
 from conformance.spec.dialect import load_dialect
 from conformance.spec.groups import Documents
+from conformance.spec.job import Job
 from conformance.spec.plan import plans
 
 ENDS = [{"eventually": {"job": "Succeeded"}}]
@@ -69,6 +70,7 @@ def test_a_policy_overrides_what_the_restart_policy_implies(policy, limit):
     ("dialect", "job", "missing"),
     [
         ("job", {"roles": {"leader": {}, "worker": {}}}, "second role"),
+        ("trainjob", {"roles": {"leader": {}, "worker": {}}}, "second role"),
         ("job", {"policy": {"cleanPodPolicy": "All"}, "roles": {"leader": {}}}, "cleanPodPolicy"),
         ("mpijob-v2beta1", {"roles": {"leader": {"restartPolicy": "ExitCode"}}}, "restart policy ExitCode"),
         ("trainjob", {"policy": {"ttlSecondsAfterFinished": 1}, "roles": {"leader": {}}}, "ttlSecondsAfterFinished"),
@@ -175,3 +177,11 @@ def test_places_that_share_a_value_are_changed_apart():
     documents = Documents({paths.JOB: {"one": shared, "two": shared}})
     documents.write({"one.image": "b"})
     assert (documents.job, shared) == ({"one": {"image": "b"}, "two": {"image": "a"}}, {"image": "a"})
+
+
+@pytest.mark.parametrize(("workers", "nodes"), [(0, 1), (2, 3), (-1, -1)])
+def test_an_mpi_trainjob_counts_its_launcher_as_a_node(workers, nodes):
+    job = Job(roles={"worker": {"replicas": workers}})
+    assert render.render_job(load_dialect("trainjob-mpi"), job, "workload").job["spec"]["trainer"] == {
+        "numNodes": nodes
+    }

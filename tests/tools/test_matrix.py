@@ -13,12 +13,12 @@ def empty_matrix(tmp_path, monkeypatch):
     monkeypatch.setattr(matrix, "MATRIX", tmp_path / "matrix")
 
 
-def run_of(verdicts, selected=()):
+def run_of(verdicts, selected=(), dialect="job"):
     return Run(
         environment=Environment(operator="x", operator_version="v1", cluster="local"),
         selection=Selection(cases=list(selected)),
         results=[
-            Result(case=case, dialect="job", level="core", verdict=verdict, message="")
+            Result(case=case, dialect=dialect, level="core", verdict=verdict, message="")
             for case, verdict in verdicts.items()
         ],
     )
@@ -29,6 +29,16 @@ def test_a_partial_run_replaces_its_own_cells_and_acquits_no_invariant():
     path = matrix.add(run_of({TTL: "pass", INVARIANT: "pass"}, selected=[TTL]))
     cells = {each.case: each.verdict for each in read_run(path).results}
     assert cells == {TTL: "pass", ZERO: "fail", INVARIANT: "fail"}
+
+
+def test_a_whole_run_replaces_the_cells_of_its_own_dialects_only():
+    matrix.add(run_of({TTL: "fail", ZERO: "fail"}))
+    matrix.add(run_of({ZERO: "fail"}, dialect="other"))
+    path = matrix.add(run_of({TTL: "pass"}))
+    assert {each.cell: each.verdict for each in read_run(path).results} == {
+        (TTL, "job"): "pass",
+        (ZERO, "other"): "fail",
+    }
 
 
 def test_nothing_is_added_if_one_run_cannot_be_read(tmp_path):
