@@ -69,12 +69,13 @@ def _dialect() -> Json:
 
 
 def _with_parameters(node: Any) -> Any:
-    """`${name}` may stand for a number, a keyword, or a mapping of texts such as labels."""
+    """`${name}` may stand for a number, a keyword, a name, or a mapping of texts such as labels."""
     if isinstance(node, list):
         return [_with_parameters(item) for item in node]
     if not isinstance(node, dict):
         return node
     holds_texts = node.get("additionalProperties") == {"type": "string"}
-    if "enum" in node or node.get("type") in ("integer", "boolean") or holds_texts:
+    is_name = isinstance(node.get("pattern"), str)
+    if "enum" in node or node.get("type") in ("integer", "boolean") or holds_texts or is_name:
         return {"anyOf": [node, _PARAMETER]} | {key: node[key] for key in ("description",) if key in node}
     return {key: _with_parameters(value) for key, value in node.items()}

@@ -15,9 +15,10 @@ from conformance.kube.waiting import until
 from conformance.spec import paths
 from conformance.spec.case import Nodes
 from conformance.spec.model import Json
-from conformance.spec.workload import OWN_NODE
+from conformance.spec.workload import DOMAIN, OWN_NODE
 
 NODES = resource_path("v1", "nodes")
+RACK = f"{DOMAIN}/rack"
 
 
 class NodePool:
@@ -48,9 +49,11 @@ class NodePool:
                 if not self._free:
                     raise InfrastructureError("every worker is taken; try a larger --nodes")
                 names.append(self._free.pop())
-        for name in names:
+        for number, name in enumerate(names):
             if not until(partial(self.is_usable, name), self._api.timing.node_change):
                 raise InfrastructureError(f"the node {name} did not become ready")
+            if wanted.racks:  # named for the trial, so that no other trial's pod is ever in one
+                self._set_rack(name, f"{trial}-{number % wanted.racks}")
             self._offer(name, trial, str(wanted.slots))
 
     def give_back(self, trial: str, names: list[str]) -> None:
@@ -62,6 +65,7 @@ class NodePool:
             try:
                 self.restore(name)
                 self._offer(name, trial, None)
+                self._set_rack(name, None)
             finally:
                 with self._lock:
                     self._free.append(name)
@@ -94,6 +98,9 @@ class NodePool:
         else:  # as in a partition, its pods live on unheard
             verb = "pause" if lost else "unpause"
             run_command(["docker", verb, name], f"{verb} the node {name}")
+
+    def _set_rack(self, name: str, rack: str | None) -> None:
+        self._patch(name, {"metadata": {"labels": {RACK: rack}}})
 
     def _offer(self, name: str, trial: str, slots: str | None) -> None:
         self._patch(f"{name}/status", {"status": {key: {slot_of(trial): slots} for key in ("capacity", "allocatable")}})

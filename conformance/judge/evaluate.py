@@ -111,6 +111,8 @@ def seen(observed: Observed, condition: Condition) -> str:
         facts += _job_facts(observed, alias)
         if observed.job(alias):
             facts += [fact for of, each in parts if of == alias for fact in each.seen(evaluation)]
+        elif alias in observed.rejections and any(each.refusal_code for of, each in parts if of == alias):
+            facts.append(f"the refusal has the HTTP status {observed.rejections[alias].status}")
         facts += stray_facts(observed.strays(alias))
     return "; ".join(dict.fromkeys([*facts, *filter(None, [observed.obstacle])]))
 

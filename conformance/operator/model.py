@@ -16,7 +16,7 @@ from conformance.operator.panics import PanicLog
 from conformance.operator.selection import Build, Selection
 from conformance.options import OperatorOptions
 from conformance.spec.dialect import Settings
-from conformance.spec.operator import names_of, shipped_neighbours
+from conformance.spec.operator import names_of, presets, shipped_neighbours
 from conformance.spec.plan import Plan
 from conformance.spec.workload import DOMAIN
 
@@ -146,6 +146,8 @@ class Neighbours:
                 continue
             specs = {each.name: each for each in (*shipped_neighbours(), *(each.spec for each in self.running))}
             known = [each for each in specs.values() if name in names_of(each)]
+            if not known and name in presets():
+                return f"it needs --operator {name}", True
             able = [each.name for each in known if each.serves(dialect)] if known else [name]
             if not able:
                 return f"{' or '.join(each.name for each in known)} does not support {dialect}", False

@@ -43,6 +43,8 @@ class Nodes(Model):
     count: int = Field(1, ge=1, le=MAX_NODES)
     slots: int = Field(1, ge=1, le=MAX_REPLICAS)
     """On each node."""
+    racks: int | None = Field(None, ge=1, le=MAX_NODES)
+    """The nodes are dealt in turn to this many values of the label `training-conformance/rack`."""
 
 
 class Outcome(Model):

@@ -105,7 +105,7 @@ def _dialect_of(template: Template, candidates: list[Dialect], known: list[Diale
     if dialect not in candidates:
         # An operator with defects to switch on is a fixture of ours, and no place for a user's job.
         real = [spec for spec in map(load_operator, presets()) if not any(each.defects for each in spec.processes)]
-        serving = [spec.name for spec in real if dialect.name in spec.dialects]
+        serving = dict.fromkeys(spec.name for spec in real if dialect.name in spec.dialects)
         raise InputError(
             f"{template.name} is a {dialect.kind} ({dialect.name}), and this run is on "
             f"{', '.join(each.name for each in candidates)}; name a cluster that serves it with --context, "

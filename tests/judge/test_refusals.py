@@ -112,14 +112,24 @@ def test_a_refusal_must_give_the_reason_that_the_case_names(words, verdict):
         assert f"the refusal says '{words}'" in trial.steps[-1].text
 
 
+@pytest.mark.parametrize(("status", "verdict"), [(422, "pass"), (403, "fail")])
+def test_a_refusal_must_have_the_code_that_the_case_names(status, verdict):
+    fields = refusal(status, WEBHOOK[1]).fields()
+    of_job = submitted(fields, {"eventually": {"job": "Rejected", "refusalCode": 422}}).trial()
+    patched = Script(PATCH, {"eventually": {"patch": "rejected", "refusalCode": 422}}).add("landed", step=1, **fields)
+    for trial in (of_job, patched.trial()):
+        assert (trial.verdict, "HTTP status 403" in trial.seen) == (verdict, verdict == "fail")
+
+
 def test_a_job_that_was_accepted_has_no_refusal():
     script = Script({"eventually": {"job": ["Rejected", "Failed"], "refusal": "numNodes"}})
     assert script.job("Failed").at(10).close(1).verdict() == "fail"
 
 
-def test_refusal_must_say_of_what():
-    with pytest.raises(InputError, match="'refusal' needs job: Rejected"):
-        plan_for([{"eventually": {"refusal": "numNodes"}}])
+@pytest.mark.parametrize(("key", "value"), [("refusal", "numNodes"), ("refusalCode", 422)])
+def test_refusal_must_say_of_what(key, value):
+    with pytest.raises(InputError, match=f"'{key}' needs job: Rejected"):
+        plan_for([{"eventually": {key: value}}])
 
 
 def test_a_field_that_a_supporting_objects_schema_lacks_is_named():

@@ -68,6 +68,7 @@ def test_the_operator_is_told_of_its_gang_scheduler():
 
 
 QUEUE, READY, GANG = "queue/end-frees-quota", "queue/unready-job-is-evicted", "gang/all-pods-or-none"
+ALPHA = "jobset/restart-job-can-be-free"
 
 
 @pytest.mark.parametrize(
@@ -77,6 +78,8 @@ QUEUE, READY, GANG = "queue/end-frees-quota", "queue/unready-job-is-evicted", "g
         (beside("jobset", running("kueue")), QUEUE, "jobset", None),
         (beside("volcano", running("kueue")), QUEUE, "volcano-job", ("kueue does not support volcano-job", False)),
         (beside("trainer"), GANG, "trainjob", ("it needs --with coscheduling or --with volcano", True)),
+        (beside("jobset"), ALPHA, "jobset", ("it needs --operator jobset-alpha", True)),
+        (beside("jobset-alpha"), ALPHA, "jobset", None),
         (beside("volcano"), GANG, "volcano-job", None),
         (beside("jobset", running("kueue")), READY, "jobset", None),
         (

@@ -13,7 +13,7 @@ HEAD = "name: mine\ndialects: [job, dialects/mine.yaml]\n"
 @pytest.mark.parametrize("name", presets())
 def test_a_preset_is_named_after_its_file_and_can_be_run(name):
     spec = load_operator(name)
-    assert spec.name == name
+    assert name in (spec.name, *spec.provides)
     assert spec.built_in or spec.processes
 
 

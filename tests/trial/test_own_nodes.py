@@ -5,10 +5,10 @@ import pytest
 from scripts import UP, plan_for
 
 from conformance.cluster.disruption import placement, slot_of
-from conformance.cluster.nodes import NodePool
+from conformance.cluster.nodes import RACK, NodePool
 from conformance.errors import InputError
 from conformance.spec import workload
-from conformance.spec.case import load_case
+from conformance.spec.case import Nodes, load_case
 from conformance.spec.groups import Documents
 from conformance.spec.job import JobChanges
 from conformance.spec.operator import Probe
@@ -34,6 +34,20 @@ def test_no_node_is_lent_on_a_cluster_that_the_run_did_not_create():
     assert pool(1).cannot_lend(LOSES.own_nodes).endswith("give --nodes 2")
     assert pool(2).cannot_lend(LOSES.own_nodes) is None
     assert pool(0, owned=False).cannot_lend(None) is None
+
+
+def test_real_nodes_are_dealt_to_racks_and_leave_them_when_given_back():
+    nodes, names, racks = pool(3), [], {}
+
+    def patch(name, change):
+        if labels := change.get("metadata", {}).get("labels"):
+            racks[name] = labels[RACK]
+
+    nodes._api.timing, nodes._patch, nodes.is_usable = LOSES.timing, patch, bool
+    nodes.lend("t", Nodes(count=3, racks=2), names)
+    assert [racks[name] for name in names] == ["t-0", "t-1", "t-0"]
+    nodes.give_back("t", names)
+    assert racks == dict.fromkeys(names)
 
 
 def spec_of(plan, *more):

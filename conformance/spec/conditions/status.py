@@ -169,7 +169,7 @@ class FaultClaim(Claim):
 
 
 class RefusalClaim(Claim):
-    leading_keys = ["patch", "refused_by", "refusal"]
+    leading_keys = ["patch", "refused_by", "refusal", "refusal_code"]
     seen_order = -1
 
     patch: Literal["rejected"] | None = None
@@ -178,6 +178,8 @@ class RefusalClaim(Claim):
     """The job was refused, and it was an admission webhook that refused it."""
     refusal: Annotated[str, Field(min_length=1)] | None = None
     """The text of the job's refusal has this; beside `patch: rejected`, that of the update's."""
+    refusal_code: Annotated[int, Field(ge=400, lt=500)] | None = None
+    """The HTTP status of that refusal."""
 
     @property
     def reads(self) -> Reads:
@@ -185,7 +187,8 @@ class RefusalClaim(Claim):
 
     def validate_in(self, whole: "Condition", info: ValidationInfo) -> None:
         if not (self.patch or self.refused_by or "Rejected" in (whole.job or [])):
-            raise ValueError("'refusal' needs job: Rejected, patch: rejected or 'refusedBy' beside it")
+            key = "refusal" if self.refusal else "refusalCode"
+            raise ValueError(f"'{key}' needs job: Rejected, patch: rejected or 'refusedBy' beside it")
 
     def words(self, denied: bool | None) -> Iterator[str]:
         if self.patch:
@@ -194,6 +197,8 @@ class RefusalClaim(Claim):
             yield f"an admission webhook refused {job_name(self.alias)}"
         if self.refusal:
             yield f"the refusal says '{self.refusal}'"
+        if self.refusal_code:
+            yield f"the refusal has the HTTP status {self.refusal_code}"
 
     def truths(self, evaluation: "Evaluation", denied: bool) -> Iterator[Truth]:
         observed = evaluation.observed
@@ -201,20 +206,22 @@ class RefusalClaim(Claim):
             yield observed.patch_refusal is not None
         if self.refused_by:
             yield self.alias in observed.rejections and observed.rejections[self.alias].sort == self.refused_by
-        if self.refusal:
-            found = self._refusal_meant(observed)
-            yield found is not None and self.refusal in found.text
+        if self.refusal or self.refusal_code:
+            yield self._refusal_meant(observed) is not None and not self.is_ruled_out(observed)
 
     def seen(self, evaluation: "Evaluation") -> Iterator[str]:
         if self.patch and (found := evaluation.observed.patch_refusal):
             yield f"the patch was rejected: {found.text}"
+        if self.refusal_code and (found := self._refusal_meant(evaluation.observed)):
+            yield f"the refusal has the HTTP status {found.status}"
 
     def is_ruled_out(self, observed: "Observed") -> bool:
-        found = self._refusal_meant(observed)
-        return bool(self.refusal and found and self.refusal not in found.text)
+        if (found := self._refusal_meant(observed)) is None:
+            return False
+        return (self.refusal or "") not in found.text or self.refusal_code not in (None, found.status)
 
     def by_hand(self, shell: Shell, denied: bool) -> Iterator[str]:
-        if self.refused_by or self.refusal:
+        if self.refused_by or self.refusal or self.refusal_code:
             raise NeedsHarnessError("the words of a refusal")
         yield '[ -n "$update_refusal" ]'
 
