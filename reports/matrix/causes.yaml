@@ -615,6 +615,11 @@
   why: The launcher Job has the TTL, and may be deleted before the operator has seen it end. It is then made again, and the job runs twice.
   source: pkg/controller/mpi_job_controller.go:677
 - operator: mpi-operator
+  cases: mpi/invalid-worker-fails-the-job
+  why: A worker pod that is invalid is tried again for ever, with an event and no condition.
+  source: pkg/controller/mpi_job_controller.go:1021
+  reports: [https://github.com/kubeflow/mpi-operator/issues/604, https://github.com/kubeflow/mpi-operator/pull/606]
+- operator: mpi-operator
   cases: restart/failed-worker-is-not-ignored
   explored: true
   why: A failed worker is never replaced, and fails the job only if the kubelet evicted it.
@@ -647,13 +652,67 @@
   why: The pod webhook puts the priority in a label, whose value cannot begin with a minus sign.
   reports: [https://github.com/kubernetes-sigs/jobset/issues/1280]
 - operator: jobset
+  cases: jobset/negative-replicas-are-refused
+  why: A negative number of Jobs is admitted, and no Job is made.
+  source: api/jobset/v1alpha2/jobset_types.go:335
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/1279]
+- operator: jobset
+  cases: jobset/self-dependency-is-refused
+  why: A replicated Job counts among its own predecessors, so it may depend on itself, and then never starts.
+  source: pkg/webhooks/jobset_webhook.go:217
+- operator: jobset
+  cases: jobset/fixed-field-cannot-come-or-go
+  why: The rules that make a policy immutable are on the field itself, so they do not run when it is added or removed.
+  source: api/jobset/v1alpha2/jobset_types.go:130
+- operator: jobset
+  cases: jobset/update-cannot-name-a-missing-coordinator
+  why: The coordinator may be changed, and is validated only on creation.
+  source: pkg/webhooks/jobset_webhook.go:312
+- operator: jobset
+  cases: jobset/retained-claim-is-used-again
+  why: An existing claim must equal the template exactly, though the API server has added defaults to it.
+  source: pkg/webhooks/jobset_webhook.go:582
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/1307]
+- operator: jobset
+  cases: jobset/held-follower-is-told-of-its-leader
+  why: The pod webhook checks a pod's node selector before its leader, so it reports the symptom.
+  source: pkg/webhooks/pod_webhook.go:226
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/1187]
+- operator: jobset
+  cases: jobset/follower-moves-with-its-leader
+  why: A pod that selects another domain than its leader's is treated as an error, so the code that deletes it is never reached.
+  source: pkg/controllers/pod_controller.go:212
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/1269]
+- operator: jobset
+  cases: jobset/failed-leader-does-not-bar-followers
+  why: A failed first pod still counts as a leader. With its replacement there are two, so the Job's other pods are refused.
+  source: pkg/webhooks/pod_webhook.go:281
+- operator: jobset
+  cases: jobset/many-refused-jobs-are-told
+  why: The errors of all Jobs go in one event, whose note is then over the API server's limit of 1 kB.
+  source: pkg/controllers/jobset_controller.go:711
+- operator: jobset
+  cases: jobset/in-order-resume-is-told-at-once
+  why: Under InOrder the Suspended condition stays true until every replicated Job has started.
+  source: pkg/controllers/jobset_controller.go:622
+- operator: jobset
+  cases: jobset/failing-job-is-counted
+  why: A Job that waits for its pods to stop before it fails is in none of the counts.
+  source: pkg/controllers/jobset_controller.go:493
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/979]
+- operator: jobset
+  cases: jobset/expired-job-is-not-rerun
+  why: Success is read from the Jobs that exist, so one that its own TTL has removed is made again.
+  source: pkg/controllers/jobset_controller.go:990
+- operator: jobset
   cases: node/deadline-ends-job-on-lost-node
   why: The deadline is a batch Job's, which is not Failed until its pods have stopped.
   source: pkg/controller/job/job_controller.go of Kubernetes, enactJobFinished
 - operator: jobset
-  cases: queue/flavor-is-taken-back
-  why: On resuming, node selectors and tolerations are merged into the Jobs, so those of an earlier admission stay.
+  cases: [queue/flavor-is-taken-back, jobset/resume-drops-removed-placement]
+  why: On resuming, node selectors, tolerations and scheduling gates are merged into the Jobs, so those of an earlier admission stay.
   source: pkg/controllers/jobset_controller.go:665
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/1294]
 - operator: jobset
   cases: [queue/eviction-after-restart-frees-quota, queue/restart-takes-quota-again]
   why: After a restart Kueue's webhook refuses Kueue's own lower count of reclaimable pods, and it handles the job no further.
@@ -715,6 +774,7 @@
   cases: queue/flavor-is-taken-back
   why: On resuming, JobSet merges node selectors and tolerations into its Jobs, so those of an earlier admission stay.
   source: pkg/controllers/jobset_controller.go:665 of JobSet
+  reports: [https://github.com/kubernetes-sigs/jobset/pull/1294]
 - operator: trainer
   cases: suspend/exit-code-of-stopped-pod-is-no-failure
   why: A batch Job's pod failure policy also judges the pods that a suspension has stopped.

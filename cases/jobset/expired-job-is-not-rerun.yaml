@@ -1,0 +1,18 @@
+title: A Job that has succeeded is not run again when its own TTL removes it before the JobSet ends
+level: advisory
+basis: https://github.com/kubernetes-sigs/jobset/blob/v0.12.0/api/jobset/v1alpha2/jobset_types.go#L330
+dialects: [jobset]
+exactJob: true
+job:
+  roles:
+    leader: {}
+    worker: {}
+  fields:
+    jobset:
+      spec.replicatedJobs[name=leader].template.spec.ttlSecondsAfterFinished: 1
+steps:
+  - given: {pod: all, phase: Running}
+  - exit: {pod: leader, code: 0}
+  - given: {cel: "job.status.replicatedJobsStatus.exists(s, s.succeeded == 1)"}
+  - always: {pod: leader, created: 1}
+    for: 5s
