@@ -40,11 +40,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url, server = urlsplit(self.path), self.server
-        if self.headers.get("Upgrade"):
-            return self._tunnel()
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if status := server.refuse(self.command, url.path):
             return self._reply(status, json.dumps({"message": f"meddled with {status}"}).encode())
+        if self.headers.get("Upgrade"):
+            return self._tunnel()
         query, kind = dict(parse_qsl(url.query)), self.headers["Content-Type"]
         try:
             reply = server.api.open(self.command, url.path, json.loads(body) if body else None, query, kind, 600)

@@ -24,7 +24,7 @@ from conformance.spec.workload import RUN_LABEL
 RUN = """
 import sys, time
 from pathlib import Path
-from conformance.cluster.model import ClusterOptions
+from conformance.options import ClusterOptions
 from conformance.cluster.start import open_cluster
 
 options = ClusterOptions("existing", "local", Path(sys.argv[2])) if sys.argv[2:] else ClusterOptions()

@@ -10,7 +10,6 @@ from meddler import Meddler
 
 from conformance.cluster.local import restart
 from conformance.cluster.namespaces import NAMESPACES, create_namespace, delete_namespace
-from conformance.kube.watch import Watch
 from conformance.spec import render
 from conformance.spec.case import load_case
 from conformance.spec.catalogue import known_dialects
@@ -19,6 +18,7 @@ from conformance.spec.job import Job
 from conformance.spec.plan import CORE_KINDS, plans
 from conformance.spec.workload import RUN_LABEL
 from conformance.trial.recorder import Recorder
+from conformance.trial.watch import RecordedWatch
 
 pytestmark = pytest.mark.cluster
 
@@ -89,10 +89,10 @@ def test_a_renewed_watch_tells_of_what_was_deleted_meanwhile(conformance, cluste
     uid = api.call("POST", maps, {"metadata": {"name": "doomed"}})["metadata"]["uid"]
     plan = next(plans(load_case(conformance.case("it", STARTS) / "it.yaml", "it"), load_dialect("job")))
     recorder = Recorder(conformance.folder / "timeline.jsonl", plan, "default")
-    Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
+    RecordedWatch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
     api.delete(f"{maps}/doomed")
     assert not recorder.observed.objects[uid].deleted
-    Watch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
+    RecordedWatch(api, recorder, CORE_KINDS["ConfigMap"], "default").stop()
     assert recorder.observed.objects[uid].deleted
 
 
