@@ -23,7 +23,7 @@ from conformance.options import ClusterOptions
 RUN = """
 import sys
 from pathlib import Path
-from conformance.cluster.model import ClusterOptions
+from conformance.options import ClusterOptions
 from conformance.cluster.start import open_cluster
 
 with open_cluster({options!r}, "cut-short", Path(sys.argv[1]), print):
