@@ -44,7 +44,7 @@ class Suite:
     survey: tuple[str, ...] = ()  # the patterns of the generated submissions to make
 
     def requests(
-        self, dialects: Iterable[Dialect], onlooker: AllKindsWatch | None = None, likely_failures: Container[Cell] = ()
+        self, dialects: Iterable[Dialect], all_kinds: AllKindsWatch | None = None, likely_failures: Container[Cell] = ()
     ) -> dict[Cell, list[TrialRequest]]:
         cells: dict[Cell, list[TrialRequest]] = {}
         for dialect in dialects:
@@ -58,7 +58,7 @@ class Suite:
                             f"evidence/{file.id}/{folder}",
                             repeat,
                             likely_fails=(file.id, dialect.name) in likely_failures,
-                            onlooker=onlooker,
+                            all_kinds=all_kinds,
                         )
                         cells.setdefault(request.cell, []).append(request)
         return cells

@@ -136,7 +136,7 @@ class Service:
         if self._generated and self.pytest_ran_all and not (self._scheduler.cancelled or self.only_collects):
             self._live.say(f"Making {count(len(self._generated), 'generated submission')}.")
             try:
-                survey.serve_kinds(self.session.setup, self._generated[0].onlooker)
+                survey.serve_kinds(self.session.setup, self._generated[0].all_kinds)
             except InfrastructureError as error:  # the verdicts are still wanted
                 return self.trouble.append(f"survey.kinds: {error}")
             self._scheduler.on_outcome = lambda *_: None

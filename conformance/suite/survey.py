@@ -48,14 +48,14 @@ _DEEPEST = 40
 @dataclass(frozen=True, eq=False)
 class SurveyRequest(TrialRequest):
     submission: Submission = field(kw_only=True)
-    onlooker: AllKindsWatch = field(kw_only=True)
+    all_kinds: AllKindsWatch = field(kw_only=True)
 
 
 def chosen(
-    setup: Setup, patterns: Sequence[str], options: Options, onlooker: AllKindsWatch, say: Callable[[str], None]
+    setup: Setup, patterns: Sequence[str], options: Options, all_kinds: AllKindsWatch, say: Callable[[str], None]
 ) -> list[SurveyRequest]:
     """Odd values may crash an operator, so nothing is submitted to a cluster on which others depend."""
-    found = list(_requests(setup, patterns, options, onlooker, say)) if setup.cluster.owned else []
+    found = list(_requests(setup, patterns, options, all_kinds, say)) if setup.cluster.owned else []
     why = "" if setup.cluster.owned else "; the survey needs a cluster that the run has created"
     for pattern in patterns if options.patterns and not options.shard else ():
         if not any(catalogue.matches(each.plan.id, pattern) for each in found):
@@ -66,7 +66,7 @@ def chosen(
 
 
 def _requests(
-    setup: Setup, patterns: Sequence[str], options: Options, onlooker: AllKindsWatch, say: Callable[[str], None]
+    setup: Setup, patterns: Sequence[str], options: Options, all_kinds: AllKindsWatch, say: Callable[[str], None]
 ) -> Iterator[SurveyRequest]:
     """Yields the submissions for each dialect that is served from a CRD."""
     wanted, (shard, shards) = setup.operator.spec.survey, options.shard or (1, 1)
@@ -84,10 +84,10 @@ def _requests(
                     evidence = f"evidence/{AREA}/{dialect.name}/{folder}-{each.digest}" + f"_repeat{repeat}" * (
                         repeat > 1
                     )
-                    yield SurveyRequest(plan, evidence, repeat, submission=each, onlooker=onlooker)
+                    yield SurveyRequest(plan, evidence, repeat, submission=each, all_kinds=all_kinds)
 
 
-def serve_kinds(setup: Setup, onlooker: AllKindsWatch) -> None:
+def serve_kinds(setup: Setup, all_kinds: AllKindsWatch) -> None:
     """Lets the operator make its neighbours' objects with no neighbour there. The cases are over by now."""
     api = setup.api
     for each in (each for each in setup.operator.spec.survey.kinds if not api.resource(each.api_version, each.kind)):
@@ -98,7 +98,7 @@ def serve_kinds(setup: Setup, onlooker: AllKindsWatch) -> None:
         api.call("POST", _CRDS, {"metadata": {"name": f"{plural}.{group}"}, "spec": spec | {"versions": versions}})
         is_served = partial(api.resource, each.api_version, each.kind)
         require(is_served, setup.timing.start, f"the cluster does not serve {each.kind}")
-        onlooker.follow(each.api_version, {"name": plural, "kind": each.kind})
+        all_kinds.follow(each.api_version, {"name": plural, "kind": each.kind})
 
 
 def results_of(requests: Sequence[SurveyRequest]) -> list[Result]:
@@ -246,17 +246,19 @@ class _Attempt:
             self._await_answer(changed)
             allowance = 1.5 * lag.seconds(time.monotonic())
             time.sleep(max(0, changed + max(timing.reordering, allowance) - time.monotonic()))
-            seen = self._request.onlooker.seen([self._namespace])
+            seen = self._request.all_kinds.seen([self._namespace])
             latest = max((each.at for each in seen if each.object["kind"] != "Event"), default=changed)
             if latest <= changed:
-                return bool(seen) and self._request.onlooker.blind_at < began
+                return bool(seen) and self._request.all_kinds.blind_at < began
             if (changed := latest) > began + timing.eventually + 8 * allowance:
                 return False
 
     def _made(self, job: Json, is_at_rest: bool) -> dict[str, Fields]:
         """Of what others make from the operator's objects, only new pods count, since its webhook may change them."""
         uid, own, pods = job["metadata"]["uid"], {}, []
-        seen = [each for each in self._request.onlooker.seen([self._namespace]) if each.object["kind"] not in _NOT_MADE]
+        seen = [
+            each for each in self._request.all_kinds.seen([self._namespace]) if each.object["kind"] not in _NOT_MADE
+        ]
         owners = {each.object["metadata"]["uid"]: _owner(each.object) for each in seen}
         for each in sorted(seen, key=lambda each: each.object["apiVersion"]):  # two groups may share a kind and a name
             item, entry = each.object, {"type": "object", "t": 0, "event": each.event, "object": each.object}
@@ -283,7 +285,7 @@ class _Attempt:
         ownfiles.claim(folder / MANIFEST).write_text(yaml.dump_all(manifests, Dumper=yaml.CSafeDumper), "utf-8")
 
     def clear(self) -> None:
-        self._request.onlooker.forget([self._namespace])
+        self._request.all_kinds.forget([self._namespace])
         with suppress(ApiError):
             if self.job and not __import__("os").environ.get(
                 "KEEP"

@@ -19,12 +19,12 @@ from conformance.trial.all_kinds import AllKindsWatch, Change
 from conformance.trial.answers import answers_since
 
 
-def record(trial: ActiveTrial, onlooker: AllKindsWatch, folder: Path) -> None:
+def record(trial: ActiveTrial, all_kinds: AllKindsWatch, folder: Path) -> None:
     trial.recorder.leave_the_referee()
-    is_at_rest = _await_rest(trial, onlooker) and not _timer_ran_out(trial)
-    entries = list(_entries(trial, onlooker.seen(trial.namespaces)))
-    onlooker.forget(trial.namespaces)
-    if is_at_rest and onlooker.blind_at < trial.recorder.monotonic(0):
+    is_at_rest = _await_rest(trial, all_kinds) and not _timer_ran_out(trial)
+    entries = list(_entries(trial, all_kinds.seen(trial.namespaces)))
+    all_kinds.forget(trial.namespaces)
+    if is_at_rest and all_kinds.blind_at < trial.recorder.monotonic(0):
         entries.append(AtRest(t=round(trial.recorder.now(), 3)).line())
     lines = (
         json.dumps(each, separators=(",", ":")) + "\n" for each in without_credentials(entries, trial.recorder.redactor)
@@ -32,12 +32,12 @@ def record(trial: ActiveTrial, onlooker: AllKindsWatch, folder: Path) -> None:
     ownfiles.claim(folder / OBJECTS_NAME).write_text("".join(lines), "utf-8")
 
 
-def _await_rest(trial: ActiveTrial, onlooker: AllKindsWatch) -> bool:
+def _await_rest(trial: ActiveTrial, all_kinds: AllKindsWatch) -> bool:
     """Waits until nothing has changed for a while, and the operator has answered sentinel jobs since."""
     timing, slot, began = trial.timing, trial.slot, time.monotonic()
     patience = timing.eventually
     while not (slot.abort or slot.crash or slot.will_ask or trial.operator_down):  # others would wait for this one
-        changes = (each.at for each in onlooker.seen(trial.namespaces) if each.object["kind"] != "Event")
+        changes = (each.at for each in all_kinds.seen(trial.namespaces) if each.object["kind"] != "Event")
         changed = max(trial.recorder.monotonic(trial.recorder.changed_at), *changes, 0)
         trial.poll()
         is_answered, now = not answers_since(trial, changed - trial.recorder.monotonic(0)), time.monotonic()
@@ -61,10 +61,10 @@ def _timer_ran_out(trial: ActiveTrial) -> bool:
     return trial.plan.has_timer and not reached.isdisjoint({"Failed", "Deleted"})
 
 
-def _entries(trial: ActiveTrial, sightings: list[Change]) -> Iterator[Json]:
+def _entries(trial: ActiveTrial, changes: list[Change]) -> Iterator[Json]:
     """Only a job's status is the operator's work, and most versions of a pod differ in nothing else."""
     latest: dict[str, object] = {}
-    for each in sightings:
+    for each in changes:
         item, zero = each.object, trial.recorder.monotonic(0)
         kept = {key: value for key, value in item.items() if key != "status" or trial.observed.is_job(item)}
         kept["metadata"] = {key: value for key, value in item["metadata"].items() if key != "resourceVersion"}

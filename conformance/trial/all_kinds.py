@@ -73,7 +73,7 @@ class AllKindsWatch:
 class WatchedRequest(TrialRequest):
     """A request for a trial that leaves an account of every object."""
 
-    onlooker: AllKindsWatch | None = None
+    all_kinds: AllKindsWatch | None = None
 
 
 def served_as(api: Api, kind: str) -> list[Kind]:

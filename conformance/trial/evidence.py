@@ -75,8 +75,8 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
             trial.recorder.add(EventsRead(items=[_brief(event) for event in events]))
         for pod in pods[-_MOST_LOGS:]:
             logs.read(pod)
-    if isinstance(request := trial.slot.request, WatchedRequest) and request.onlooker:
-        after_verdict.record(trial, request.onlooker, trial.setup.out / request.evidence)
+    if isinstance(request := trial.slot.request, WatchedRequest) and request.all_kinds:
+        after_verdict.record(trial, request.all_kinds, trial.setup.out / request.evidence)
     if (panics := trial.setup.operator.panics.take(trial.namespace, trial.timing.linger)) is not None:
         trial.recorder.add(PanicsRead(items=panics))
 
