@@ -13,6 +13,6 @@ steps:
   - resume: main
   - eventually:
       has: startTime
-      cel: timestamp(startTime) >= timestamp(job.metadata.creationTimestamp) + duration('6s')
+      cel: timestamp(startTime) >= timestamp(firstStartTime) + duration('6s')
     pinnedAs: >-
       eventually: the job has a startTime and `timestamp(job.status.startTime) >= timestamp(job.metadata.creationTimestamp) + duration('6s')` holds

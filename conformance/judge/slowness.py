@@ -1,5 +1,6 @@
 """Allowing for a slow operator or node: how long a window stays open, and when a case's timers spoil its verdict."""
 
+import math
 from bisect import bisect_right
 
 from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, Lagged, Submitted
@@ -9,6 +10,7 @@ from conformance.spec.actions import Effects
 from conformance.spec.conditions import Condition
 from conformance.spec.job import TERMINAL, Policy
 from conformance.spec.timing import span
+from conformance.spec.workload import ON_TERM, is_chosen_code
 
 # A sentinel job is small, and the lag of a busy operator varies from one event to the next.
 LAG_MARGIN = 1.5
@@ -64,6 +66,8 @@ class Timers:
         self._wakers: list[tuple[float, float | None, str]] = []  # when; when the pod began to terminate; what
         self._job_changed_at = -1.0  # by the case
         self._restarts: dict[tuple[str, int], float] = {}  # when each pod first had each number of them
+        self._stopped: dict[str, float] = {}  # when each pod showed the exit code that the case chose for SIGTERM
+        self._briefest_code = math.inf  # the least time from that until the pod was gone
 
     def note(self, entry: Entry) -> None:
         observed = self._observed
@@ -75,6 +79,9 @@ class Timers:
         elif isinstance(entry, Changed) and isinstance(pod := observed.objects[entry.uid], Pod):
             self._wakers.append((entry.t, pod.removed_at, f"{pod.label} changed"))
             self._restarts.setdefault((pod.uid, pod.restarts), entry.t)
+            if pod.terminating and pod.phase in TERMINAL and is_chosen_code(pod.env.get(ON_TERM, "ignore")):
+                stopped = self._stopped.setdefault(pod.uid, entry.t)
+                self._briefest_code = min(self._briefest_code, entry.t - stopped if pod.deleted else math.inf)
         if isinstance(entry, Changed | Submitted):
             for alias in observed.uids:
                 self._note_job(alias)
@@ -118,6 +125,8 @@ class Timers:
         reach = max(PASSES * lag, self._observed.now if not passed and self._has_ended_something() else 0)
         if shortest and shortest < reach and lag > plan.timing.prompt * plan.slowed:
             return f"the operator was {span(lag)} behind, and the case depends on a time of {span(shortest)}"
+        if passed and lag > max(plan.timing.prompt, shown := self._briefest_code):
+            return f"the operator was {span(lag)} behind, and a stopped pod showed its exit code for only {span(shown)}"
         return None
 
     def _has_ended_something(self) -> bool:

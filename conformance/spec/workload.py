@@ -12,6 +12,7 @@ ROLE = "CONFORMANCE_ROLE"  # a variable, since operators label roles differently
 # One word per attempt of the container within its pod, the last repeating: an exit code, or `wait` to be steered.
 SCRIPT = "CONFORMANCE_SCRIPT"
 ON_TERM = "CONFORMANCE_ON_TERM"  # the exit code on SIGTERM, or `ignore`
+STAYS = "CONFORMANCE_STAYS"  # the seconds for which the scripted node shows a deleted pod in its final phase
 PRINT = "CONFORMANCE_PRINT"  # a line that every attempt prints first
 
 VOLUME = "conformance"
@@ -45,6 +46,11 @@ def runs_in(container: dict[str, Any]) -> bool:
 
 def volume() -> dict[str, Any]:
     return {"name": VOLUME, "emptyDir": {"sizeLimit": VOLUME_LIMIT}}
+
+
+def is_chosen_code(on_term: int | str) -> bool:
+    """Tells whether a case has given a pod an exit code of its own for SIGTERM."""
+    return str(on_term) not in ("143", "ignore")
 
 
 def container(

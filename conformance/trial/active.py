@@ -1,5 +1,6 @@
 """What the steps of one running trial share."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -17,8 +18,9 @@ from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, denials_in
 from conformance.kube.waiting import until
+from conformance.spec import workload
 from conformance.spec.dialect import Kind
-from conformance.spec.job import ALL, MAIN, JobChanges
+from conformance.spec.job import ALL, MAIN, JobChanges, PodChanges
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.render import Rendered, render
@@ -208,6 +210,10 @@ class ActiveTrial:
     def _rendered(self, alias: str) -> Rendered:
         plan, setup = self.plan, self.setup
         placed = {each.key: placement(self.namespace) for each in plan.described(alias) if plan.own_nodes}
+        for each in plan.described(alias) if plan.slowed > 1 else ():
+            if each.role and workload.is_chosen_code(each.role.on_term):  # a slow operator must have time to see it
+                stays = {workload.STAYS: str(math.ceil(plan.timing.prompt * plan.slowed))}
+                placed[each.key] = placed.get(each.key, PodChanges()).model_copy(update={"env": stays})
         more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
         return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user, [more])
 

@@ -218,6 +218,17 @@ def test_a_termination_that_the_operator_may_have_missed_is_no_pass(world, lag, 
     assert (trial.verdict, trial.reason == "too-slow") == (verdict, verdict == "error")
 
 
+@pytest.mark.parametrize(
+    ("code", "lag", "shown", "verdict"),
+    [("1", 1, 0.5, "pass"), ("1", 4, 1, "error"), ("1", 4, 6, "pass"), ("143", 4, 1, "pass")],
+)
+def test_an_exit_code_that_was_gone_before_the_operator_looked_is_no_pass(world, code, lag, shown, verdict):
+    stopping = world(NEVER_FAILS, lags=lag)
+    stopping.at(0.5, lambda s: s.pod("Failed", on_term=code, deletionTimestamp="2026-01-01T00:00:00Z"))
+    stopping.at(0.5 + shown, lambda s: s.gone("p1"))
+    assert stopping.run().verdict == verdict
+
+
 def answered(lag, event, sent, seconds):
     lag.send(event, sent).answered = sent + seconds
 

@@ -29,7 +29,6 @@ from conformance.spec.workload import OWN_NODE
 RETRY_SECONDS = 0.25
 CAPACITY = {"cpu": "1000", "memory": "4Ti", "ephemeral-storage": "4Ti", "pods": "10000"}
 LOOK_UP_SECONDS = 0.5
-TEARDOWN_SECONDS = 1.0  # a real kubelet shows a deleted pod in its final phase for about this long
 _NODES = "/api/v1/nodes"
 _LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 _ADDRESSES = ipaddress.ip_network("198.18.0.0/15")  # reserved, so a pod's address is never a real host's
@@ -204,7 +203,7 @@ class Kubelet:
             played.wake.clear()
             if pod.finished or has_ended(pod.manifest):
                 if pod.deleted:
-                    await asyncio.sleep(TEARDOWN_SECONDS)
+                    await asyncio.sleep(pod.teardown_seconds)
                     await _request(self._api, "DELETE", path, {"gracePeriodSeconds": 0, "preconditions": identity})
                     return
                 await played.wake.wait()

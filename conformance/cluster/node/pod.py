@@ -9,6 +9,7 @@ from conformance.spec.model import Json
 
 START_SECONDS = 0.3  # how long a pod is seen in ContainerCreating
 SANDBOX_SECONDS = 0.2  # of a pod that ends by itself, a kubelet reports the last exit before the terminal phase
+TEARDOWN_SECONDS = 1  # a real kubelet shows a deleted pod in its final phase for about this long
 SHORTEST_GRACE = 2  # a kubelet never gives less
 
 
@@ -39,6 +40,12 @@ class Pod:
     @property
     def deleted(self) -> bool:
         return "deletionTimestamp" in self.manifest["metadata"]
+
+    @property
+    def teardown_seconds(self) -> int:
+        env = (entry for each in self.manifest["spec"]["containers"] for entry in each.get("env", []))
+        asked = [each.get("value", "") for each in env if each["name"] == workload.STAYS]
+        return max((int(each) for each in asked if each.isdecimal()), default=TEARDOWN_SECONDS)
 
     @property
     def needs_volumes(self) -> bool:
