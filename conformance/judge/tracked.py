@@ -144,6 +144,11 @@ class Pod(Tracked):
         self.index, self.numbered = own, self.role == WORKER or bool(group and group.indexes * group.copies > 1)
         if group and group.copies > 1:
             own = 0 if own is None and group.indexes == 1 else own
-            self.index = None if own is None or copy is None else copy * group.indexes + own
+            if own is None or copy is None:
+                self.index = None
+            elif own < group.indexes:
+                self.index = copy * group.indexes + own
+            else:  # the role has grown, and this pod must not get the number of one in the next copy
+                self.index = own * group.copies + copy
         elif group and own is not None:
             self.index = own - group.first_index

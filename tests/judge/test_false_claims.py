@@ -99,6 +99,15 @@ def test_the_copies_of_a_replicated_job_are_different_replicas():
     assert (script.verdict(), script.trial().broken) == ("pass", {})
 
 
+def test_copies_that_have_grown_share_no_replica():
+    job = {"roles": {"worker": {"replicas": 2}}, "fields": {"jobset": {"spec.replicatedJobs[name=worker].replicas": 2}}}
+    script = Script("eventually: {pod: worker, count: 6}", dialect="jobset", job=job)
+    for copy, index in ((0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (1, 2)):
+        labels = {"jobset.sigs.k8s.io/job-index": str(copy), "batch.kubernetes.io/job-completion-index": str(index)}
+        script.pod("Running", f"p{copy}{index}", "worker", labels=labels)
+    assert (script.verdict(), script.at(30).job().trial().broken) == ("pass", {})
+
+
 def test_workers_are_numbered_from_0_when_the_launcher_is_one_too():
     job = TWO["job"] | {"fields": {"mpijob-v2beta1": {"spec.runLauncherAsWorker": True}}}
     script = Script("eventually: {pod: worker, phase: Running}", dialect="mpijob-v2beta1", job=job)
