@@ -9,6 +9,7 @@ steps:
   - given: {pod: leader, phase: Running}
   - exit: {pod: leader, code: 1}
   - given: {pod: leader, phase: Running, attempts: 2}
+  - settle: main  # so that the operator has a count to lose
   - operator: kill
   - exit: {pod: leader, code: 1}
   - operator: start

@@ -3,11 +3,12 @@ level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L229
 job:
   roles:
-    worker: {onTerm: ignore, gracePeriod: 14}
+    worker: {onTerm: ignore, gracePeriod: 18}
 steps:
   - given: {pod: all, phase: Running}
   - suspend: main
   - given: {job: Suspended, pod: worker, phase: Terminating}
+  - settle: main  # so that the operator knows that the pod is stopping
   - resume: main
   - never: {job: Failed}
     for: 5s
