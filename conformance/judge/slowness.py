@@ -16,6 +16,8 @@ from conformance.spec.workload import ON_TERM, is_chosen_code
 LAG_MARGIN = 1.5
 # An operator that loops never comes to rest. No case of the catalogue needs more than four passes in one step.
 MOST_PASSES = 8
+# A controller doubles its pause with each failed pass. A real one's has grown from 5s to 41s between two tries.
+BACK_OFF_GROWTH = 10
 
 
 class Clock:
@@ -23,13 +25,18 @@ class Clock:
 
     def __init__(self) -> None:
         self.lag = 0.0  # the most that was measured while the trial ran
+        self.next_try_by = 0.0  # of an operator that backs off from a fault's refusals
         self._changes: list[float] = []
+        self._last_hits: dict[int, float] = {}  # by the fault's step
 
     def note(self, entry: Entry) -> None:
         if isinstance(entry, Lagged):
             self.lag = max(self.lag, entry.seconds)
         elif isinstance(entry, FaultHit) or (isinstance(entry, Changed) and entry.kind != "Event"):
             self._changes.append(entry.t)
+        if isinstance(entry, FaultHit):
+            pause, self._last_hits[entry.step] = entry.t - self._last_hits.get(entry.step, entry.t), entry.t
+            self.next_try_by = max(self.next_try_by, entry.t + BACK_OFF_GROWTH * pause)
 
     @property
     def allowance(self) -> float:

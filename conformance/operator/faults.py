@@ -12,9 +12,6 @@ from conformance.spec.model import Json
 
 _LIST_END = "k8s.io/initial-events-end"
 
-# A controller doubles its pause after each refusal, so with many more its next try would come after any window.
-MOST_EXTRA_HITS = 3
-
 
 @dataclass(frozen=True)
 class Hit:
@@ -35,7 +32,7 @@ class _Armed:
 
     @property
     def is_live(self) -> bool:
-        return self.left > 0 or (self.left > -MOST_EXTRA_HITS and time.monotonic() < self.lasts_until)
+        return self.left > 0 or time.monotonic() < self.lasts_until
 
 
 class FaultBook:

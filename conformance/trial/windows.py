@@ -78,7 +78,7 @@ class _OpenWindow:
         if self._step.for_:
             return min(end, latest), latest
         if clock.lag > self._timing.prompt:  # a slow operator that is still at work may yet do what is asked
-            return end, latest
+            return max(end, clock.next_try_by), max(latest, clock.next_try_by)
         # A case's `within` already has room for a prompt operator, so its many small pauses need not add up.
         enough = max(self._start + seconds + PASSES * clock.lag, clock.last_change + clock.allowance)
         return min(end, enough, latest), latest

@@ -16,4 +16,3 @@ def test_repeated_refusals_last_for_their_time_from_the_first_and_for_their_numb
 
     assert refused_at(10, 11, 12, 14, 16) == [10, 11, 12, 14]
     assert refused_at(10, 20, 30) == [10, 20]
-    assert refused_at(10, 10, 10, 10, 11, 11, 12) == [10, 10, 10, 10, 11]

@@ -158,6 +158,15 @@ def test_a_prompt_operators_passes_add_three_lags_to_an_eventually(world, succee
     assert busy.at(succeeds_at, lambda s: s.job("Succeeded")).run().verdict == verdict
 
 
+@pytest.mark.parametrize(("succeeds_at", "verdict"), [(55, "pass"), (70, "fail")])
+def test_a_slow_operator_has_time_for_the_try_that_refusals_put_off(world, succeeds_at, verdict):
+    refused = world("fault: {reject: update, resource: job/status, status: 409, times: 3}", SUCCEEDS, lags=6)
+    refused.recorder.add(ActionLanded(step=1))
+    for seconds in (1, 2, 3.5, 9):
+        refused.at(seconds, lambda s: s.add("fault", step=1, text="rejected"))
+    assert refused.at(succeeds_at, lambda s: s.job("Succeeded")).run().verdict == verdict
+
+
 def test_a_prompt_operator_may_finish_what_it_began_as_the_time_ran_out(world):
     busy = world(SUCCEEDS, lags=1)
     for seconds in (2, 4, 6, 8, 12.5, 13.5):
