@@ -80,4 +80,4 @@ def test_list_has_the_fixed_ids_and_every_dialect(conformance):
         ("logs/kept-after-deadline", "extended"),
         ("discovery/primary-pod-logs", "extended"),
     }
-    assert len({each["dialect"] for each in json.loads(conformance("list", "--dialects", "--json").text)}) == 12
+    assert len({each["dialect"] for each in json.loads(conformance("list", "--dialects", "--json").text)}) == 14
