@@ -16,7 +16,7 @@ from typing import Any, Literal
 
 from conformance import bundled
 from conformance.errors import InputError
-from conformance.judge.results import LEVELS, Level
+from conformance.judge.results import LEVELS, SUITES, Level, SuiteName
 from conformance.spec.model import suggestion
 from conformance.spec.timing import USUAL, Timing
 from conformance.spec.workload import DEFAULT_IMAGE
@@ -215,6 +215,15 @@ class Options:
     operator: OperatorOptions = field(default_factory=OperatorOptions)
     cluster: ClusterOptions = field(default_factory=ClusterOptions)
 
+    suite: SuiteName = _flag(
+        "--suite lifecycle|training|scale",
+        COMMON,
+        "The shipped cases to run. Default: lifecycle.",
+        ONLY_RUN,
+        _one_of(*SUITES),
+        in_rerun=True,
+        default="lifecycle",
+    )
     patterns: Texts = _flag("--case GLOB...", COMMON, "Only the cases whose ids match.", NOT_EXPLORE)
     cases: Texts = _flag(
         "--cases DIR...", COMMON, "Your own cases. `catalogue` is the shipped ones.", NOT_EXPLORE, in_rerun=True

@@ -127,7 +127,7 @@ def _add(command: Callable[..., None], *keywords: str, flags_of: str = "") -> No
 _add(run, flags_of="run")
 _add(upgrade, flags_of="upgrade")
 _add(doctor, flags_of="run")
-_add(inspecting.list_, "case", "cases")
+_add(inspecting.list_, "suite", "case", "cases")
 _add(inspecting.coverage, "case", "cases")
 _add(inspecting.lint)
 _add(inspecting.judge, "baseline", "level", "verbose")

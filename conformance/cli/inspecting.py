@@ -38,7 +38,7 @@ def list_(
     ]
     roots = catalogue.roots(options.cases)
     roots = catalogue.for_template(roots) if options.patterns else roots  # for `--case your-job`
-    files = [] if dialects else catalogue.select(catalogue.load_cases(*roots), options.patterns)
+    files = [] if dialects else catalogue.select(catalogue.load_cases(*roots, suite=options.suite), options.patterns)
     behaviours = [
         {"case": file.id, **file.case.model_dump(include={"level", "title", "basis", "reproduces"})} for file in files
     ]

@@ -61,6 +61,7 @@ class Referee:
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
         self._calls: dict[str, int] = {}
+        self._measurements: dict[str, float] = {}
         self._ended = self._untestable = self._past_expectations = self._missed_given = False
         self._window: Window | None = None
         self._changes: list[str] = []
@@ -209,6 +210,8 @@ class Referee:
             self._decide("fail", f"after only {span(after)}, {seen(self.observed, condition)}")
         elif step.eventually and self._confirms and (woken := self._timers.woken(condition, self.clock.lag)):
             self._give_up_as_slow(woken)
+        elif step.measure:
+            self._measurements[step.measure] = round(after, 2)
         return not self.decided
 
     def _give_up_as_slow(self, why: str) -> None:
@@ -307,6 +310,7 @@ class Referee:
             slowed=self.plan.slowed,
             reason=Reason.TOO_SLOW if too_slow else self._reason(verdict),
             api_calls=self._calls,
+            measurements=dict(self._measurements),
             changes=list(dict.fromkeys(self._changes)),
             untestable=verdict == "unsupported" and self._untestable,
         )

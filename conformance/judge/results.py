@@ -7,10 +7,12 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, computed_field
 
 Level = Literal["core", "extended", "advisory"]
+SuiteName = Literal["lifecycle", "training", "scale"]
 Verdict = Literal["pass", "fail", "unsupported", "error", "flaky"]
 Cell = tuple[str, str]  # a case and a dialect
 
 LEVELS: tuple[Level, ...] = ("core", "extended", "advisory")
+SUITES: tuple[SuiteName, ...] = ("lifecycle", "training", "scale")
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "flaky", "error", "pass", "unsupported")
 FAILING = ("fail", "flaky")
 INVARIANT_PREFIX = "invariant/"
@@ -132,6 +134,10 @@ class Trial(_Judged):
     evidence: str | None = None
     """A folder relative to the run, with `timeline.jsonl`, `job.yaml` and `logs/`."""
     api_calls: dict[str, int] = {}
+    measurements: dict[str, float] = {}
+    """By name. A step with `measure` gives the seconds from the start of the last action until it was met."""
+    series: dict[str, list[tuple[float, float]]] = {}
+    """The lines of its chart, by name: pairs of a time on the timeline's clock and the value from then on."""
     broken: dict[str, str] = {}
     """The invariants that this timeline broke, with what was seen."""
     signatures: dict[str, list[str]] = {}
@@ -222,6 +228,7 @@ class SnapshotCheck(_Record):
 
 class Environment(_Record):
     operator: str
+    suite: SuiteName = "lifecycle"
     operator_version: str = "unknown"
     kubernetes_version: str = "unknown"
     cluster: Literal["local", "kind", "existing"] = "local"

@@ -215,8 +215,11 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
     jobs = case.jobs()
     submitted = set() if case.submits(MAIN) else {MAIN}
     down = upgraded = False
+    measures = [step.measure for step in case.steps]
     for position, step in enumerate(case.steps):
         where, effects = ("steps", position), step.effects
+        if step.measure and step.measure in measures[:position]:
+            yield (*where, "measure"), f"an earlier step measures '{step.measure}'; choose another name"
         if effects.submits:
             if effects.job in submitted:
                 yield where, f"'{effects.job}' is already submitted; name this one with 'as'"

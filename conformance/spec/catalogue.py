@@ -20,6 +20,8 @@ from conformance.spec.model import Document, only_document, read_documents, sugg
 
 SUFFIXES = (".yaml", ".yml")
 SHIPPED = "catalogue"
+LIFECYCLE = "lifecycle"
+_OTHER_SUITES = ("training", "scale")  # each is an area of the shipped catalogue
 _IMPORTS_API = re.compile(rb"conformance\.api\b|from conformance import [^#]*?\bapi\b")
 
 
@@ -92,18 +94,29 @@ def for_template(given: list[Path]) -> list[Path]:
     return [*given, bundled.AS_WRITTEN] if bundled.CASES in given else given
 
 
-def ids_as_written() -> list[str]:
-    return [case_id(path, bundled.AS_WRITTEN) for path in yaml_files(bundled.AS_WRITTEN)]
+def suite_of(shipped_case: str) -> str:
+    return next((area for area in shipped_case.split("/")[:-1] if area in _OTHER_SUITES), LIFECYCLE)
 
 
-def load_cases(*roots: Path) -> list[CaseFile]:
-    """Loads every case under the roots, passing over files of other types, and reports all errors at once."""
-    return _load((path, root) for root in roots for path in yaml_files(root))
+def shipped_ids(root: Path) -> list[str]:
+    return [case_id(path, root) for path in yaml_files(root)]
 
 
-def load_matching(root: Path, patterns: Sequence[str], *more_roots: Path) -> list[CaseFile]:
+def _files(roots: Iterable[Path], suite: str | None) -> Iterator[tuple[Path, Path]]:
+    """A user's own cases belong to whichever suite runs, whatever their folders are called."""
+    for root in roots:
+        is_whole = suite is None or root not in (bundled.CASES, bundled.AS_WRITTEN)
+        yield from ((path, root) for path in yaml_files(root) if is_whole or suite_of(case_id(path, root)) == suite)
+
+
+def load_cases(*roots: Path, suite: str | None = LIFECYCLE) -> list[CaseFile]:
+    """Loads the cases of a suite, or of all, passing over files of other types, and reports all errors at once."""
+    return _load(_files(roots, suite))
+
+
+def load_matching(root: Path, patterns: Sequence[str], *more_roots: Path, suite: str = LIFECYCLE) -> list[CaseFile]:
     """Reads only the files that the patterns name; none, if one of them names nothing."""
-    files = [(path, each) for each in (root, *more_roots) for path in yaml_files(each)] if patterns else []
+    files = list(_files((root, *more_roots), suite)) if patterns else []
     named = [{file for file in files if matches(case_id(*file), pattern)} for pattern in patterns]
     return _load(sorted(set().union(*named))) if all(named) else []
 
@@ -149,7 +162,10 @@ def select(cases: Sequence[CaseFile], patterns: Sequence[str]) -> list[CaseFile]
     for pattern in patterns:
         if not any(matches(each, pattern) for each in ids):
             advice = suggestion(pattern, ids)
-            if any(matches(each, pattern) for each in ids_as_written()):
+            elsewhere = {suite_of(each) for each in shipped_ids(bundled.CASES) if matches(each, pattern)}
+            if other := elsewhere - {LIFECYCLE, *map(suite_of, ids)}:
+                raise InputError(f"'{pattern}' is in another suite; give it with --suite {min(other)}")
+            if any(matches(each, pattern) for each in shipped_ids(bundled.AS_WRITTEN)):
                 raise InputError(
                     f"'{pattern}' is about your own job file; give it with --template, beside the catalogue"
                 )

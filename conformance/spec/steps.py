@@ -22,6 +22,7 @@ _GOES_WITH = {
     "within": ("given", "eventually"),
     "for_": ("never", "always", "given"),
     "not_before": ("eventually",),
+    "measure": ("given", "eventually"),
     "pinned_as": EXPECTATIONS,
 }
 _NO_EFFECTS = Effects()
@@ -42,6 +43,8 @@ class Step(Model):
     for_: Duration | None = Field(None, alias="for")
     not_before: Duration | None = None
     """`eventually` fails if it is met sooner than this after the last action began."""
+    measure: str | None = Field(None, pattern=r"^[A-Za-z][\w-]*$")
+    """The name under which the results keep how long this took, from the start of the last action."""
     expect: Literal["rejected"] | None = None
     """The API server must refuse this submit, patch or scale."""
     pinned_as: str | None = None

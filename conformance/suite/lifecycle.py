@@ -105,6 +105,7 @@ class Runner:
         if self._all_kinds and self._all_kinds.refused:
             refused = ", ".join(self._all_kinds.refused)
             run.environment.warnings.append(f"The accounts leave out kinds that could not be listed: {refused}")
+        run.environment.suite = suite.options.suite
         run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
         run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})

@@ -82,9 +82,16 @@ class Suite:
 
     def selection(self, filters: Iterable[str] = ()) -> Selection:
         named = [each.name for each in self.candidates] if self.options.dialects or self.template else []
-        # A baseline's entries about a job file are not stale just because this run has no such file.
-        ids = [*(file.id for file in self.everything()), *catalogue.ids_as_written(), *INVARIANTS]
+        # A baseline's entries about a job file or another suite are not stale just because this run has neither.
+        suite, shipped = self.options.suite, catalogue.shipped_ids(bundled.CASES) if bundled.CASES in self.roots else []
+        ids = [
+            *(file.id for file in self.everything()),
+            *shipped,
+            *catalogue.shipped_ids(bundled.AS_WRITTEN),
+            *INVARIANTS,
+        ]
         cases = [*self.options.patterns, *filters, *(["what failed before"] if self.options.cells else [])]
+        cases += [f"the {suite} suite"] if suite != catalogue.LIFECYCLE else []
         return Selection(catalogue=list(dict.fromkeys(ids)), cases=cases, dialects=named, shard=self.options.shard)
 
     def _rerun(self, case: str, dialect: str) -> str:
@@ -174,7 +181,8 @@ def _survey_patterns(options: Options, roots: list[Path], cases: list[CaseFile])
         if named:
             raise InputError(f"'{named[0]}' has no verdicts of its own; give it with --account or --snapshot")
         return ()
-    is_whole = bundled.CASES in roots and not (options.patterns or options.template or options.cells)
+    is_narrowed = options.patterns or options.template or options.cells or options.suite != catalogue.LIFECYCLE
+    is_whole = bundled.CASES in roots and not is_narrowed
     return (AREA,) if is_whole else tuple(named)
 
 
@@ -182,9 +190,11 @@ def prepare(options: Options) -> Suite:
     """Reads and checks every file that the run needs, and selects its cases."""
     given = catalogue.roots(options.cases)
     roots = catalogue.for_template(given) if options.template else given
-    everything = cache(partial(catalogue.load_cases, *roots))
+    everything = cache(partial(catalogue.load_cases, *roots, suite=options.suite))
     # A user's folder is checked whole before a cluster starts. The rest of our own can be read while trials wait.
-    loaded = [] if options.cases else catalogue.load_matching(roots[0], options.patterns, *roots[1:])
+    loaded = (
+        [] if options.cases else catalogue.load_matching(roots[0], options.patterns, *roots[1:], suite=options.suite)
+    )
     loaded = loaded or everything()
     absolute = [Path(os.path.abspath(root)) for root in roots]  # without `..`, as pytest has it
     for root, whole in zip(roots, absolute, strict=True):

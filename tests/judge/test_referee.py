@@ -46,6 +46,11 @@ def test_not_before_counts_from_the_last_action(deleted_at, verdict):
     assert script.at(deleted_at).gone("job").verdict() == verdict
 
 
+def test_a_measurement_counts_from_the_last_action_and_needs_its_step_to_be_met():
+    steps = "touch: main", "{eventually: {job: Running}, measure: start}", "{eventually: {job: Failed}, measure: end}"
+    assert Script(*steps).at(2).act(1).at(5).job("Running").job("Succeeded").trial().measurements == {"start": 3}
+
+
 def test_a_window_passes_only_when_it_is_closed_and_has_run_out():
     assert Script(NEVER_FAILS).at(9).job("Running").verdict() == "error"
     assert Script(NEVER_FAILS).at(2).close(1).verdict() == "error"

@@ -183,7 +183,7 @@ def test_a_large_job_is_shrunk_and_says_so():
 def test_each_role_that_the_file_has_is_hit_and_every_case_renders(name, roles):
     hit = [each.described("main") for each in plans_of("your-job/pod-preempted", job_file(name), name)]
     assert [group.name for [group] in hit] == roles
-    for case in catalogue.ids_as_written():
+    for case in catalogue.shipped_ids(bundled.AS_WRITTEN):
         for plan in plans_of(case, job_file(name), name):
             assert support.unsupported(plan) is None and submitted(plan), case
 
@@ -260,7 +260,7 @@ def test_nor_does_an_older_baseline_count_an_invariant_that_only_they_break(know
 
 def test_they_run_only_with_a_template_and_are_not_stale_without_one():
     with_file = prepare(Options(patterns=("your-job",), template=JOBS / "no-retries.yaml"))
-    assert sorted(with_file.selected) == catalogue.ids_as_written()
+    assert sorted(with_file.selected) == catalogue.shipped_ids(bundled.AS_WRITTEN)
     with pytest.raises(InputError, match="give it with --template"):
         prepare(Options(patterns=("your-job",)))
     selection = prepare(Options(patterns=("ttl/unset-keeps-job",))).selection()

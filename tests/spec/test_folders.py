@@ -43,3 +43,9 @@ def test_a_catalogue_case_reads_the_status_through_the_dialect(tmp_path, cel):
     checks.check_case(file, catalogue.known_dialects())
     with pytest.raises(InputError, match="differs from one API to the next"):
         checks.check_case(file, catalogue.known_dialects(), portable=True)
+
+
+def test_a_users_area_named_like_a_suite_still_runs_by_default(tmp_path):
+    (tmp_path / "training").mkdir()
+    (tmp_path / "training" / "mine.yaml").write_text(next((bundled.CASES / "ttl").iterdir()).read_text())
+    assert [file.id for file in catalogue.load_cases(tmp_path)] == ["training/mine"]

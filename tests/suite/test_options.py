@@ -71,10 +71,11 @@ def test_each_command_takes_the_flags_that_it_can_use():
     assert names("run") == names("doctor") == {flag.name for flag in FLAGS.values()}
     assert names("run") - names("upgrade") == {
         *("--context", "--kubeconfig", "--kind-name", "--keep", "--allow-disruption", "--debugger", "--failed"),
-        *("--shard", "--baseline", "--snapshot", "--account", "--fail-fast", "--pause-on-failure"),
+        *("--shard", "--baseline", "--snapshot", "--account", "--fail-fast", "--suite", "--pause-on-failure"),
     }
     assert names("run") - names("explore") == {
         *("--nodes", "--upgrade-to", "--upgrade-source", "--upgrade-version", "--debugger", "--case", "--cases"),
+        "--suite",
         *("--template", "--failed", "--shard", "--repeat", "--snapshot", "--account", "--level", "--fail-fast"),
         *("--pause-on-failure", "--verbose"),
     }
