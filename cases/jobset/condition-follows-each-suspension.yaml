@@ -12,9 +12,12 @@ steps:
   - resume: main
   - given: {not: {job: Suspended}, pod: worker, created: 1}
   - wait: 2s  # times are in whole seconds
+  - apply: {apiVersion: v1, kind: ConfigMap, metadata: {name: before}}  # its creation time dates this moment
   - patch: {policy: {suspend: true}}
   - eventually:
       job: Suspended
-      cel: >-
+      object: ConfigMap
+      name: before
+      where: >-
         conditions.all(c, (!has(c.observedGeneration) || c.observedGeneration >= 3)
-          && timestamp(c.lastTransitionTime) >= timestamp(job.metadata.creationTimestamp) + duration('2s'))
+          && timestamp(c.lastTransitionTime) >= timestamp(object.metadata.creationTimestamp))

@@ -402,6 +402,11 @@
   why: A negative count is admitted, and building TF_CONFIG panics. Before v1.9 that ends the process.
   source: pkg/controller.v1/tensorflow/tensorflow.go, genClusterSpec
 - operator: training-operator
+  dialects: pytorchjob
+  cases: [elastic/empty-settings-are-no-settings, invariant/no-panic]
+  why: An empty `rdzvConf` is admitted, and cutting its last comma panics in every pass. No pod is made.
+  source: pkg/controller.v1/pytorch/elastic.go:182
+- operator: training-operator
   cases: validation/replicas-default-to-one
   why: The webhook refuses a Master with no replica count, though it is documented to default to 1.
   source: pkg/webhooks/pytorch/pytorchjob_webhook.go:152
