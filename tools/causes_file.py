@@ -15,7 +15,7 @@ def causes_file(matrix: Matrix) -> str:
 def _entry(matrix: Matrix, cause: Cause) -> Json:
     """`on` has, for each release, its place among all of them and the dialects. No steps means any step."""
     cells: dict[tuple[str, str], Json] = {}
-    for place, run in enumerate(matrix.runs):
+    for place, run in enumerate(matrix.all_runs):
         for result in run.results:
             is_red = result.verdict in ("fail", "flaky") or (cause.racy and result.verdict == "pass")
             if is_red and cause.covers(run, result) and matrix.cause(run, result) is cause:

@@ -12,6 +12,7 @@ from conformance.judge.results import Result, Run
 from conformance.spec import catalogue, podspec
 from conformance.spec.model import Json
 from conformance.spec.operator import load_operator
+from conformance.store.baseline import shipped_name
 from tools.catalogue_page import catalogue_page
 from tools.causes_file import causes_file
 from tools.matrix import Matrix, load_matrix, missing_cases, run_name
@@ -31,12 +32,19 @@ def generated() -> dict[Path, str]:
         files[bundled.FIXTURES / "schemas" / f"{name}.json"] = json.dumps(schema, indent=1) + "\n"
     types = (f"{json.dumps(name)}: {json.dumps(fields)}" for name, fields in pod_fields().items())
     files[podspec.FIELDS_FILE] = "{\n" + ",\n".join(types) + "\n}\n"
-    cases = catalogue.load_cases(bundled.CASES)
-    for run in matrix.runs:
+    return files | baselines(matrix)
+
+
+def baselines(matrix: Matrix) -> dict[Path, str]:
+    files, cases = {}, catalogue.load_cases(bundled.CASES)
+    for run in matrix.all_runs:
         # A built-in controller's version is the cluster's, and what it supports varies with that.
         built_in = load_operator(run.environment.operator).built_in
-        if not missing_cases(run, cases) and (run in matrix.newest or not built_in):
-            name = run.environment.operator if built_in else run_name(run)
+        suite = run.environment.suite
+        if not (built_in and matrix.later_than(run)) and (
+            suite != catalogue.LIFECYCLE or not missing_cases(run, cases)
+        ):
+            name = shipped_name(run.environment.operator if built_in else run_name(run), suite)
             files[bundled.BASELINES / f"{name}.yaml"] = _baseline(matrix, run, with_passes=not built_in)
     return files
 
@@ -64,7 +72,8 @@ def _baseline(matrix: Matrix, run: Run, with_passes: bool) -> str:
 
 def _exposing(matrix: Matrix, run: Run, invariant: Result) -> list[str]:
     """List the cases that break an invariant on either cluster, as one baseline serves both."""
-    results = (each for other in (run, *matrix.on_kind) if run_name(other) == run_name(run) for each in other.results)
+    others = matrix.on_kind if run.environment.suite == catalogue.LIFECYCLE else []
+    results = (each for other in (run, *others) if run_name(other) == run_name(run) for each in other.results)
     same = (each for each in results if each.cell == invariant.cell)
     return sorted({case for each in same for case in each.exposed_by})
 

@@ -1,6 +1,7 @@
 """The published matrix: compact runs under `reports/matrix`, and the cause of each red cell.
 
-`python -m tools.matrix RUN...` adds runs to it; a partial run replaces only its own cells.
+`python -m tools.matrix RUN...` adds runs to it; a partial run replaces only its own cells. Runs of the lifecycle suite
+go in a folder for their cluster, and the others, with their measurements, in one for their suite.
 """
 
 import json
@@ -18,11 +19,11 @@ from conformance import bundled
 from conformance.errors import ExitCode
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.referee import CRASHED
-from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, Run
+from conformance.judge.results import FAILING, INVARIANT_PREFIX, SUITES, Result, Run
 from conformance.spec import catalogue, support
 from conformance.spec.case import CaseFile, Link, Names
 from conformance.spec.dialect import load_dialect
-from conformance.spec.model import Model, load
+from conformance.spec.model import Json, Model, load
 from conformance.spec.plan import plans
 from conformance.spec.steps import step_identity
 from conformance.store.runs import read_run
@@ -42,6 +43,7 @@ _KEPT = {
     "failing_steps",
     "exposed_by",
 }
+_KEPT_OF_A_TRIAL = {"variant", "repeat", "verdict", "message", "untestable", "measurements", "outcome"}
 
 
 class Cause(Model):
@@ -73,9 +75,14 @@ class Cause(Model):
 
 @dataclass(frozen=True)
 class Matrix:
-    runs: list[Run]  # on the local cluster where that can check a case; by operator and then oldest first
+    runs: list[Run]  # of the lifecycle, on the local cluster where that can check a case; by operator, oldest first
     on_kind: list[Run]
     causes: list[Cause]
+    measured: Sequence[Run] = ()  # of the other suites, each in the same order
+
+    @property
+    def all_runs(self) -> list[Run]:
+        return [*self.runs, *self.measured]
 
     def cause(self, run: Run, result: Result) -> Cause | None:
         return next((each for each in self.causes if each.covers(run, result)), None)
@@ -85,21 +92,28 @@ class Matrix:
 
     @cached_property
     def _red(self) -> list[tuple[Run, Result, Cause | None]]:
-        return [(run, each, self.cause(run, each)) for run in self.runs for each in run.results if each.verdict in RED]
+        red = ((run, each) for run in self.all_runs for each in run.results if each.verdict in RED)
+        return [(run, each, self.cause(run, each)) for run, each in red]
 
     def green_on(self, cause: Cause) -> tuple[str, int]:
         """Find the first later release that passes its cells, if any; and how many are red there for another cause."""
         cells = self.cells(cause)
         last, wanted = cells[-1][0], {result.cell for _, result in cells}
-        for run in self.runs[self.runs.index(last) + 1 :]:
+        for run in self.later_than(last):
             same = [each for each in run.results if each.cell in wanted]
-            if run.environment.operator == last.environment.operator and any(each.verdict == "pass" for each in same):
+            if any(each.verdict == "pass" for each in same):
                 return run.environment.operator_version, sum(each.verdict in RED for each in same)
         return "", 0
 
+    def later_than(self, run: Run) -> list[Run]:
+        """List the runs of the same suite on later releases of the same operator."""
+        line = run.environment.suite, run.environment.operator
+        same = (each for each in self.all_runs if (each.environment.suite, each.environment.operator) == line)
+        return [each for each in same if _order(each) > _order(run)]
+
     @property
     def newest(self) -> list[Run]:
-        return list({run.environment.operator: run for run in self.runs}.values())
+        return [run for run in self.runs if not self.later_than(run)]
 
 
 def run_name(run: Run) -> str:
@@ -119,8 +133,8 @@ def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
 
 
 def load_matrix() -> Matrix:
-    def runs(cluster: str) -> list[Run]:
-        return sorted(map(read_run, (MATRIX / cluster).glob("*.json")), key=_order)
+    def runs(folder: str) -> list[Run]:
+        return sorted(map(read_run, (MATRIX / folder).glob("*.json")), key=_order)
 
     on_kind = runs("kind")
     whole = [_completed(run, on_kind) for run in runs("local")]
@@ -128,7 +142,8 @@ def load_matrix() -> Matrix:
     for result in (each for run in whole for each in run.results if each.verdict in FAILING):
         for step in result.failing_steps:
             step.id = step.id or _identities(result, files.get(result.case), step.variant).get(step.words, "")
-    return Matrix(whole, on_kind, load(RootModel[list[Cause]], MATRIX / "causes.yaml").root)
+    measured = [run for suite in SUITES for run in runs(suite)]
+    return Matrix(whole, on_kind, load(RootModel[list[Cause]], MATRIX / "causes.yaml").root, measured)
 
 
 def _identities(result: Result, file: CaseFile | None, variant: str) -> dict[str, str]:
@@ -173,25 +188,24 @@ def add(run: Run) -> Path:
         run = run.model_copy(
             update={"environment": to, "results": [r for r in run.results if r.case.startswith("upgrade/")]}
         )
-    path = MATRIX / run.environment.cluster / f"{run_name(run)}.json"
+    is_lifecycle = run.environment.suite == catalogue.LIFECYCLE
+    is_partial = len(run.selection.cases) > (0 if is_lifecycle else 1)  # another suite is itself listed as a choice
+    path = MATRIX / (run.environment.cluster if is_lifecycle else run.environment.suite) / f"{run_name(run)}.json"
     cells = {each.cell: each for each in run.results}
     earlier = read_run(path) if path.exists() else run
     dialects = {each.dialect for each in run.results}
     for old in earlier.results:
         new = cells.get(cell := old.cell)
         if new is None:
-            cells |= {cell: old} if run.selection.cases or old.dialect not in dialects else {}
+            cells |= {cell: old} if is_partial or old.dialect not in dialects else {}
         elif new.untestable and old.verdict != "unsupported":  # as another run had the neighbour or the next version
             cells[cell] = old
-        elif run.selection.cases and old.is_invariant and old.verdict in RED:
+        elif is_partial and old.is_invariant and old.verdict in RED:
             # A few cases cannot acquit an invariant that others broke.
             cells[cell] = old.model_copy(update={"exposed_by": sorted({*old.exposed_by, *new.exposed_by})})
     run.environment.neighbours = earlier.environment.neighbours | run.environment.neighbours
-    known = {*INVARIANTS, *(file.id for file in catalogue.load_cases(bundled.CASES))}
-    rows = []
-    for cell in sorted(cell for cell in cells if cell[0] in known):
-        row = cells[cell].model_dump(include=_KEPT, exclude_defaults=True)
-        rows.append(json.dumps(row | {"message": "" if row["verdict"] == "pass" else _brief(row["message"])}))
+    known = {*INVARIANTS, *catalogue.shipped_ids(bundled.CASES)}
+    rows = [json.dumps(_row(cells[cell], with_trials=not is_lifecycle)) for cell in sorted(cells) if cell[0] in known]
     path.parent.mkdir(parents=True, exist_ok=True)
     # An image that was built for the run may bear a published one's name.
     environment = run.environment.model_dump_json(exclude={"operator_image", "operator_digest"})
@@ -200,9 +214,17 @@ def add(run: Run) -> Path:
     return path
 
 
-def _brief(message: str) -> str:
-    """Shorten a message, and drop a panic's stack, which has the paths of the machine that built the operator."""
-    return message.partition("\n\ngoroutine ")[0][:300]
+def _row(result: Result, with_trials: bool) -> Json:
+    row = _brief(result.model_dump(include=_KEPT, exclude_defaults=True))
+    if with_trials and not result.is_invariant and result.verdict != "unsupported":
+        trials = (trial.model_dump(include=_KEPT_OF_A_TRIAL, exclude_defaults=True) for trial in result.trials)
+        row["trials"] = [_brief(trial) for trial in trials]
+    return row
+
+
+def _brief(row: Json) -> Json:
+    """Shorten the message, and drop a panic's stack, which has the paths of the machine that built the operator."""
+    return row | {"message": "" if row["verdict"] == "pass" else row["message"].partition("\n\ngoroutine ")[0][:300]}
 
 
 def main(folders: Sequence[str]) -> int:

@@ -101,6 +101,11 @@ class Baseline(Model):
         return self._path
 
 
+def shipped_name(release: str, suite: str) -> str:
+    """Each suite has a shipped baseline of its own, as an invariant that one breaks may hold in another."""
+    return release if suite == "lifecycle" else f"{release}-{suite}"
+
+
 def load_baseline(name_or_path: str) -> Baseline:
     """Load a file, or a shipped baseline by its name."""
     shipped = {path.stem: path for path in sorted(bundled.BASELINES.glob("*.yaml"))}

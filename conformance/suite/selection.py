@@ -22,7 +22,7 @@ from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import plans
 from conformance.spec.survey import AREA, is_in_survey
-from conformance.store.baseline import Baseline, load_baseline
+from conformance.store.baseline import Baseline, load_baseline, shipped_name
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
 from conformance.store.snapshot import Snapshot, read_snapshot, require_setting, setting
@@ -146,12 +146,12 @@ def _shipped_baseline(options: Options) -> str | None:
     given = options.given.keys()
     if given & {"context", "kind_name", "cases", "case", "dialect", "template"}:
         return None
-    if "operator" not in given:
-        return DEFAULT_OPERATOR
     name, _, release = str(options.operator.operator).partition("@")
     is_published = release and options.cluster.kind == "kind" and not given & {"source", "binary", "image"}
-    shipped = {path.stem for path in bundled.BASELINES.iterdir()}
-    return f"{name}-{release}" if is_published and f"{name}-{release}" in shipped else None
+    if "operator" in given and not is_published:
+        return None
+    baseline = shipped_name(f"{name}-{release}" if is_published else DEFAULT_OPERATOR, options.suite)
+    return baseline if (bundled.BASELINES / f"{baseline}.yaml").exists() else None
 
 
 def _only_failed(options: Options, path: Path) -> Options:

@@ -42,7 +42,7 @@ def test_the_schemas_accept_what_is_shipped_and_refuse_a_stray_key(schema, folde
 
 
 def test_every_red_cell_has_a_cause_and_every_cause_a_cell():
-    red = [(run, result) for run in MATRIX.runs for result in run.results if result.verdict in RED]
+    red = [(run, result) for run in MATRIX.all_runs for result in run.results if result.verdict in RED]
     assert [(run.environment.operator_version, r.case, r.dialect) for run, r in red if not MATRIX.cause(run, r)] == []
     assert [cause.why for cause in MATRIX.causes if not MATRIX.cells(cause)] == []
     assert [cause.why for cause in MATRIX.causes if not (cause.reports or cause.source)] == []

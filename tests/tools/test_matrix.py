@@ -1,9 +1,10 @@
 import pytest
+import yaml
 
 from conformance.errors import InputError
-from conformance.judge.results import Environment, Result, Run, Selection
+from conformance.judge.results import Environment, Result, Run, Selection, Trial
 from conformance.store.runs import read_run
-from tools import matrix
+from tools import generate, matrix
 
 TTL, ZERO, INVARIANT = "ttl/deleted-after-success", "ttl/zero-deletes-at-once", "invariant/no-hot-loop"
 
@@ -52,3 +53,37 @@ def test_a_panic_is_published_without_its_stack():
     run = run_of({TTL: "fail"})
     run.results[0].message = "panic: nil\n\ngoroutine 7 [running]:\nmain.f()\n\t/src/operator/main.go:1"
     assert read_run(matrix.add(run)).results[0].message == "panic: nil"
+
+
+def of_scale(verdicts, *selected):
+    run = run_of(verdicts, selected=[*selected, "the scale suite"])
+    run.environment.suite = "scale"
+    for result in run.results:
+        result.trials = [Trial(verdict=result.verdict, message="", variant="pods=9", measurements={"created": 1.5})]
+    return run
+
+
+def test_each_suite_keeps_its_own_cells_and_another_suite_its_measurements():
+    lifecycle = matrix.add(run_of({TTL: "fail", INVARIANT: "pass"}))
+    matrix.add(of_scale({ZERO: "pass", INVARIANT: "fail"}))
+    scale = matrix.add(of_scale({TTL: "pass", INVARIANT: "pass"}, TTL))
+    assert {each.case: each.verdict for each in read_run(lifecycle).results} == {TTL: "fail", INVARIANT: "pass"}
+    assert {each.case: each.verdict for each in read_run(scale).results} == {
+        TTL: "pass",
+        ZERO: "pass",
+        INVARIANT: "fail",
+    }
+    assert [(each.variant, each.measurements) for each in read_run(scale).results[-1].trials] == [
+        ("pods=9", {"created": 1.5})
+    ]
+    assert [each.verdict for each in read_run(matrix.add(of_scale({INVARIANT: "pass"}))).results] == ["pass"]
+
+
+def test_another_suite_gets_a_baseline_of_its_own():
+    run = of_scale({TTL: "fail", ZERO: "pass"})
+    run.environment.operator = "jobset"
+    cause = matrix.Cause(operator="jobset", cases=[TTL], why="It is slow.")
+    [(path, text)] = generate.baselines(matrix.Matrix([], [], [cause], [run])).items()
+    baseline = yaml.safe_load(text)
+    assert path.name == "jobset-v1-scale.yaml"
+    assert ([each["case"] for each in baseline["known"]], baseline["passing"]) == ([TTL], {ZERO: ["job"]})
