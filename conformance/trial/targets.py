@@ -39,7 +39,7 @@ def find_pods(
 ) -> list[Pod]:
     """Waits until all the pods that are named are `ready`, or returns none if the step becomes `moot` first.
 
-    The leader comes last, as its end may end the others.
+    The leader comes last, as its end may end the others. One replica means its live pod, if an ended one is still there.
     """
     observed = trial.observed
     found: list[Pod] = []
@@ -49,7 +49,7 @@ def find_pods(
             found.clear()
             return True
         pods = observed.pods(alias, selector)
-        found[:] = sorted(filter(ready, pods), key=lambda pod: (pod.role == LEADER, -(pod.index or 0)))
+        found[:] = sorted(filter(ready, pods), key=lambda pod: (pod.role == LEADER, -(pod.index or 0), not pod.live))
         ended = [pod for pod in pods if pod.present and pod.phase == "Succeeded"]
         return bool(found) and observed.covers(alias, selector, found + ended)
 
