@@ -97,6 +97,7 @@ class Submitted(Answered, named="submitted"):
     manifests: list[Json]
     changes: list[str] = []  # that the harness made to a user's file
     uid: str | None = None
+    number: int | None = None  # from 1, if it is one of several copies
     wrapper: Json | None = None  # `uid` and `ownPods`, if another controller made the job
 
 

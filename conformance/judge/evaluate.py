@@ -1,20 +1,23 @@
 """Judging a condition on what has been observed: whether it holds, what was there instead, and who is to blame."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
 from conformance.judge.observed import Observed
 from conformance.judge.refusals import Refusal
+from conformance.judge.tally import Marks, Tally
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import expressions, paths
 from conformance.spec.conditions import Condition
-from conformance.spec.conditions.claim import MOST_SHOWN, Truth, all_hold, negated
+from conformance.spec.conditions.claim import MOST_SHOWN, Truth, all_hold, negated, odd_first, some
 from conformance.spec.job import MAIN, TERMINAL, job_name
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.steps import Step
+
+_MOST_ALIKE = 3  # names of replicas or jobs of which the same is said
 
 
 @dataclass
@@ -28,9 +31,12 @@ class Evaluation:
     def is_met(self, condition: Condition, denied: bool = False) -> Truth:
         """Does the condition hold, or if it is `denied`, not hold? Nothing is known of what the harness took out."""
         truth, observed = self._is_met_whoever_owns(condition, denied), self.observed
-        objects = [each.raw for each in observed.objects.values()] if observed.removed else []
         for alias, each in condition.walk():
-            if alias in observed.removed and (lost := observed.removed[alias].read_by(each, objects, bool(truth))):
+            if alias not in observed.removed:
+                continue
+            reads_fields = each.reads.expressions or each.reads.env
+            objects = [item.raw for item in observed.objects.values()] if reads_fields else []
+            if lost := observed.removed[alias].read_by(each, objects, bool(truth)):
                 reason = f"the claim reads what the harness removed or replaced in your job: {', '.join(lost)}"
                 return self.doubt(reason, unknowable=True)
         return truth
@@ -42,6 +48,8 @@ class Evaluation:
         aliases = dict.fromkeys(alias for alias, _ in condition.walk())
         if not (strays := [each for alias in aliases for each in observed.strays(alias)]):
             return truth
+        if not observed.copies.keys().isdisjoint(aliases):  # any of the copies may have made them
+            return self.doubt("; ".join(stray_facts(strays)), unknowable=True)
         adopting = observed.fork()
         adopting.adopts_strays = True
         if (other := sign(replace(self, observed=adopting).holds(condition, denied))) == truth:
@@ -51,7 +59,32 @@ class Evaluation:
         return self.doubt("; ".join(stray_facts(strays)), unknowable=True)
 
     def holds(self, condition: Condition, denied: bool = False) -> Truth:
-        return all_hold(condition.truths(self, denied))
+        if not _is_about_copies(self.observed, condition):
+            return all_hold(condition.truths(self, denied))
+
+        def by_truth(evaluation: Evaluation, item: Tracked) -> Marks:
+            if self.observed.copy_of.get(item.uid) == condition.alias:
+                yield replace(evaluation, observed=self.observed.about(item.uid)).holds(condition, denied), item.uid
+
+        # Like a role's replicas, the copies are meant each, and where the condition is denied, any.
+        found = self.tally(None, condition.reads_only_its_job and (condition.key, denied), by_truth)
+        if denied:
+            return True if found[True] else None if found[None] else False
+        is_possible = len(found[True]) + len(found[None]) == self.observed.copies[condition.alias]
+        return is_possible and (None if found[None] else True)
+
+    def tally(self, alias: str | None, key: Hashable, marks: Callable[["Evaluation", Tracked], Marks]) -> Tally:
+        """Does what `Observed.tally` does, and takes on the doubts that each object raised when it was looked at."""
+
+        def with_doubts(item: Tracked) -> Marks:
+            yield from marks(own := Evaluation(self.observed, self.since, self.lasting), item)
+            yield from (("doubts", reason) for reason in own.doubts)
+            yield from (("unknowable", reason) for reason in own.unknowable)
+
+        found = self.observed.tally(alias, key and (key, self.lasting), with_doubts)
+        self.doubts += found["doubts"]
+        self.unknowable += found["unknowable"]
+        return found
 
     def doubt(self, reason: str, unknowable: bool = False) -> Truth:
         self.doubts.append(reason)
@@ -75,16 +108,17 @@ class Evaluation:
     def expression(self, source: str, alias: str, own: Json) -> Truth:
         """Evaluates CEL over the job's variables and the claim's `own`."""
         try:
-            return expressions.evaluate(source, self._variables(alias, own))
+            return expressions.evaluate(source, self._variables(source, alias, own))
         except expressions.EvaluationError as error:
             return self.doubt(f"the CEL expression has no value: {error}", unknowable=True)
 
     def readings(self, source: str | None, alias: str, own: Json) -> list[str]:
-        return list(dict.fromkeys(expressions.readings(source, self._variables(alias, own)))) if source else []
+        return list(dict.fromkeys(expressions.readings(source, self._variables(source, alias, own)))) if source else []
 
-    def _variables(self, alias: str, own: Json) -> Json:
+    def _variables(self, source: str, alias: str, own: Json) -> Json:
         observed, dialect, job = self.observed, self.observed.plan.dialect, self.observed.job(alias)
-        owned = [each.raw for each in observed.owned(alias) if not each.deleted]
+        reads_lists = not expressions.variables(source).isdisjoint(("pods", "children", *expressions.LISTS))
+        owned = [each.raw for each in observed.owned(alias) if not each.deleted] if reads_lists else []
         between = {kind.kind for kind in dialect.owners}
         variables = {
             "job": {"status": {}, **job.raw} if job else None,
@@ -103,18 +137,43 @@ class Evaluation:
         return as_written
 
 
+def _is_about_copies(observed: Observed, condition: Condition) -> bool:
+    return condition.alias in observed.copies and condition.alias not in observed.rejections and condition.reads_its_job
+
+
 def seen(observed: Observed, condition: Condition) -> str:
     """Puts the state in words, with the details that the condition asked about."""
     parts, evaluation = list(condition.walk()), Evaluation(observed, 0)
     facts: list[str] = []
     for alias in dict.fromkeys(alias for alias, _ in parts):
-        facts += _job_facts(observed, alias)
+        own = [each for of, each in parts if of == alias]
+        has_copies = alias in observed.copies and alias not in observed.rejections
+        facts += _copies_facts(observed, own[0]) if has_copies else _job_facts(observed, alias)
         if observed.job(alias):
-            facts += [fact for of, each in parts if of == alias for fact in each.seen(evaluation)]
-        elif alias in observed.rejections and any(each.refusal_code for of, each in parts if of == alias):
+            facts += [fact for each in own for fact in each.seen(evaluation)]
+        elif alias in observed.rejections and any(each.refusal_code for each in own):
             facts.append(f"the refusal has the HTTP status {observed.rejections[alias].status}")
         facts += stray_facts(observed.strays(alias))
     return "; ".join(dict.fromkeys([*facts, *filter(None, [observed.obstacle])]))
+
+
+def _copies_facts(observed: Observed, condition: Condition) -> Iterator[str]:
+    jobs = observed.in_order(
+        observed.objects.keys() & {u for u, of in observed.copy_of.items() if of == condition.alias}
+    )
+    texts = {job.uid: seen(observed.about(job.uid), condition) for job in jobs}
+    jobs = odd_first(jobs, lambda job: texts[job.uid])
+    jobs = odd_first(jobs, lambda job: Evaluation(observed.about(job.uid), 0).holds(condition))
+    for text, names in _alike({job.name: texts[job.uid] for job in jobs})[:_MOST_ALIKE]:
+        yield f"for {names}, {text}"
+
+
+def _alike(texts: dict[str, str]) -> list[tuple[str, str]]:
+    """Gives each text once, with the names of which it is said."""
+    names = defaultdict(list)
+    for name, text in texts.items():
+        names[text].append(name)
+    return [(text, ("each of " if each[1:] else "") + some(each, _MOST_ALIKE)) for text, each in names.items()]
 
 
 def _job_facts(observed: Observed, alias: str) -> Iterator[str]:
@@ -125,16 +184,27 @@ def _job_facts(observed: Observed, alias: str) -> Iterator[str]:
     states = sorted(observed.states(alias) - {"Finished", "Unfinished"})
     yield f"{name} is {' and '.join(states) or 'unfinished'}"
     pods = observed.pods(alias)
-    created = Counter(pod.label for pod in pods)
-    latest = {pod.label: pod for pod in pods}
-    for label, pod in sorted(latest.items())[:MOST_SHOWN]:
-        state = "was deleted" if pod.deleted else "is being deleted" if pod.terminating else f"is {pod.summary}"
-        yield f"{label} {state}" + (f" (pod {created[label]} of this replica)" if created[label] > 1 else "")
+    yield from _replica_facts(observed, alias, pods)
     for pod in sorted((pod for pod in pods if pod.held_by), key=lambda pod: pod.label)[:MOST_SHOWN]:
         sidecars = " and ".join(f"'{each}'" for each in pod.held_by)
         yield f"the sidecar {sidecars} keeps {pod.label} alive after its main container '{pod.container}' has exited"
     if not pods:
         yield "it has had no pod"
+
+
+def _replica_facts(observed: Observed, alias: str, pods: list[Pod]) -> list[str]:
+    """Of many replicas, those that differ from the rest come first, and like ones are told together."""
+    created, texts = Counter(pod.label for pod in pods), {}
+    for label, pod in {pod.label: pod for pod in pods}.items():
+        state = "was deleted" if pod.deleted else "is being deleted" if pod.terminating else f"is {pod.summary}"
+        texts[label] = state + (f" (pod {created[label]} of this replica)" if created[label] > 1 else "")
+    if len(texts) <= MOST_SHOWN:
+        return [f"{label} {text}" for label, text in sorted(texts.items())]
+    numbered = {pod.role for pod in pods if pod.numbered and pod.index is not None}
+    for group in (each for each in observed.groups[alias].values() if each.key in numbered):
+        texts = {f"{group.key}-{index}": "has had no pod" for index in range(group.replicas)} | texts
+    alike = _alike(dict(odd_first(list(texts.items()), lambda each: each[1])))
+    return [f"{labels} {text}" for text, labels in alike[:MOST_SHOWN]]
 
 
 def stray_facts(strays: Iterable[Tracked]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A timeline as lanes of spans, for drawing."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -22,9 +22,12 @@ from conformance.judge.observed import Observed
 from conformance.judge.replay import plan_of
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec.actions import STOPPING
+from conformance.spec.conditions.claim import odd_first
 from conformance.spec.job import MAIN, TERMINAL
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
+
+MOST_LANES = 24  # of jobs and pods together
 
 
 @dataclass
@@ -61,45 +64,64 @@ class History:
     namespace: str
     end: float
     panics: list[Json] = field(default_factory=list)
+    left_out: int = 0  # jobs and pods that have no lane, as there are too many and they are like others
 
 
-def history(lines: list[Json]) -> History:
-    observed, entries = Observed(plan_of(lines)), [parse(line) for line in lines]
-    end = entries[-1].t
+def history(lines: Iterable[Json]) -> History:
+    header = next(lines := iter(lines))
+    observed = Observed(plan_of([header]))
+    entries: list[Entry] = []  # but for the changes to objects
     lanes: dict[str, Lane] = {}
     texts: dict[str, str] = {}
-    for entry in entries:
+    for entry in map(parse, lines):
         observed.apply(entry)
+        if not isinstance(entry, Changed):
+            entries.append(entry)
         if isinstance(entry, LogRead) and entry.text:
             texts[entry.uid] = entry.text + ("\n[truncated]" if entry.truncated else "")
         if isinstance(entry, Changed) and (entry.kind == "Pod" or observed.is_job(entry.object)):
             tracked = observed.objects[entry.uid]
             lane = lanes.setdefault(tracked.uid, Lane(tracked.name, "pod" if isinstance(tracked, Pod) else "job"))
-            _extend(lane, entry.t, end, None if tracked.deleted else _state(observed, tracked))
-    ordered, unread = [], {}
-    for alias, uid in observed.uids.items():
-        prefix = "" if alias == MAIN else f"{alias}: "
-        if uid in lanes:
-            lanes[uid].label = f"{prefix}job"
-            ordered.append(lanes[uid])
-        numbers: Counter[str] = Counter()
-        for pod in sorted(observed.pods(alias), key=lambda pod: (pod.role, pod.index or 0)):
-            numbers[pod.label] += 1
-            lanes[pod.uid].label = prefix + pod.label + (f" #{numbers[pod.label]}" if numbers[pod.label] > 1 else "")
-            ordered.append(lanes[pod.uid])
-            if pod.uid not in texts:
-                unread[lanes[pod.uid].label] = _why_no_log(pod, observed.logs.get(pod.uid))
+            _extend(lane, entry.t, None if tracked.deleted else _state(observed, tracked))
+    unread, shown = {}, _name_lanes(observed, lanes)
+    for pod in (pod for uid in shown if isinstance(pod := observed.objects[uid], Pod) and uid not in texts):
+        unread[lanes[pod.uid].label] = _why_no_log(pod, observed.logs.get(pod.uid))
+    drawn = [lanes[uid] for uid in shown] + _downtime(observed.plan, entries)
+    for lane in (each for each in drawn if each.spans and each.deleted_at is None):
+        lane.spans[-1].end = observed.now
     return History(
-        ordered + _downtime(observed.plan, entries),
+        drawn,
         list(_marks(observed.plan, entries)),
         {lanes[uid].label: text for uid, text in texts.items()},
         unread,
         [item for each in entries if isinstance(each, EventsRead) for item in each.items],
         _why_no_events(observed, entries),
-        lines[0]["namespace"],
-        end,
+        header["namespace"],
+        observed.now,
         [item for each in entries if isinstance(each, PanicsRead) for item in each.items],
+        len(lanes) - len(shown) if len(lanes) > MOST_LANES else 0,
     )
+
+
+def _name_lanes(observed: Observed, lanes: dict[str, Lane]) -> list[str]:
+    """Labels the lanes, and returns in order those to draw: of many, the ones that went otherwise than most."""
+    ordered = []
+    for alias, uid in observed.uids.items():
+        prefix = "" if alias == MAIN else f"{alias}: "
+        if uid in lanes:
+            lanes[uid].label = f"{prefix}job"
+            ordered.append(uid)
+        numbers: Counter[str] = Counter()
+        for pod in sorted(observed.pods(alias), key=lambda pod: (pod.role, pod.index or 0)):
+            numbers[pod.label] += 1
+            lanes[pod.uid].label = prefix + pod.label + (f" #{numbers[pod.label]}" if numbers[pod.label] > 1 else "")
+            ordered.append(pod.uid)
+
+    def course(uid: str) -> Hashable:
+        return lanes[uid].kind, frozenset(each.state for each in lanes[uid].spans), lanes[uid].deleted_at is None
+
+    kept = set(odd_first(ordered, course)[:MOST_LANES])
+    return [uid for uid in ordered if uid in kept]
 
 
 def _marks(plan: Plan, entries: list[Entry]) -> Iterator[Mark]:
@@ -118,13 +140,13 @@ def _marks(plan: Plan, entries: list[Entry]) -> Iterator[Mark]:
 
 def _downtime(plan: Plan, entries: list[Entry]) -> list[Lane]:
     """The operator's lane. It is down from when a stop has been done until it is at work again."""
-    lane, end = Lane("operator", "operator"), entries[-1].t
+    lane = Lane("operator", "operator")
     for entry in entries:
         if isinstance(entry, ActionBegan | ActionLanded) and (action := plan.effects[entry.step].operator):
-            lane.spans = lane.spans or [Span(0, end, "Running", "Running")]
+            lane.spans = lane.spans or [Span(0, 0, "Running", "Running")]
             if isinstance(entry, ActionLanded) or action not in (*STOPPING, "start"):  # an upgrade is both
                 is_down = isinstance(entry, ActionBegan) or action in STOPPING
-                _extend(lane, entry.t, end, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
+                _extend(lane, entry.t, ("Down", f"Down ({action})") if is_down else ("Running", "Running"))
     return [lane] if lane.spans else []
 
 
@@ -155,12 +177,12 @@ def _state(observed: Observed, tracked: Tracked) -> tuple[str, str]:
     return shown[0], " and ".join(sorted(states)) or "Created"
 
 
-def _extend(lane: Lane, now: float, end: float, state: tuple[str, str] | None) -> None:
+def _extend(lane: Lane, now: float, state: tuple[str, str] | None) -> None:
     if lane.spans:
         if (lane.spans[-1].state, lane.spans[-1].detail) == state:
             return
         lane.spans[-1].end = now
     if state:
-        lane.spans.append(Span(now, end, *state))
+        lane.spans.append(Span(now, now, *state))
     else:
         lane.deleted_at = now

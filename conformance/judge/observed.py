@@ -1,17 +1,22 @@
 """The state of a trial's namespaces after some prefix of its timeline."""
 
 import copy
+from collections import ChainMap
+from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from typing import Any, Self
 
 from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, LogRead, Obstructed, Renamed, Submitted
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
+from conformance.judge.tally import Marks, Tally
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import groups, manifest, paths
 from conformance.spec.actions import JobView
 from conformance.spec.job import ALL, MAIN, TERMINAL, CounterName, SelectorName
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
+
+_ROOT = "*"  # in place of a UID: what every object descends from
 
 
 class Observed:
@@ -20,7 +25,9 @@ class Observed:
         self.started = started
         self.now = 0.0
         self.objects: dict[str, Tracked] = {}
-        self.uids: dict[str, str] = {}  # by the job's name in the case
+        self.uids: MutableMapping[str, str] = {}  # by the job's name in the case; a copy's is like `main#7`
+        self.copies = plan.copies  # how many there are to be, of each job that the case submits several times
+        self.copy_of: dict[str, str] = {}  # the name of that job, by the UID of each copy
         self.wrappers: dict[str, Json] = {}  # likewise, for a job that another controller made: `uid` and `ownPods`
         self.rejections: dict[str, Refusal] = {}
         self.patch_refusal: Refusal | None = None  # of the last update
@@ -31,17 +38,53 @@ class Observed:
         self.renamed: dict[str, str] = {}  # the case's name for each cluster-wide object, by its name in this run
         self.obstacle: str | None = None  # why a pod can never run
         self.adopts_strays = False
+        self._applied_names = {(each["kind"], manifest.name_of(each)) for each in (*plan.applied, *plan.users_objects)}
+        self.aliases: dict[str, str] = {}  # `uids` the other way round
+        # For each owner, its descendants, once for each change that could bear on them.
+        self._changes: dict[str, list[str]] = {}
+        self._tallies: dict[Hashable, Tally] = {}
+        self._is_fork = False  # then it replaces an object that changes, so that its own forks can share the others
 
     def fork(self) -> Self:
         """A copy to which entries can be applied without changing this one."""
         other = copy.copy(self)
-        other.objects = {uid: copy.copy(each) for uid, each in self.objects.items()}
-        for name in ("uids", "wrappers", "rejections", "removed", "logs", "faults", "groups", "renamed"):
-            setattr(other, name, dict(getattr(self, name)))
+        for name, value in vars(self).items():
+            if isinstance(value, dict):
+                setattr(other, name, dict(value))
+        if not self._is_fork:
+            other.objects, other._is_fork = {uid: copy.copy(each) for uid, each in self.objects.items()}, True
+        other._changes = {uid: list(each) for uid, each in self._changes.items()}
+        other._tallies = {key: each.fork() for key, each in self._tallies.items()}
         return other
+
+    def about(self, uid: str) -> Self:
+        """A view in which the name of a job with several copies means only this one."""
+        other, alias = copy.copy(self), self.copy_of[uid]
+        other.uids = ChainMap({alias: uid}, self.uids)
+        other.copies = {name: number for name, number in self.copies.items() if name != alias}
+        return other
+
+    def tally(self, alias: str | None, key: Hashable, marks: Callable[[Tracked], Marks]) -> Tally:
+        """Sorts what a job owns, or else every object.
+
+        With a `key`, only what has changed since the last call with that key is looked at. The marks must then depend
+        on nothing but the object, who owns it, and the steps taken; and with no `alias`, on what it owns.
+        """
+        root = _ROOT if alias is None else self.uids.get(alias, "")
+        changes = self._changes.get(root, [])
+        if self.adopts_strays and alias:
+            key, changes = None, [each.uid for each in self.owned(alias)]
+        tally = self._tallies.setdefault((root, key), Tally()) if key else Tally()
+        tally.fresh = {}
+        for uid in dict.fromkeys(changes[tally.taken :]):
+            tally.put(uid, marks(self.objects[uid]))
+        tally.taken = len(changes)
+        return tally
 
     def apply(self, entry: Entry) -> None:
         self.now = entry.t
+        if isinstance(entry, ActionLanded | FaultHit | Renamed) or (isinstance(entry, Submitted) and entry.wrapper):
+            self._tallies = {}
         match entry:
             case Changed():
                 self._track(entry.object, entry.event == "DELETED")
@@ -59,10 +102,14 @@ class Observed:
                 self._landed(entry.step, Refusal.on(entry))
 
     def _submitted(self, entry: Submitted) -> None:
-        if self.plan.template or self.plan.case.jobs().get(entry.job) is None:
+        if entry.job not in self.removed and (self.plan.template or self.plan.case.jobs().get(entry.job) is None):
             self.removed[entry.job] = Removed(self.plan, self.as_written(entry.manifests))
         if entry.uid:
-            self.uids[entry.job] = entry.uid
+            alias = f"{entry.job}#{entry.number}" if entry.number else entry.job
+            self.uids[alias], self.aliases[entry.uid] = entry.uid, alias
+            if entry.number:
+                self.copy_of[entry.uid], self.groups[alias] = entry.job, self.groups[entry.job]
+            self._note_change(entry.uid, to_family=True)
         elif refusal := Refusal.on(entry):
             self.rejections[entry.job] = refusal
         if entry.wrapper:
@@ -79,14 +126,17 @@ class Observed:
 
     def _track(self, raw: Json, deleted: bool) -> None:
         metadata, dialect = raw["metadata"], self.plan.dialect
-        tracked = self.objects.get(metadata["uid"]) or (Pod if raw["kind"] == "Pod" else Tracked)(raw, self.now)
-        self.objects[metadata["uid"]] = tracked
+        known = self.objects.get(metadata["uid"])
+        tracked = known or (Pod if raw["kind"] == "Pod" else Tracked)(raw, self.now, len(self.objects))
+        self.objects[metadata["uid"]] = tracked = copy.copy(tracked) if self._is_fork else tracked
         tracked.raw, tracked.deleted = raw, deleted
         if tracked.removed_at is None and not tracked.present:
             tracked.removed_at = self.now
         # An Event belongs to what it is about.
         owners = [*metadata.get("ownerReferences", []), raw.get("involvedObject", {})]
-        tracked.owners |= {owner["uid"] for owner in owners if "uid" in owner}
+        new = {owner["uid"] for owner in owners if "uid" in owner} - tracked.owners
+        tracked.owners |= new
+        self._note_change(tracked.uid, to_family=bool(new or not known))
         if isinstance(tracked, Pod):
             tracked.refresh()
             tracked.place(dialect.index, self.groups[MAIN].get(tracked.role))
@@ -94,6 +144,27 @@ class Observed:
             tracked.past_states |= dialect.states_of(raw)
             times: dict[str, str] = {name: time for name in dialect.times if (time := dialect.time_of(raw, name))}
             tracked.first_times = times | tracked.first_times
+
+    def _note_change(self, uid: str, to_family: bool) -> None:
+        for each in dict.fromkeys([uid, *(self._changes.get(uid, ()) if to_family else ())]):
+            ancestors = self._ancestors(each)
+            for owner in ancestors:
+                self._changes.setdefault(owner, []).append(each)
+            self._changes.setdefault(_ROOT, []).extend(filter(self.objects.__contains__, (each, *ancestors)))
+
+    def _ancestors(self, uid: str) -> list[str]:
+        found = [uid]
+        for each in found:
+            if each in self.objects:
+                found += sorted(self.objects[each].owners.difference(found))
+        return found[1:]
+
+    def jobs_of(self, item: Tracked) -> list[str]:
+        """The names of the jobs that its owner chain reaches."""
+        return [self.aliases[uid] for uid in self._ancestors(item.uid) if uid in self.aliases]
+
+    def in_order(self, uids: Iterable[str]) -> list[Tracked]:
+        return sorted((self.objects[uid] for uid in set(uids)), key=lambda each: each.number)
 
     def is_job(self, raw: Json) -> bool:
         return self.plan.dialect.is_kind_of(raw)
@@ -120,18 +191,15 @@ class Observed:
         return found + self.strays(alias) if self.adopts_strays else found
 
     def _descendants(self, family: set[str]) -> list[Tracked]:
-        while more := {uid for uid, each in self.objects.items() if each.owners & family} - family:
-            family = family | more
-        return [each for each in self.objects.values() if each.owners & family]
+        return self.in_order(each for uid in family for each in self._changes.get(uid, ()))
 
     def applied(self) -> list[Tracked]:
         """What the case applied or wrapped a job in, or the user's file holds beside its job."""
-        named = {(each["kind"], manifest.name_of(each)) for each in (*self.plan.applied, *self.plan.users_objects)}
-        found = (each for each in self.objects.values() if each.uid not in self.uids.values())
         wrappers = [self.objects[uid] for uid in self._wrapper_uids() if uid in self.objects]
-        return wrappers + (
-            [each for each in found if (each.kind, self.as_written(each.name)) in named] if named else []
-        )
+        return wrappers + (list(filter(self._is_applied, self.objects.values())) if self._applied_names else [])
+
+    def _is_applied(self, item: Tracked) -> bool:
+        return item.uid not in self.aliases and (item.kind, self.as_written(item.name)) in self._applied_names
 
     def _wrapper_uids(self) -> set[str]:
         """The UIDs of wrappers, which are known even if their kind is not watched."""
@@ -143,16 +211,18 @@ class Observed:
 
     def strays(self, alias: str) -> list[Tracked]:
         """Pods and objects that were plainly made for the job, and yet whose owner chain reaches no job."""
-        if (job := self.job(alias)) is None:
-            return []
-        roots = {*self.uids.values(), *self._wrapper_uids(), *(each.uid for each in self.applied())}
-        roots |= {each.uid for each in self.objects.values() if self._serves_a_wrapper(each)}
-        known = roots | {each.uid for each in self._descendants(roots)}
-        return [
-            each
-            for each in self.objects.values()
-            if each.uid not in known and each.kind != "Event" and not self.is_job(each.raw) and _is_made_for(each, job)
-        ]
+        job = self.job(f"{alias}#1" if alias in self.copies else alias)
+        loose = self.in_order(self.tally(None, "loose", self._if_loose)["loose"]) if job else []
+        return [each for each in loose if job and _is_made_for(each, job)]
+
+    def _if_loose(self, item: Tracked) -> Marks:
+        chain = [item.uid, *self._ancestors(item.uid)]
+        if any(uid in self.aliases for uid in chain) or item.kind == "Event" or self.is_job(item.raw):
+            return
+        seen = (self.objects[uid] for uid in chain if uid in self.objects)
+        is_ours = any(self._is_applied(each) or self._serves_a_wrapper(each) for each in seen)
+        if not is_ours and self._wrapper_uids().isdisjoint(chain):
+            yield "loose", item.uid
 
     def of_kind(self, alias: str, kind: str, name: str | None = None, applied: bool = True) -> list[Tracked]:
         """The existing objects of a kind that belong to the job or the case. With a name, the owner is ignored."""
@@ -176,19 +246,26 @@ class Observed:
             return {key: self.as_written(value) for key, value in data.items()}
         return [self.as_written(item) for item in data] if isinstance(data, list) else self.renamed.get(data, data)
 
-    def pods(self, alias: str, selector: str = ALL) -> list[Pod]:
+    def as_pod(self, alias: str, selector: str, item: Tracked) -> Pod | None:
+        """Returns an object of the job, if it is one of the pods that the selector names."""
         roles = self.groups[alias]
         chosen, index = groups.select(roles, selector)
-        keys = {each.key for each in chosen}
-        pods = [each for each in self.owned(alias) if isinstance(each, Pod) and (selector == ALL or each.role in keys)]
-        for pod in pods if len(self.groups) > 1 else ():  # which job it is of was not known when it came
-            pod.place(self.plan.dialect.index, roles.get(pod.role))
-        return [pod for pod in pods if index in (None, pod.index or 0)]
+        if not (isinstance(item, Pod) and (selector == ALL or any(each.key == item.role for each in chosen))):
+            return None
+        if len(self.groups) > 1:  # which job it is of was not known when it came
+            item.place(self.plan.dialect.index, roles.get(item.role))
+        return item if index in (None, item.index or 0) else None
+
+    def pods(self, alias: str, selector: str = ALL) -> list[Pod]:
+        return [pod for each in self.owned(alias) if (pod := self.as_pod(alias, selector, each))]
+
+    def is_meant(self, alias: str, selector: str, pod: Pod) -> bool:
+        """Does a condition speak of it? `all` leaves out a preparatory role once its work is done."""
+        group = self.groups[alias].get(pod.role)
+        return not (selector == ALL and group and group.preparatory and pod.phase == "Succeeded")
 
     def meant_by(self, alias: str, selector: str) -> list[Pod]:
-        """The pods that a condition speaks of. `all` leaves out a preparatory role once its work is done."""
-        done = {each.key for each in self.groups[alias].values() if each.preparatory and selector == ALL}
-        return [pod for pod in self.pods(alias, selector) if not (pod.role in done and pod.phase == "Succeeded")]
+        return [pod for pod in self.pods(alias, selector) if self.is_meant(alias, selector, pod)]
 
     def view(self, alias: str) -> JobView:
         """A copy of the job and its objects that a user's code may change freely."""
@@ -199,17 +276,26 @@ class Observed:
     def selector(self, alias: str, job: Tracked, name: SelectorName) -> dict[str, str]:
         return groups.selector(self.groups[alias], self.plan.dialect, name, job.name)
 
+    def replica_of(self, alias: str, pod: Pod) -> int | str | None:
+        """What tells the pod's replica from the others of its role; None if the role has no such replica."""
+        group = self.groups[alias].get(pod.role)
+        if not group or (pod.index or 0) >= max(group.indexes * group.copies, 1):
+            return None
+        return pod.uid if pod.index is None else pod.index
+
+    def are_enough(self, alias: str, selector: str, replicas: Callable[[str], int]) -> bool:
+        """Given how many different replicas of a role were found, is none of a role that is named missing?"""
+        chosen, index = groups.select(self.groups[alias], selector)
+        wanted = (each for each in chosen if index is None and not (each.preparatory and selector == ALL))
+        return all(replicas(each.key) >= each.replicas for each in wanted)
+
     def covers(self, alias: str, selector: str, pods: list[Pod]) -> bool:
         """Is there one of `pods` for every replica that the selector names?"""
-        chosen, index = groups.select(self.groups[alias], selector)
-        for group in chosen if index is None else ():
-            mine = [
-                pod for pod in pods if pod.role == group.key and (pod.index or 0) < max(group.indexes * group.copies, 1)
-            ]
-            found = {pod.uid if pod.index is None else pod.index for pod in mine}
-            if len(found) < group.replicas and not (group.preparatory and selector == ALL):
-                return False
-        return bool(pods)
+
+        def replicas(role: str) -> int:
+            return len({self.replica_of(alias, pod) for pod in pods if pod.role == role} - {None})
+
+        return bool(pods) and self.are_enough(alias, selector, replicas)
 
 
 def _is_made_for(item: Tracked, job: Tracked) -> bool:

@@ -1,6 +1,7 @@
 """The verdict on one trial: a fold over its timeline, the same live and afterwards."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from conformance.judge.entries import (
     Aborted,
@@ -191,7 +192,7 @@ class Referee:
         evaluation = Evaluation(self.observed, self.step_start, lasting=bool(step.for_))
         truth = evaluation.is_met(condition, denied=bool(step.never))
         if self._window and self._window.doubt:
-            self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen}")
+            self._decide("error", f"after {span(self._window.doubt.t - self.step_start)}, {self._window.doubt.seen()}")
         elif truth and step.eventually and self._confirms and not closing and condition.reads_several_kinds:
             self._moment = Moment(self.observed)
         elif truth:
@@ -223,10 +224,10 @@ class Referee:
         assert condition
         truth = evaluation.is_met(condition, denied=bool(self.step.never))
         if truth is False:
-            return Breach(observed.now, seen(observed, condition), certain=True)
-        return (
-            Breach(observed.now, evaluation.unknowable[-1], False) if truth is None and evaluation.unknowable else None
-        )
+            return Breach(observed.now, partial(seen, observed, condition), certain=True)
+        if truth is None and evaluation.unknowable:
+            return Breach(observed.now, lambda: evaluation.unknowable[-1], certain=False)
+        return None
 
     def _watch(self, entry: Entry | None, complete_until: float) -> None:
         assert self._window
@@ -234,7 +235,7 @@ class Referee:
         if entry and not breach:
             self._window.feed(entry)
         if breach := breach or self._window.breach(self.observed.now, complete_until):
-            what = f"after {span(breach.t - self.step_start)}, {breach.seen}"
+            what = f"after {span(breach.t - self.step_start)}, {breach.seen()}"
             if self._timers.has_restarted(self.step_start + self.step.window / self.plan.slowed, breach.t):
                 return self._decide("error", f"too slow to tell, as a container has restarted since; {what}", breach.t)
             self._late_breach = breach.t if breach.t - self.step_start >= self.step.window else None

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.judge.entries import parse
 from conformance.judge.referee import Referee
 from conformance.judge.results import Trial
-from conformance.judge.timeline import read_timeline
+from conformance.judge.timeline import stream_timeline
 from conformance.redaction.redactor import Redactor
 from conformance.spec.model import RECORDED, Json
 from conformance.spec.plan import Plan
@@ -26,10 +27,10 @@ def judge(lines: Iterable[Json], plan: Plan, started: float = 0) -> Trial:
 
 
 def judge_file(path: Path) -> tuple[Plan, Trial]:
-    lines = read_timeline(path)
+    header = next(lines := stream_timeline(path))
     try:
-        plan = plan_of(lines)
-        return plan, judge(lines, plan, lines[0]["started"])
+        plan = plan_of([header])
+        return plan, judge(chain([header], lines), plan, header["started"])
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: a damaged timeline ({str(error).splitlines()[0]})") from error
 

@@ -89,9 +89,8 @@ class Timers:
             if pod.terminating and pod.phase in TERMINAL and is_chosen_code(pod.env.get(ON_TERM, "ignore")):
                 stopped = self._stopped.setdefault(pod.uid, entry.t)
                 self._briefest_code = min(self._briefest_code, entry.t - stopped if pod.deleted else math.inf)
-        if isinstance(entry, Changed | Submitted):
-            for alias in observed.uids:
-                self._note_job(alias)
+        if isinstance(entry, Changed | Submitted) and (alias := observed.aliases.get(entry.uid or "")):
+            self._note_job(alias)
 
     def _note_job(self, alias: str) -> None:
         observed, job = self._observed, self._observed.job(alias)

@@ -16,6 +16,7 @@ class Tracked:
 
     raw: Json
     first_seen: float
+    number: int = 0  # of the objects that were seen before it
     deleted: bool = False
     removed_at: float | None = None  # when it was first seen to be terminating, or gone
     owners: frozenset[str] = frozenset()  # every owner that it ever had, so that orphans can be found

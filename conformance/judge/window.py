@@ -18,7 +18,7 @@ _MOST_DETOURS = 200
 @dataclass(frozen=True)
 class Breach:
     t: float
-    seen: str
+    seen: Callable[[], str]  # most breaches are of orders that are only tried, and are never told
     certain: bool  # or else the claim had no value
 
 
@@ -28,7 +28,8 @@ class _Order:
 
     observed: Observed
     taken: tuple[int, ...]
-    recent: tuple[tuple[Observed, Entry], ...]
+    before: Observed  # the state before the recent entries
+    recent: tuple[Entry, ...]
     doubt: Breach | None
     is_early: bool  # the entry that opened the window may not have happened yet
     is_open: bool = True  # the claim has held so far
@@ -39,20 +40,15 @@ def stream_of(entry: Entry) -> str:
     return f"{entry.object['apiVersion']} {entry.kind}" if isinstance(entry, Changed) else entry.type
 
 
-def _after(observed: Observed, entry: Entry) -> Observed:
-    observed = observed.fork()
-    observed.apply(entry)
-    return observed
-
-
 class Window:
     def __init__(self, observed: Observed, look: Callable[[Observed], Breach | None], opened_by: Entry) -> None:
         self._observed, self._look = observed.fork(), look
         self._reordering = observed.plan.timing.reordering
-        self._recent: deque[tuple[Observed, Entry]] = deque()  # each with the state before it
+        self._recent: deque[Entry] = deque()
+        self._before = self._observed.fork()  # the state before those
         self._kept: list[Entry] = []
         self.doubt: Breach | None = None  # the first time at which the claim had no value
-        self._suspected = look(observed)
+        self._suspected = look(self._observed)
         # What the harness itself did came before its consequences, so only a watch can have opened it early.
         self._is_firm = bool(self._suspected) and not isinstance(opened_by, Changed)
         self._opener = stream_of(opened_by) if self._suspected else None
@@ -65,10 +61,10 @@ class Window:
         if self._suspected:
             self._kept.append(entry)
             return
-        while self._recent and self._recent[0][1].t < entry.t - self._reordering:
-            self._recent.popleft()
-        self._recent.append((self._observed, entry))
-        self._observed = _after(self._observed, entry)
+        while self._recent and self._recent[0].t < entry.t - self._reordering:
+            self._before.apply(self._recent.popleft())
+        self._recent.append(entry)
+        self._observed.apply(entry)
         if (breach := self._look(self._observed)) and (breach.certain or not self.doubt):
             self._suspected = breach
 
@@ -86,10 +82,10 @@ class Window:
 
     def _reorder(self, allow_doubt: bool) -> bool:
         """Looks for an order that gets past the breach, and if there is one, goes on from there."""
-        entries = [*(entry for _, entry in self._recent), *self._kept]
+        entries = [*self._recent, *self._kept]
         needed = frozenset(range(len(self._recent)))
         tried: set[frozenset[int]] = set()
-        stack = [_Order(self._recent[0][0] if self._recent else self._observed, (), (), self.doubt, bool(self._opener))]
+        stack = [_Order(self._before, (), self._before, (), self.doubt, bool(self._opener))]
         while stack and len(tried) < _MOST_DETOURS + len(entries):
             order = stack.pop()
             if (taken := frozenset(order.taken)) in tried:
@@ -98,7 +94,8 @@ class Window:
             if order.taken and not (order := self._step(order, entries[order.taken[-1]], allow_doubt)).is_open:
                 continue
             if taken >= needed and not order.is_early:
-                self._observed, self._recent, self.doubt = order.observed, deque(order.recent), order.doubt
+                self._observed, self._before = order.observed.fork(), order.before.fork()
+                self._recent, self.doubt = deque(order.recent), order.doubt
                 self._kept = [entry for at, entry in enumerate(entries) if at not in taken]
                 return True
             choices = _next_of_each_stream(entries, taken, self._opener if order.is_early else None, self._reordering)
@@ -106,12 +103,13 @@ class Window:
         return False
 
     def _step(self, order: _Order, entry: Entry, allow_doubt: bool) -> _Order:
-        observed = _after(order.observed, entry)
+        observed = order.observed.fork()
+        observed.apply(entry)
         breach = self._look(observed)
         if breach and (breach.certain or not (allow_doubt or self.doubt)):
             return replace(order, observed=observed, is_open=order.is_early)
-        recent = () if order.is_early else (*order.recent, (order.observed, entry))
-        return _Order(observed, order.taken, recent, order.doubt or breach, is_early=False)
+        before, recent = (observed, ()) if order.is_early else (order.before, (*order.recent, entry))
+        return _Order(observed, order.taken, before, recent, order.doubt or breach, is_early=False)
 
 
 def _next_of_each_stream(entries: list[Entry], taken: frozenset[int], but: str | None, seconds: float) -> list[int]:

@@ -10,7 +10,7 @@ from conformance.errors import InputError
 from conformance.gate.standing import Gate
 from conformance.judge.history import History, history
 from conformance.judge.results import Result, Trial
-from conformance.judge.timeline import FILE_NAME, read_timeline
+from conformance.judge.timeline import FILE_NAME, stream_timeline
 from conformance.operator.panics import panic_text
 from conformance.report.text import one_line, printable
 from conformance.store.files import MANIFEST, evidence_files, read_text
@@ -54,7 +54,7 @@ class Sheet:
         job = timeline.with_name(MANIFEST)
         manifest = read_text(job) if job in self._files else ""
         try:
-            past = history(read_timeline(timeline))
+            past = history(stream_timeline(timeline))
         except (InputError, LookupError, TypeError, ValueError) as error:
             # The verdicts are already in; one damaged file must not cost the whole report.
             return Evidence(manifest=manifest, trouble=f"The timeline cannot be read: {error}")

@@ -60,6 +60,7 @@ class Effects(NamedTuple):
     pods: tuple[str, ...] = ()  # the names that it uses for that job's pods
     submits: bool = False
     new_job: Job | None = None  # what it submits, if not the case's own
+    copies: int | None = None  # of that job, if its name stands for several
     sets: JobChanges | None = None
     resizes: tuple[str, int] | None = None  # a role, and its replicas from now on
     changes_job: bool = False  # so a refusal of it is the operator's doing

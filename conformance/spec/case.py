@@ -136,6 +136,10 @@ class Case(Model):
         submits = (each for step in self.steps if (each := step.effects).submits)
         return {MAIN: self.job} | {each.job or MAIN: each.new_job or self.job for each in submits}
 
+    def copies(self) -> dict[str, int]:
+        """Returns how many there are of each job whose name stands for several."""
+        return {each.job or MAIN: each.copies for step in self.steps if (each := step.effects).copies}
+
     def changes(self) -> list[JobChanges]:
         return [each for step in self.steps if (each := step.effects.sets)]
 

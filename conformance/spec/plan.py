@@ -53,6 +53,17 @@ class Plan(Model):
         return [step.effects for step in self.steps]
 
     @cached_property
+    def copies(self) -> dict[str, int]:
+        return self.case.copies()
+
+    @cached_property
+    def pods(self) -> int:
+        """This is how many pods its jobs ask for at the start."""
+        return sum(
+            each.replicas * self.copies.get(name, 1) for name, of in self._groups.items() for each in of.values()
+        )
+
+    @cached_property
     def timing(self) -> Timing:
         return USUAL.scaled(self.time_scale)
 

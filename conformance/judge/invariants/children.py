@@ -5,8 +5,10 @@ from collections import defaultdict
 from conformance.judge.entries import ActionBegan, Entry
 from conformance.judge.invariants.rule import JOB_DOCS, Checker, Findings, Invariant
 from conformance.judge.observed import Observed
+from conformance.judge.tally import Marks
 from conformance.judge.tracked import Pod, Tracked
 from conformance.spec import workload
+from conformance.spec.job import ALL
 
 # On 839 timelines of training-operator v1.9.4 and the Job controller, the most was 3 writes and no needless pod.
 IDLE_WRITES = 20
@@ -40,16 +42,22 @@ class Churn(Checker):
 
     def child_changed(self, child: Tracked) -> None:
         self._idle_writes.clear()
-        for alias in self.observed.uids if isinstance(child, Pod) else ():
-            self._pods_changed(alias)
+        if isinstance(child, Pod):
+            self._pods_changed()
 
-    def _pods_changed(self, alias: str) -> None:
-        replicas: dict[str, list[Pod]] = defaultdict(list)
-        for pod in self.observed.pods(alias):
-            group = self.observed.groups[alias].get(pod.role)
-            if group and (pod.index is not None or group.replicas == 1):
-                replicas[pod.label].append(pod)
-        for label, pods in replicas.items():
+    def _by_replica(self, item: Tracked) -> Marks:
+        observed = self.observed
+        for alias in observed.jobs_of(item) if isinstance(item, Pod) else ():
+            pod = observed.as_pod(alias, ALL, item)
+            group = pod and observed.groups[alias].get(pod.role)
+            if pod and group and (pod.index is not None or group.replicas == 1):
+                yield (alias, pod.label), pod.uid
+
+    def _pods_changed(self) -> None:
+        replicas = self.observed.tally(None, "replicas", self._by_replica)
+        for name in replicas.fresh:
+            pods = [each for each in self.observed.in_order(replicas[name]) if isinstance(each, Pod)]
+            label = pods[0].label
             live = [pod.name for pod in pods if pod.live]
             self.check(
                 ONE_POD, len(live) > 1, f"{label} had the live pods {' and '.join(live)}", f"two {pods[0].role} pods"

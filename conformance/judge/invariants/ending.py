@@ -8,6 +8,7 @@ from conformance.judge.entries import Entry, Gap
 from conformance.judge.invariants.rule import JOB_DOCS, KUBEFLOW_TYPES, Checker, Findings, Invariant
 from conformance.judge.observed import Observed
 from conformance.judge.tracked import Pod, Tracked
+from conformance.spec.conditions.claim import some
 from conformance.spec.job import TERMINAL
 
 FINAL = Invariant("terminal-state-is-final", "A job that has ended stays in that state", "core", JOB_DOCS)
@@ -75,7 +76,7 @@ class Ending(Checker):
                 self.check(TIMED, not completed, f"the job was {min(end.states)} and had no completion time", end.words)
             if settled:
                 late = [pod for pod in observed.pods(alias) if _is_late(pod, end.at, completed, settling)]
-                what = f"{', '.join(pod.label for pod in late)} had been created after the job was {min(end.states)}"
+                what = f"{some([pod.label for pod in late])} had been created after the job was {min(end.states)}"
                 first = min((pod.first_seen for pod in late), default=0)
                 self.check(NO_LATE_POD, late, what, f"a pod after {end.words}{self._circumstance(uid, first)}")
 

@@ -39,6 +39,8 @@ class Status(Checker):
     def __init__(self, observed: Observed, findings: Findings) -> None:
         super().__init__(observed, findings)
         self._conditions: dict[str, dict[str, Json]] = {}  # by job UID and type, as they last were
+        roles = (each.role for groups in observed.groups.values() for each in groups.values())
+        self._retries = any(role is None or role.restart_policy != "Never" for role in roles)
 
     def job_changed(self, job: Tracked) -> None:
         states = self.dialect.states_of(job.raw)
@@ -75,9 +77,7 @@ class Status(Checker):
                 self.check(SOUND_CONDITIONS, moved, what, f"time of {name} moved: {self._states_in_order(job)}")
 
     def _may_have_flickered(self, job: Tracked) -> bool:
-        roles = (each.role for groups in self.observed.groups.values() for each in groups.values())
-        retries = any(role is None or role.restart_policy != "Never" for role in roles)
-        return retries or bool(self.observed.faults) or not job.past_states.isdisjoint({"Restarting", "Failed"})
+        return self._retries or bool(self.observed.faults) or not job.past_states.isdisjoint({"Restarting", "Failed"})
 
     def _check_times(self, job: Tracked, ended: bool) -> None:
         started, completed = (self.dialect.time_of(job.raw, name) for name in ("startTime", "completionTime"))

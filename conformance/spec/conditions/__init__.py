@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field, ValidationInfo, model_validator
 
 from conformance.spec import expressions
-from conformance.spec.conditions.claim import THE_JOB, Claim, Need, Reads, Truth, all_hold, negated
+from conformance.spec.conditions.claim import REQUESTS, THE_JOB, Claim, Need, Reads, Truth, all_hold, negated
 from conformance.spec.conditions.objects import CelClaim, CheckClaim, ObjectClaim, PodClaim
 from conformance.spec.conditions.status import CounterClaim, FaultClaim, RefusalClaim, StateClaim, TimeClaim
 from conformance.spec.dialect import Dialect
@@ -155,6 +155,21 @@ class Condition(
                 return True
             kinds.update(each.reads.kinds, (_KIND_OF.get(name, THE_JOB) for name in names - _OF_NO_KIND))
         return len(kinds) > 1
+
+    @cached_property
+    def reads_its_job(self) -> bool:
+        parts = (each.reads for alias, each in self.walk() if alias == self.alias)
+        return any({*each.kinds} - {REQUESTS} or each.expressions or each.checks for each in parts)
+
+    @cached_property
+    def reads_only_its_job(self) -> bool:
+        """Does it stay as it is for as long as the job and what that owns do?"""
+        return all(
+            alias == self.alias
+            and {THE_JOB, "Pod"}.issuperset(each.reads.kinds)
+            and not (each.reads.logs or each.reads.checks or each.reads.objects or "now" in each.reads.variables)
+            for alias, each in self.walk()
+        )
 
     def text(self, denied: bool | None = None) -> str:
         return " and ".join(self.words(denied))

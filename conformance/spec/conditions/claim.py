@@ -1,8 +1,9 @@
 """What every sort of claim in a condition has. The rest of the harness knows a claim only by these methods."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
 from pydantic import BeforeValidator, NonNegativeInt, ValidationInfo, model_validator
 
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
     from conformance.judge.observed import Observed
     from conformance.spec.conditions import Condition
 
+T = TypeVar("T")
 Truth = bool | None  # None: it is not known
 THE_JOB = "job"  # among kinds, whatever its dialect calls it
+REQUESTS = "requests"  # among kinds: those that the operator sends
 MOST_SHOWN = 8  # of the pods or objects in one message
 
 
@@ -35,6 +38,19 @@ def all_hold(truths: Iterable[Truth]) -> Truth:
 
 def negated(truth: Truth) -> Truth:
     return None if truth is None else not truth
+
+
+def odd_first(items: list[T], sort: Callable[[T], Hashable]) -> list[T]:
+    """If there are too many to show, puts those of the rarest sort first."""
+    if len(items) <= MOST_SHOWN:
+        return items
+    sorts = list(map(sort, items))
+    sizes = Counter(sorts)
+    return [items[at] for at in sorted(range(len(items)), key=lambda at: sizes[sorts[at]])]
+
+
+def some(names: Sequence[str], most: int = MOST_SHOWN) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 class Range(Model):
@@ -122,6 +138,11 @@ class Claim(Model):
     @property
     def reads(self) -> Reads:
         return Reads()
+
+    @cached_property
+    def key(self) -> str:
+        """Equal claims have the same."""
+        return repr(self)
 
     @cached_property
     def inner(self) -> "list[Condition]":

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
@@ -9,7 +10,19 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from conformance.errors import NeedsHarnessError
 from conformance.spec import expressions
 from conformance.spec.actions import CHECKS
-from conformance.spec.conditions.claim import MOST_SHOWN, Claim, Count, Named, Need, Range, Reads, Truth, all_hold
+from conformance.spec.conditions.claim import (
+    MOST_SHOWN,
+    Claim,
+    Count,
+    Named,
+    Need,
+    Range,
+    Reads,
+    Truth,
+    all_hold,
+    odd_first,
+    some,
+)
 from conformance.spec.dialect import Dialect
 from conformance.spec.expressions import JOB_VARIABLES, POD_VARIABLES, one_line
 from conformance.spec.groups import Groups
@@ -20,6 +33,7 @@ from conformance.spec.shell import Shell, call, json_path
 if TYPE_CHECKING:
     from conformance.judge.evaluate import Evaluation
     from conformance.judge.observed import Observed
+    from conformance.judge.tally import Marks, Tally
     from conformance.judge.tracked import Pod, Tracked
     from conformance.spec.conditions import Condition
 
@@ -45,10 +59,11 @@ def _attempts(pods: "list[Pod]") -> int:
     return sum(1 + pod.restarts for pod in pods)
 
 
-def _count_is(wanted: Range, truths: list[Truth]) -> Truth:
+def _count_is(wanted: Range, sure: int, possible: int) -> Truth:
     """The count is known if it makes no difference whether the doubtful items match."""
-    sure = truths.count(True)
-    return _agreed({number in wanted for number in range(sure, sure + truths.count(None) + 1)})
+    if possible < wanted.min or wanted.is_exceeded_by(sure):
+        return False
+    return True if sure in wanted and possible in wanted else None
 
 
 class PodClaim(Claim):
@@ -136,32 +151,62 @@ class PodClaim(Claim):
             yield Need(f"label selector for the {name} pods", [] if name in dialect.selectors else None)
 
     def truths(self, evaluation: "Evaluation", denied: bool) -> Iterator[Truth]:
-        pods = evaluation.observed.meant_by(self.alias, self._replicas)
+        made = self._made(evaluation.observed)
         if self.created:
-            yield len(pods) in self.created
+            yield len(made["meant"]) in self.created
         if self.attempts:
-            yield _attempts(pods) in self.attempts
+            yield len(made["meant", "attempts"]) in self.attempts
         if self.phase == ["Gone"]:
-            yield self._are_gone(evaluation, pods, denied)
+            yield self._are_gone(evaluation, made, denied)
         elif self._is_about_the_present:
-            yield self._do_match(evaluation, [pod for pod in pods if not pod.deleted], denied)
+            yield self._do_match(evaluation, denied)
 
-    def _are_gone(self, evaluation: "Evaluation", pods: "list[Pod]", denied: bool) -> Truth:
-        if not pods:
+    def _made(self, observed: "Observed") -> "Tally":
+        """Sorts the pods that these replicas have ever had."""
+
+        def marks(item: "Tracked") -> "Marks":
+            if pod := observed.as_pod(self.alias, self._replicas, item):
+                is_meant = observed.is_meant(self.alias, self._replicas, pod)
+                for name in ("named", "meant") if is_meant else ("named",):
+                    yield name, pod.uid
+                    yield from (((name, "attempts"), (pod.uid, number)) for number in range(1 + pod.restarts))
+                if is_meant:
+                    yield from ((name, pod.label) for name in (("replicas",) if pod.deleted else ("replicas", "left")))
+
+        return observed.tally(self.alias, ("made", self._replicas), marks)
+
+    def _are_gone(self, evaluation: "Evaluation", made: "Tally", denied: bool) -> Truth:
+        if not made["meant"]:
             advice = "for no pods at all, write count: 0"
             return evaluation.doubt(f"'{self.pod}' has had no pod that could be Gone; {advice}")
-        left = {pod.label for pod in pods if not pod.deleted}
-        return any(pod.label not in left for pod in pods) if denied else not left
+        return len(made["left"]) < len(made["replicas"]) if denied else not made["left"]
 
-    def _do_match(self, evaluation: "Evaluation", pods: "list[Pod]", denied: bool) -> Truth:
-        truths = [all_hold(self._filters(evaluation, pod)) for pod in pods]
+    @cached_property
+    def _reads_only_the_pod(self) -> bool:
+        return not self.log and self.reads.variables.isdisjoint(JOB_VARIABLES)
+
+    def _do_match(self, evaluation: "Evaluation", denied: bool) -> Truth:
+        found = evaluation.tally(self.alias, self._reads_only_the_pod and self.key, self._if_it_matches)
         if self.count:
-            return _count_is(self.count, truths)
-        sure = [pod for pod, truth in zip(pods, truths, strict=True) if truth]
-        possible = [pod for pod, truth in zip(pods, truths, strict=True) if truth is not False]
-        if denied:
-            return _agreed({bool(sure), bool(possible)})
-        return _agreed({evaluation.observed.covers(self.alias, self._replicas, each) for each in (sure, possible)})
+            return _count_is(self.count, len(found["sure"]), len(found["possible"]))
+
+        def suffice(name: str) -> bool:
+            return bool(found[name]) and (
+                denied
+                or evaluation.observed.are_enough(self.alias, self._replicas, lambda role: len(found[name, role]))
+            )
+
+        return _agreed({suffice("sure"), suffice("possible")})
+
+    def _if_it_matches(self, evaluation: "Evaluation", item: "Tracked") -> "Marks":
+        observed = evaluation.observed
+        pod = observed.as_pod(self.alias, self._replicas, item)
+        if pod and not pod.deleted and observed.is_meant(self.alias, self._replicas, pod):
+            truth, replica = all_hold(self._filters(evaluation, pod)), observed.replica_of(self.alias, pod)
+            for name in ("sure", "possible") if truth else ("possible",) if truth is None else ():
+                yield name, pod.uid
+                if replica is not None:
+                    yield (name, pod.role), replica
 
     def _filters(self, evaluation: "Evaluation", pod: "Pod") -> Iterator[Truth]:
         phases = {"Terminating"} if pod.terminating else {pod.phase, "Active"} if pod.live else {pod.phase}
@@ -195,7 +240,8 @@ class PodClaim(Claim):
         for wanted, total, what in totals:
             if wanted:
                 yield f"{total} {what} in all" + (", which is already too many" if wanted.is_exceeded_by(total) else "")
-        for pod in pods[:MOST_SHOWN]:
+        shown = odd_first(pods, lambda pod: pod.present and (all_hold(self._filters(evaluation, pod)),))
+        for pod in shown[:MOST_SHOWN]:
             if pod.present:
                 yield from self._seen_of(evaluation, pod)
 
@@ -216,13 +262,13 @@ class PodClaim(Claim):
     def is_ruled_out(self, observed: "Observed") -> bool:
         if self.alias in observed.rejections and not self.count:
             return True
-        if self.attempts and self.attempts.is_exceeded_by(_attempts(observed.pods(self.alias, self._replicas))):
+        if self.attempts and self.attempts.is_exceeded_by(len(self._made(observed)["named", "attempts"])):
             return True
         return self.is_overshot(observed)
 
     def is_overshot(self, observed: "Observed") -> bool:
         limits = filter(None, (self.created, self.attempts))
-        return any(each.is_exceeded_by(len(observed.pods(self.alias, self._replicas))) for each in limits)
+        return any(each.is_exceeded_by(len(self._made(observed)["named"])) for each in limits)
 
     def needs_a_started_pod(self) -> bool:
         return bool(self.log or (self.phase and set(self.phase) <= {"Running", "Succeeded"}))
@@ -283,14 +329,15 @@ class ObjectClaim(Claim):
         yield f"{job_name(self.alias)} has {self.count or _SOME} {self.object} object(s){named}{where}"
 
     def truths(self, evaluation: "Evaluation", denied: bool) -> Iterator[Truth]:
-        def matches(item: "Tracked") -> Truth:
-            return not self.where or evaluation.expression(self.where, self.alias, {"object": item.raw})
+        truths = [self._matches(evaluation, each) for each in self._objects_meant(evaluation.observed)]
+        yield _count_is(self.count or _SOME, truths.count(True), len(truths) - truths.count(False))
 
-        yield _count_is(self.count or _SOME, [matches(each) for each in self._objects_meant(evaluation.observed)])
+    def _matches(self, evaluation: "Evaluation", item: "Tracked") -> Truth:
+        return not self.where or evaluation.expression(self.where, self.alias, {"object": item.raw})
 
     def seen(self, evaluation: "Evaluation") -> Iterator[str]:
-        found = self._objects_meant(evaluation.observed)
-        yield f"its {self.object} objects: {', '.join(each.name for each in found) or 'none'}"
+        found = odd_first(self._objects_meant(evaluation.observed), lambda item: self._matches(evaluation, item))
+        yield f"its {self.object} objects: {some([each.name for each in found]) or 'none'}"
         for each in found[:MOST_SHOWN]:
             if readings := evaluation.readings(self.where, self.alias, {"object": each.raw}):
                 yield f"for {each.name}, {', '.join(readings)}"
