@@ -39,7 +39,7 @@ def find_pods(
 ) -> list[Pod]:
     """Waits until all the pods that are named are `ready`, or returns none if the step becomes `moot` first.
 
-    The leader comes last, as its end may end the others. One replica means its live pod, if an ended one is still there.
+    The leader comes last, as its end may end the others. A replica means its live pod, if it has one.
     """
     observed = trial.observed
     found: list[Pod] = []
