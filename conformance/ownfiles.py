@@ -15,6 +15,7 @@ from pathlib import Path
 from conformance.errors import InputError
 
 LIST = ".conformance-files"
+UNPACKED = f"{LIST}.unpacked"  # comes out of an archive with the files that it lists
 
 
 def start_list(folder: Path, files: Iterable[Path]) -> None:
@@ -25,6 +26,11 @@ def start_list(folder: Path, files: Iterable[Path]) -> None:
         draft.replace(folder / LIST)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def list_to_pack(folder: Path, files: Iterable[Path]) -> str:
+    """Returns the text of `UNPACKED`, by which files are the folder's own again when its archive is unpacked there."""
+    return "".join(_line(folder, path, _digest(path)) for path in files) + _line(folder, folder / UNPACKED, None)
 
 
 def claim(path: Path) -> Path:
@@ -92,7 +98,8 @@ def _folder_of(path: Path) -> Path | None:
 def _entries(folder: Path, under: Path) -> dict[Path, str | None]:
     start = "[" if under == folder else json.dumps([under.relative_to(folder).as_posix()]).removesuffix('"]')
     entries = {}
-    for line in (folder / LIST).read_text("utf-8", errors="replace").splitlines():
+    lists = [path for path in (folder / UNPACKED, folder / LIST) if path.is_file()]
+    for line in (line for path in lists for line in path.read_text("utf-8", errors="replace").splitlines()):
         if line.startswith(start):
             with suppress(ValueError, TypeError):  # a line that a full disk cut off
                 name, digest = json.loads(line)

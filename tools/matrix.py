@@ -19,7 +19,9 @@ from conformance import bundled
 from conformance.errors import ExitCode
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.referee import CRASHED
-from conformance.judge.results import FAILING, INVARIANT_PREFIX, SUITES, Result, Run
+from conformance.judge.results import FAILING, INVARIANT_PREFIX, SUITES, Result, Run, Trial
+from conformance.report.side_by_side import RUNNING, is_a_start
+from conformance.report.text import count
 from conformance.spec import catalogue, support
 from conformance.spec.case import CaseFile, Link, Names
 from conformance.spec.dialect import load_dialect
@@ -104,6 +106,29 @@ class Matrix:
             if any(each.verdict == "pass" for each in same):
                 return run.environment.operator_version, sum(each.verdict in RED for each in same)
         return "", 0
+
+    def seen_on(self, cause: Cause) -> str:
+        """Say where it fails, and apart from that where it only kept a case from being judged."""
+        parts = []
+        for words, verdicts in (("Red on", FAILING), ("Not judged on", ("error",))):
+            if cells := [(run, each) for run, each in self.cells(cause) if each.verdict in verdicts]:
+                versions = dict.fromkeys(run.environment.operator_version for run, _ in cells)
+                parts.append(
+                    f"{words} {', '.join(versions)} ({', '.join(sorted({each.dialect for _, each in cells}))})"
+                )
+        return ". ".join(parts)
+
+    def fate(self, cause: Cause) -> tuple[str, str]:
+        """Say no more of a fix than later releases showed. The verdict that comes first gives the colour."""
+        last, (version, others) = self.cells(cause)[-1][0], self.green_on(cause)
+        if version and cause.racy:
+            return "known", f"A race that was not seen on {version}, which proves no fix"
+        if version:
+            rest = f", but for {count(others, 'result')} with another cause" if others else ""
+            return "pass", f"Green on {version}{rest}"
+        if self.later_than(last) or all(each.verdict == "error" for run, each in self.cells(cause) if run is last):
+            return "unsupported", "The tested releases do not show whether it is fixed"
+        return "fail", f"{'A race, seen on' if cause.racy else 'Still in'} the newest tested release"
 
     def later_than(self, run: Run) -> list[Run]:
         """List the runs of the same suite on later releases of the same operator."""
@@ -217,9 +242,14 @@ def add(run: Run) -> Path:
 def _row(result: Result, with_trials: bool) -> Json:
     row = _brief(result.model_dump(include=_KEPT, exclude_defaults=True))
     if with_trials and not result.is_invariant and result.verdict != "unsupported":
-        trials = (trial.model_dump(include=_KEPT_OF_A_TRIAL, exclude_defaults=True) for trial in result.trials)
-        row["trials"] = [_brief(trial) for trial in trials]
+        row["trials"] = [_trial_row(trial) for trial in result.trials]
     return row
+
+
+def _trial_row(trial: Trial) -> Json:
+    """Of the series, only the one that the page draws is kept."""
+    row = _brief(trial.model_dump(include=_KEPT_OF_A_TRIAL, exclude_defaults=True))
+    return row | ({"series": {RUNNING: trial.series[RUNNING]}} if is_a_start(trial) and RUNNING in trial.series else {})
 
 
 def _brief(row: Json) -> Json:

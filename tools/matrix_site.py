@@ -1,45 +1,118 @@
-"""The published matrix as one static page, for finding the release that fixes a bug."""
+"""The published matrix as one page, for choosing an operator and a release, or finding the fix of a bug."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import partial
 
 from conformance import bundled
 from conformance.judge.invariants import INVARIANTS
-from conformance.judge.results import Result, Run
-from conformance.report.html import render_page
+from conformance.judge.results import FAILING, Result, Run
+from conformance.report import measures, side_by_side
+from conformance.report.html import by_area, render_page
+from conformance.report.side_by_side import Column, Entry
 from conformance.spec import catalogue
-from tools.catalogue_page import short_link
 from tools.matrix import RED, Cause, Matrix
 
 
 @dataclass(frozen=True)
-class Cell:
-    """One behaviour on one release, over its dialects."""
+class Api:
+    """One job API on the newest release of its operator, in brief."""
 
-    green: list[str]
-    red: dict[int, list[str]]  # dialects, by the number of their cause
+    column: Column
+    lifecycle: Entry | None
+    core: list[Result]  # its failures at that level, in shared behaviours
+    own_core: int  # and how many in others
+    faults: Entry | None
+    scale: Entry | None
+
+
+@dataclass(frozen=True)
+class Release:
+    run: Run
+    mends: list[int]  # the numbers of causes
+    brings: list[int]
 
 
 def matrix_site(matrix: Matrix) -> str:
     causes = [cause for cause in matrix.causes if matrix.cells(cause)]
-    titles = {file.id: file.case.title for file in catalogue.load_cases(bundled.CASES)}
-    titles |= {each.id: each.title for each in INVARIANTS.values()}
-    columns = [{case: list(rs) for case, rs in groupby(run.results, lambda r: r.case)} for run in matrix.runs]
-    rows = [
-        (
-            case,
-            title,
-            [_cell(matrix, causes, run, of.get(case, [])) for run, of in zip(matrix.runs, columns, strict=True)],
-        )
-        for case, title in titles.items()
-    ]
-    operators = [(name, list(runs)) for name, runs in groupby(matrix.runs, lambda run: run.environment.operator)]
-    return render_page("matrix.html", matrix=matrix, operators=operators, rows=rows, causes=causes, short=short_link)
+    numbers = {id(cause): number for number, cause in enumerate(causes, 1)}
+    files = catalogue.load_cases(bundled.CASES, suite=None)
+    about = {file.id: (file.case.title, file.case.level) for file in files}
+    about |= {each.id: (each.title, each.level) for each in INVARIANTS.values()}
+
+    def link(run: Run, result: Result) -> str:
+        cause = matrix.cause(run, result) if result.verdict in RED else None
+        return f"cause-{numbers[id(cause)]}" if cause else ""
+
+    def columns_of(runs: Sequence[Run]) -> list[Column]:
+        titled = [run.model_copy(update={"results": [_titled(each, about) for each in run.results]}) for run in runs]
+        return [
+            c for run in titled for c in side_by_side.columns_of(run, run.environment.operator_name, partial(link, run))
+        ]
+
+    columns = columns_of(matrix.runs)
+    newest = [each for each in columns if not matrix.later_than(each.run)]
+    measured = columns_of([run for run in matrix.measured if not matrix.later_than(run)])
+    cases = {result.case for column in columns for result in column.results if result.verdict != "unsupported"}
+    return render_page(
+        "matrix.html",
+        ("filters.js",),
+        matrix=matrix,
+        apis=_apis(newest, measured),
+        common=len(side_by_side.common_cases(newest)),
+        releases=[_release(matrix, causes, run) for run in matrix.runs],
+        grids=side_by_side.grids([*newest, *measured]),
+        columns=[(each, {result.case: result for result in each.results}) for each in columns],
+        areas=by_area(cases & about.keys(), cases),
+        about=about,
+        causes=causes,
+    )
 
 
-def _cell(matrix: Matrix, causes: list[Cause], run: Run, results: list[Result]) -> Cell:
-    red: dict[int, list[str]] = {}
-    for result in results:
-        if result.verdict in RED and (cause := matrix.cause(run, result)):
-            red.setdefault(causes.index(cause) + 1, []).append(result.dialect)
-    return Cell([each.dialect for each in results if each.verdict == "pass"], red)
+def _titled(result: Result, about: Mapping[str, tuple[str, str]]) -> Result:
+    return result.model_copy(update={"title": about.get(result.case, ("",))[0]})
+
+
+def _apis(newest: Sequence[Column], measured: Sequence[Column]) -> list[Api]:
+    common, apis = side_by_side.common_cases(newest), []
+    for column in newest:
+        judged = [each for each in column.judged("lifecycle") if each.case in common]
+        core = [each for each in column.results if each.verdict in FAILING and each.level == "core"]
+        shared = [each for each in core if each.case in common]
+        own = [each for each in measured if each.dialect == column.dialect]
+        faults = _survived([result for each in own for result in each.judged("training")])
+        apis.append(Api(column, side_by_side.score(judged), shared, len(core) - len(shared), faults, _start(own)))
+    return apis
+
+
+def _survived(results: Sequence[Result]) -> Entry | None:
+    """Count the faults that training outlives under at least one policy."""
+    faults: dict[str, bool] = {}
+    for result in filter(side_by_side.is_of_a_fault, results):
+        fault = result.case.rpartition("/")[2]
+        faults[fault] = faults.get(fault, False) or side_by_side.survival(result).tone == "pass"
+    faults.pop(side_by_side.NO_FAULT, None)
+    lost = ", ".join(fault for fault, survives in faults.items() if not survives)
+    entry = Entry(f"{sum(faults.values())} of {len(faults)}", "known" if lost else "pass", (), "surviving-faults", lost)
+    return entry if faults else None
+
+
+def _start(columns: Sequence[Column]) -> Entry | None:
+    if not (trial := side_by_side.largest_start(result for each in columns for result in each.results)):
+        return None
+    return Entry(f"{measures.amount('pods', [trial])} pods in {measures.amount('running', [trial])}", link="scale")
+
+
+def _release(matrix: Matrix, causes: Sequence[Cause], run: Run) -> Release:
+    """A race is neither mended nor brought, as one run cannot tell."""
+    environment, release = run.environment, Release(run, [], [])
+    earlier = [each for each in matrix.runs if any(later is run for later in matrix.later_than(each))]
+    passed = {result.cell for each in earlier[-1:] for result in each.results if result.verdict == "pass"}
+    for number, cause in enumerate(causes, 1):
+        failing = [(each, result) for each, result in matrix.cells(cause) if result.verdict in FAILING]
+        if cause.operator == environment.operator and failing and not cause.racy:
+            if matrix.green_on(cause)[0] == environment.operator_version:
+                release.mends.append(number)
+            elif failing[0][0] is run and all(result.cell in passed for each, result in failing if each is run):
+                release.brings.append(number)
+    return release

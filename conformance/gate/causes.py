@@ -1,13 +1,13 @@
 """The cause of a failure, as far as the published matrix knows it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from conformance import bundled
 from conformance.gate.transition import covers
-from conformance.judge.results import FAILING, Cell, Environment, FailingStep, Result, is_about_your_job
+from conformance.judge.results import FAILING, Cell, Environment, FailingStep, Result
 from conformance.spec.model import Json
 
 FILE = bundled.FIXTURES / "causes.json"
@@ -22,12 +22,6 @@ class KnownCause:
     fixed_in: str
     seen_in: str
     is_in_this_release: bool
-
-
-@dataclass(frozen=True)
-class Group:
-    cause: KnownCause | None
-    results: list[Result]
 
 
 @cache
@@ -75,14 +69,3 @@ def _has_steps(cell: Json, result: Result) -> bool:
     """A cell without steps stands for any step."""
     known = [FailingStep(**step) for step in cell["steps"]]
     return not known or result.is_invariant or (bool(result.failing_steps) and covers(known, result.failing_steps))
-
-
-def by_cause(environment: Environment, results: Iterable[Result]) -> list[Group]:
-    """Group the failures among the results. Those with no known cause come first, a group for each case and step."""
-    groups: dict[object, Group] = {}
-    for result in results:
-        # What becomes of a job as written is told apart, with the field behind it.
-        if result.verdict in FAILING and not is_about_your_job(result.case):
-            cause, steps = cause_of(environment, result), (step.label for step in result.failing_steps)
-            groups.setdefault(cause or (result.case, *steps), Group(cause, [])).results.append(result)
-    return sorted(groups.values(), key=lambda group: (group.cause is not None, -len(group.results)))

@@ -92,7 +92,9 @@ class _Writer:
         test.links = [Link(kind, printable(url), printable(name)) for kind, url, name in links if is_web_link(url)]
         trials = [self._trial(result, trial) for trial in result.trials]
         test.steps, test.attachments = (trials[0].steps, trials[0].attachments) if len(trials) == 1 else (trials, [])
-        test.attachments += self._attach({"case": gate.run.sources.get(result.case, "")})
+        test.attachments += self._attach(
+            {"case": gate.run.sources.get(result.case, "")} if self._is_news(result) else {}
+        )
         return test
 
     def _trial(self, result: Result, trial: Trial) -> TestStepResult:
@@ -105,13 +107,17 @@ class _Writer:
             if step.status in ("failed", "error"):
                 part.statusDetails = StatusDetails(message=printable(trial.message))
             whole.steps.append(part)
-        if trial in telling_trials(result):
+        if self._is_news(result) and trial in telling_trials(result):
             evidence = self._sheet.evidence(result, trial)
             texts = {"job.yaml": evidence.manifest, "operator log": evidence.operator_log}
             if past := evidence.history:
                 texts |= {"timeline": chronicle(past)} | {f"log of {pod}": log for pod, log in past.logs.items()}
             whole.attachments = self._attach(texts)
         return whole
+
+    def _is_news(self, result: Result) -> bool:
+        """Only such a result gets copies of its evidence, which for all would outweigh the evidence itself."""
+        return self._sheet.gate.standing_at_any_level(result).unexpected
 
     def _attach(self, texts: dict[str, str]) -> list[Attachment]:
         attachments = []

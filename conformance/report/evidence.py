@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,8 @@ from conformance.judge.results import Result, Trial
 from conformance.judge.timeline import FILE_NAME, stream_timeline
 from conformance.operator.panics import panic_text
 from conformance.report.text import one_line, printable
+from conformance.report.timers import Timer, Timers
+from conformance.store.archive import unpacked
 from conformance.store.files import MANIFEST, evidence_files, read_text
 
 # klog, zap's console and JSON forms, logrus, and Python's logging.
@@ -32,6 +35,7 @@ class Evidence:
     operator_log: str = ""  # its lines about this trial; looked up only when the trial did not pass
     no_operator_log: str = ""  # why that is empty
     trouble: str = ""  # why there is no history
+    timers: Sequence[Timer] = ()
 
 
 class Sheet:
@@ -42,6 +46,11 @@ class Sheet:
         self.name = name or gate.run.environment.operator_name
         self._evidence: dict[tuple[str | None, bool], Evidence] = {}
 
+    @cached_property
+    def root(self) -> Path:
+        """The folder in which its evidence can be read."""
+        return unpacked(self.folder) if self.gate.folder else self.folder
+
     def evidence(self, result: Result, trial: Trial) -> Evidence:
         key = (trial.evidence, result.verdict != "pass")
         if key not in self._evidence:
@@ -49,12 +58,12 @@ class Sheet:
         return self._evidence[key]
 
     def _read(self, relative: str | None, with_operator_log: bool) -> Evidence:
-        if not relative or (timeline := self.folder / relative / FILE_NAME) not in self._files:
+        if not relative or (timeline := self.root / relative / FILE_NAME) not in self._files:
             return Evidence(trouble="No timeline was saved.")
         job = timeline.with_name(MANIFEST)
-        manifest = read_text(job) if job in self._files else ""
+        manifest, timers = read_text(job) if job in self._files else "", Timers()
         try:
-            past = history(stream_timeline(timeline))
+            past = history(timers.following(stream_timeline(timeline)))
         except (InputError, LookupError, TypeError, ValueError) as error:
             # The verdicts are already in; one damaged file must not cost the whole report.
             return Evidence(manifest=manifest, trouble=f"The timeline cannot be read: {error}")
@@ -68,16 +77,16 @@ class Sheet:
         else:
             why = "The run has no log of the operator: "
             why += "it is built into the control plane, or its log could not be read."
-        return Evidence(past, manifest, log, no_operator_log=why)
+        return Evidence(past, manifest, log, no_operator_log=why, timers=timers.of_the_job)
 
     @cached_property
     def _files(self) -> set[Path]:
-        return set(evidence_files(self.gate.run, self.folder))
+        return set(evidence_files(self.gate.run, self.root))
 
     @cached_property
     def _operator_lines(self) -> list[str]:
         trials = (trial for result in self.gate.run.results for trial in result.all_trials)
-        evidence = {self.folder / trial.evidence for trial in trials if trial.evidence}
+        evidence = {self.root / trial.evidence for trial in trials if trial.evidence}
         logs = [path for path in self._files if path.match("operator*.log") and path.parent.parent not in evidence]
         return [line for path in sorted(logs) for line in read_text(path).split("\n")]
 

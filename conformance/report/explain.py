@@ -1,5 +1,6 @@
 """`conformance explain`: finding one result of a saved run, and printing it with its evidence."""
 
+import shlex
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -16,6 +17,7 @@ from conformance.report.terminal import print_fact, say
 from conformance.report.text import one_line
 from conformance.spec import catalogue
 from conformance.spec.model import suggestion
+from conformance.store.archive import archive_of
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
 
@@ -85,7 +87,9 @@ def _print_trial(console: Console, choice: Choice, trial: Trial) -> None:
         _print_section(console, "Timeline", evidence.trouble, 60)
     if trial.evidence:
         say(console)
-        say(console, ("Evidence: ", "bold"), str(sheet.folder / trial.evidence))
+        archive = archive_of(sheet.folder)
+        first = f", after: {shlex.join(['tar', '-xf', str(archive), '-C', str(archive.parent)])}" if archive else ""
+        say(console, ("Evidence: ", "bold"), f"{sheet.folder / trial.evidence}{first}")
 
 
 def _print_panics(console: Console, past: History) -> None:

@@ -1,13 +1,13 @@
-"""`index.html`, one file that works offline: its cells, their panels, and the picture of a trial's timeline."""
+"""`index.html`, one file that works offline: its cells and their panels."""
 
 import base64
 import hashlib
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from importlib.resources import files
-from itertools import groupby, takewhile
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,17 +15,20 @@ import jinja2
 from markupsafe import Markup
 
 from conformance.gate import causes
+from conformance.gate.grouping import by_cause
 from conformance.gate.standing import Standing, worst
-from conformance.judge.history import History, Lane
-from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, StepResult, Trial, is_about_your_job
-from conformance.report import sections, wording, your_job
+from conformance.judge.results import FAILING, INVARIANT_PREFIX, Result, is_about_your_job
+from conformance.report import measures, sections, side_by_side, wording, your_job
 from conformance.report.evidence import Sheet, telling_line, telling_trials
-from conformance.report.text import is_web_link, printable, tail
+from conformance.report.picture import charts, picture
+from conformance.report.text import count, is_web_link, printable, tail
 from conformance.store.files import GENERATOR
 
 MAX_PAGE_BYTES = 9_000_000
 LOG_CHARACTERS = 200_000  # the most of any one log
 ALL_LOG_CHARACTERS = 2_000_000  # shared between the results, so that a large run shows less of each log
+PANELS_TOGETHER = 32  # deflated as one, they take a third of the room
+TOOLTIP_CHARACTERS, SEARCHED_CHARACTERS = 300, 1000
 
 _SYMBOLS = {"pass": "✓", "fail": "✕", "flaky": "≈", "error": "!", "unsupported": "·"}
 _BADGES = {
@@ -36,17 +39,6 @@ _BADGES = {
     Standing.FIXED: "fixed",
     Standing.KNOWN: "known",
 }
-
-# The picture is measured in percent of its width.
-MAX_ROWS = 40
-MAX_BARS = 60  # in one lane; a hot loop has thousands
-MIN_WIDTH = 0.6  # so that a state that lasted an instant still shows
-MAX_TICKS = 8
-CHARACTER_WIDTH = 1.05  # 7 pixels of about 680
-
-_TICK_SECONDS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600)
-_MARK_LABELS = {"crash": "the operator crashed", "gap": "a gap in the watch: {}", "fault": "fault: {}"}
-_WINDOW_NAMES = {"passed": "✓", "failed": "✕", "error": "!"}
 
 
 @dataclass(frozen=True)
@@ -77,40 +69,70 @@ class Cell:
     def cause(self) -> causes.KnownCause | None:
         return causes.cause_of(self.sheet.gate.run.environment, self.result)
 
+    @property
+    def kind(self) -> str:
+        return "unchecked" if self.result.untestable else self.result.verdict
+
+    @property
+    def words(self) -> str:
+        """What a search finds it by, beside the text that it and its row show."""
+        gate, result, cause = self.sheet.gate, self.result, self.cause
+        entry = gate.exclusion(result) or gate.entry(result)
+        texts = [cause.why if cause else "", entry.reason if entry else "", *result.exposed_by]
+        texts += [result.message] if len(result.message) > TOOLTIP_CHARACTERS else []
+        return searchable(texts, [*(cause.links if cause else ()), entry.link if entry else ""])
+
+
+def searchable(texts: Iterable[str | None], links: Iterable[str | None]) -> str:
+    """Join texts and links, each link also as people name it."""
+    named = [each for link in links if link for each in (link, wording.report_name(link))]
+    return " ".join(dict.fromkeys(each[:SEARCHED_CHARACTERS] for each in (*texts, *named) if each))
+
 
 def page(sheets: Sequence[Sheet], out: Path) -> str:
-    several = len(sheets) > 1
-    columns = [(sheet, sorted({result.dialect for result in sheet.gate.run.results})) for sheet in sheets]
+    columns: list[tuple[Sheet, side_by_side.Column]] = []
     rows: dict[str, dict[tuple[Sheet, str], Cell]] = {}
     for number, sheet in enumerate(sheets, 1):
+        anchor = partial(_anchor, number if len(sheets) > 1 else None)
+        columns += [(sheet, each) for each in side_by_side.columns_of(sheet.gate.run, sheet.name, anchor)]
         for result in sheet.gate.run.results:
-            parts = (result.case, result.dialect, *([str(number)] if several else []))
-            anchor = "@".join(quote(part, errors="backslashreplace") for part in parts)
-            rows.setdefault(result.case, {})[sheet, result.dialect] = Cell(sheet, result, anchor)
-    areas: dict[str, list[str]] = {}
-    for case in sorted(rows, key=lambda case: (case.startswith(INVARIANT_PREFIX), not is_about_your_job(case), case)):
-        areas.setdefault(case.rpartition("/")[0], []).append(case)
+            rows.setdefault(result.case, {})[sheet, result.dialect] = Cell(sheet, result, anchor(result))
     cells = [cell for row in rows.values() for cell in row.values()]
     cells.sort(key=lambda cell: (list(Standing).index(cell.standing), cell.anchor))
-    script = _asset("page.js")
     shell = render_page(
         "page.html",
+        ("filters.js", "panel.js"),
         sheets=sheets,
         gate=worst(sheet.gate for sheet in sheets),
         columns=columns,
-        areas=areas,
+        grids=side_by_side.grids([column for _, column in columns]),
+        areas=by_area(rows, {cell.result.case for cell in cells if cell.result.verdict != "unsupported"}),
         rows=rows,
         cells=cells,
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     details = _details(cells, out, MAX_PAGE_BYTES - len(shell.encode()))
     head, _, foot = shell.rpartition("</body>")
     return f"{head}{details}</body>{foot}"
 
 
-def render_page(template: str, **values: object) -> str:
-    return _templates().get_template(template).render(generator=GENERATOR, style=Markup(_asset("page.css")), **values)
+def _anchor(run_number: int | None, result: Result) -> str:
+    parts = (result.case, result.dialect, *([str(run_number)] if run_number else []))
+    return "@".join(quote(part, errors="backslashreplace") for part in parts)
+
+
+def by_area(cases: Iterable[str], tried: Container[str]) -> dict[str, list[str]]:
+    """Order the areas: the user's own job first, and last the invariants and those in which nothing was tried."""
+    areas: dict[str, list[str]] = {}
+    for case in sorted(cases, key=lambda case: (case.startswith(INVARIANT_PREFIX), not is_about_your_job(case), case)):
+        areas.setdefault(case.rpartition("/")[0], []).append(case)
+    return dict(sorted(areas.items(), key=lambda area: not any(case in tried for case in area[1])))
+
+
+def render_page(template: str, scripts: Sequence[str] = (), **values: object) -> str:
+    script = "".join(map(_asset, scripts))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    assets = {"style": Markup(_asset("page.css")), "script": Markup(script), "script_hash": digest}
+    return _templates().get_template(template).render(generator=GENERATOR, **assets, **values)
 
 
 def _asset(name: str) -> str:
@@ -119,7 +141,7 @@ def _asset(name: str) -> str:
 
 def compile_templates() -> None:
     """Compiling is slow, so a run does it while its trials wait."""
-    for name in ("page.html", "cell.html"):
+    for name in ("static.html", "parts.html", "findings.html", "page.html", "cell.html"):
         _templates().get_template(name)
 
 
@@ -127,24 +149,29 @@ def _details(cells: Sequence[Cell], out: Path, room: int) -> str:
     """Render each cell's panel, deflated until it is opened. The most urgent come first, and get the most room."""
     template = _templates().get_template("cell.html")
 
-    def packed(cell: Cell, log_limit: int) -> str:
+    def panel(cell: Cell, log_limit: int) -> tuple[str, int]:
         folder = cell.sheet.folder.relative_to(out)
         text = template.render(cell=cell, result=cell.result, gate=cell.sheet.gate, log_limit=log_limit, folder=folder)
-        data = base64.b64encode(zlib.compress(text.encode())).decode()
-        return f'<script type="application/octet-stream" id="cell:{cell.anchor}">{data}</script>\n'
+        return text, len(_packed({cell.anchor: text}))  # among others it takes less
 
-    panels = []
+    panels = {}
     for position, cell in enumerate(cells):
         share = min(ALL_LOG_CHARACTERS // len(cells), LOG_CHARACTERS)
         # A third of an even share is held back for each later cell, which is ample for a panel without evidence.
         free = room - (len(cells) - position - 1) * MAX_PAGE_BYTES // (3 * len(cells))
         # Whole logs for whatever is red, as long as they leave the others most of the page.
         limits = {LOG_CHARACTERS: free - MAX_PAGE_BYTES // 3} if cell.result.verdict != "pass" else {}
-        tries = ((packed(cell, limit), most) for limit, most in (limits | {share: free}).items() if most > 0)
-        panel = next((text for text, most in tries if len(text) <= most), None) or packed(cell, 0)
-        room -= len(panel)
-        panels.append(panel)
-    return "".join(panels)
+        tries = ((panel(cell, limit), most) for limit, most in (limits | {share: free}).items() if most > 0)
+        panels[cell.anchor], size = next((each for each, most in tries if each[1] <= most), None) or panel(cell, 0)
+        room -= size
+    alike = sorted(panels.items())
+    return "".join(_packed(dict(alike[at : at + PANELS_TOGETHER])) for at in range(0, len(alike), PANELS_TOGETHER))
+
+
+def _packed(panels: Mapping[str, str]) -> str:
+    """Deflate panels, by their anchors. A form feed divides them, which the templates spell out in any text."""
+    data = base64.b64encode(zlib.compress("\f".join(panels.values()).encode())).decode()
+    return f'<script type="application/octet-stream" data-cells="{" ".join(panels)}">{data}</script>\n'
 
 
 @cache
@@ -157,8 +184,9 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.globals |= {"wording": wording, "sections": sections, "your_job": your_job, "causes": causes}
-    templates.globals |= {each.__name__: each for each in (picture, deciding_lines, telling_trials, telling_line)}
+    templates.globals |= {"wording": wording, "sections": sections, "your_job": your_job, "measures": measures}
+    functions = (by_cause, picture, charts, deciding_lines, telling_trials, telling_line, count)
+    templates.globals |= {each.__name__: each for each in (*functions, searchable, Standing)}
     templates.filters["tail"] = tail
     templates.tests["web_link"] = is_web_link
     return templates
@@ -171,99 +199,3 @@ def deciding_lines(result: Result, source: str) -> range:
     indents = [len(line) - len(line.lstrip()) for line in source.split("\n")[result.line - 1 :]]
     length = 1 + len(list(takewhile(lambda indent: indent > indents[0], indents[1:])))
     return range(result.line, result.line + length)
-
-
-@dataclass(frozen=True)
-class Bar:
-    start: float
-    x: float
-    width: float
-    tone: str
-    text: str
-    tooltip: str
-
-
-@dataclass(frozen=True)
-class Row:
-    label: str
-    kind: str
-    bars: list[Bar]
-    story: str = ""
-
-
-@dataclass(frozen=True)
-class Picture:
-    rows: list[Row]
-    ticks: list[tuple[float, str]]
-    actions: list[float]  # where a line runs through every row
-    failed_window: Bar | None
-    left_out: int
-
-
-def picture(past: History, trial: Trial) -> Picture:
-    last = max(past.end, *(step.end or 0 for step in trial.steps), 0.1)
-    axis = _Axis(last * 1.15)  # room for the last label
-    lanes, marks = past.lanes[:MAX_ROWS], past.marks[:MAX_ROWS]
-    actions = [
-        Row(_MARK_LABELS.get(at.kind, "{}").format(at.text), at.kind, [axis.bar(at.t, at.t, at.kind, at.text)])
-        for at in marks
-    ]
-    windows = [
-        Row(step.text, f"window {step.status}", [axis.window(step, step.start, step.end, trial.lag)])
-        for step in trial.steps
-        if step.kind != "action" and step.start is not None and step.end is not None
-    ]
-    drawn = len(marks) + sum(min(len(lane.spans), MAX_BARS) for lane in lanes)
-    return Picture(
-        rows=[_lane(lane, axis) for lane in lanes] + sorted(actions + windows, key=lambda row: row.bars[0].start),
-        ticks=axis.ticks(),
-        actions=[row.bars[0].x for row in actions],
-        failed_window=next((row.bars[0] for row in windows if row.bars[0].tone in ("failed", "error")), None),
-        left_out=len(past.marks) + sum(len(lane.spans) for lane in past.lanes) - drawn,
-    )
-
-
-@dataclass(frozen=True)
-class _Axis:
-    end: float
-
-    def bar(self, start: float, stop: float, tone: str, detail: str, *texts: str) -> Bar:
-        """Make a bar that shows the first of `texts` that fits in it."""
-        when = f"{start:.2f}s" if start == stop else f"{start:.2f}s to {stop:.2f}s"
-        width = max(self._percent(stop - start), MIN_WIDTH)
-        text = next((text for text in texts if (len(text) + 1) * CHARACTER_WIDTH <= width), "")
-        return Bar(start, self._percent(start), width, tone, text, f"{when}: {detail}")
-
-    def window(self, step: StepResult, start: float, stop: float, lag: float) -> Bar:
-        text = f"{_WINDOW_NAMES.get(step.status, '')} {stop - start:.1f}s"
-        if step.window:
-            text += f" of {step.window:g}s"
-            text += f", {step.node_seconds:.1f}s the node's" if step.node_seconds >= 1 else ""
-            text += f", lag {lag:.1f}s" if lag >= 1 and stop - start > step.window + step.node_seconds else ""
-        return replace(self.bar(start, stop, step.status, step.status), text=text)
-
-    def ticks(self) -> list[tuple[float, str]]:
-        tick = next((seconds for seconds in _TICK_SECONDS if self.end / seconds <= MAX_TICKS), self.end)
-        return [(self._percent(n * tick), f"{n * tick:g}s") for n in range(int(0.97 * self.end / tick) + 1)]
-
-    def _percent(self, seconds: float) -> float:
-        return round(100 * seconds / self.end, 2)
-
-
-def _lane(lane: Lane, axis: _Axis) -> Row:
-    spans = lane.spans if len(lane.spans) <= MAX_BARS else lane.spans[: MAX_BARS // 2] + lane.spans[-MAX_BARS // 2 :]
-    states = [list(same) for _, same in groupby(spans, key=lambda span: span.state)]
-    bars = []
-    for same in states:
-        first, last = same[0], same[-1]
-        texts = [wording.state_text(first)] if first is last else []
-        tooltip = ", then ".join(map(wording.state_text, same))
-        bars.append(axis.bar(first.start, last.end, first.state.lower(), tooltip, *texts, first.state))
-    # A brief state has no room for its name, so the label lists them all, the last with its details.
-    story = [same[0].state for same in states]
-    if lane.deleted_at is None:
-        story[-1:] = map(wording.state_text, spans[-1:])
-    else:
-        bars.append(axis.bar(lane.deleted_at, lane.deleted_at, "deleted", "deleted"))
-        story.append("deleted")
-    return Row(lane.label, lane.kind, bars, " → ".join(story if len(story) <= 6 else ["…", *story[-5:]]))

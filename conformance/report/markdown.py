@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from conformance.gate.causes import by_cause
+from conformance.gate.grouping import Group, by_cause
 from conformance.gate.standing import Gate, Standing
 from conformance.judge.results import Result, is_about_your_job
 from conformance.report import sections, wording, your_job
@@ -64,27 +64,35 @@ def summary(gate: Gate) -> str:
         *_rendered(sections.beside_the_results(gate)),
     ]
     unexpected = [each for each in gate.to_explain if not is_about_your_job(each.case)]
-    if groups := by_cause(environment, unexpected):
-        rows = [
-            (wording.headline(g), wording.history(g.cause), str(len(g.results)), wording.some_cases(g.results))
-            for g in groups
-        ]
-        parts += [f"### {wording.tally(groups)}", table(("Cause", "History", "Results", "Behaviours"), rows)]
+    if groups := by_cause(gate, unexpected):
+        parts += [f"### {wording.tally(groups)}", _causes(groups)]
     parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]
     parts += _rendered(sections.left_out(gate))
     parts += _folded(gate, "More unexpected results", unexpected[MAX_EXPLAINED:])
-    parts += _folded(gate, "Known failures", gate.having(Standing.KNOWN))
+    parts += _folded(gate, "Known failures", known := gate.having(Standing.KNOWN), by_cause(gate, known))
     parts += _folded(gate, f"Below the gate's level, {gate.level}", gate.having(Standing.BELOW_LEVEL))
     return "\n\n".join(parts) + "\n"
 
 
-def _folded(gate: Gate, title: str, results: Sequence[Result]) -> list[str]:
+def _causes(groups: Sequence[Group]) -> str:
+    rows = []
+    for group in groups:
+        shared = "".join(f", and {clue.words}" for clue in group.clues[1:])
+        history = "in the baseline" if group.reason else wording.history(group.cause)
+        rows.append(
+            (wording.headline(group) + shared, history, str(len(group.results)), wording.some_cases(group.results))
+        )
+    return table(("Cause", "History", "Results", "Behaviours"), rows)
+
+
+def _folded(gate: Gate, title: str, results: Sequence[Result], groups: Sequence[Group] = ()) -> list[str]:
     rows = [
         (your_job.with_caveat(each.case, each), each.dialect, each.verdict, each.message, wording.note(gate, each))
         for each in results
     ]
     listed = table(("Behaviour", "Dialect", "Verdict", "Message", "Note"), rows)
-    return [f"<details><summary>{title} ({len(results)})</summary>", listed, "</details>"] if results else []
+    causes = [_causes(groups)] if 0 < len(groups) < len(results) else []
+    return [f"<details><summary>{title} ({len(results)})</summary>", *causes, listed, "</details>"] if results else []
 
 
 def _your_job(gate: Gate) -> list[str]:

@@ -12,6 +12,7 @@ from conformance import ownfiles
 from conformance.cluster.workspace import workspace
 from conformance.errors import ExitCode, InputError
 from conformance.gate.compare import IN_FLIGHT, Comparison, Decision, Migration, Pair
+from conformance.gate.given import given_to_pods
 from conformance.gate.snapshot import differences, findings, learn
 from conformance.gate.standing import Gate
 from conformance.judge.results import LEVELS, Difference, Level, Result, Run
@@ -21,12 +22,14 @@ from conformance.report.ci import junit
 from conformance.report.evidence import Sheet
 from conformance.report.html import page, render_page
 from conformance.report.markdown import summary
-from conformance.report.sections import Document, Table, of_comparison, of_migration, problems
+from conformance.report.move import of_migration
+from conformance.report.sections import Document, Table, of_comparison, problems
 from conformance.report.terminal import VERDICT_STYLES, print_parts, say
 from conformance.report.text import count, one_line
 from conformance.store.accounts import add_samples, is_whole, trials_of
+from conformance.store.archive import pack
 from conformance.store.baseline import Baseline
-from conformance.store.files import ALLURE, CARRIED, JUNIT, PAGE, RESULTS, SUMMARY, write_file, writing
+from conformance.store.files import ALLURE, CARRIED, JUNIT, PAGE, RESULTS, SUMMARY, file_of, write_file, writing
 from conformance.store.merge import Source, gather, group_shards, merge
 from conformance.store.outfolder import clear, hold
 from conformance.store.runs import read_run, save, without_secrets
@@ -71,19 +74,21 @@ def combine(paths: Sequence[Path], out: Path, baseline: Baseline | None, level: 
     with hold(out, CARRIED, ALLURE):
         clear(out, keep=[file for source in sources for file in source.evidence])
         if len(groups) == 1:
-            return [publish(gather(groups[0], out), out, baseline, level)]
-        sheets = []
-        for number, (name, group) in enumerate(zip(_names([group[0] for group in groups]), groups, strict=True), 1):
-            folder = out / CARRIED / str(number)
-            sheets.append(Sheet(Gate(save(gather(group, folder), folder), baseline, level, folder), name))
+            sheets = [Sheet(Gate(save(gather(groups[0], out), out), baseline, level, out))]
+        else:
+            sheets = []
+            for number, (name, group) in enumerate(zip(_names([each[0] for each in groups]), groups, strict=True), 1):
+                folder = out / CARRIED / str(number)
+                sheets.append(Sheet(Gate(save(gather(group, folder), folder), baseline, level, folder), name))
         render(sheets, out)
+        pack(out)
     return [sheet.gate for sheet in sheets]
 
 
 def _names(sources: Sequence[Source]) -> list[str]:
     """Give each run the shortest name that tells it from the others."""
     found = [source.run.environment.operator_name for source in sources]
-    for detail in ("on {0.cluster}", "Kubernetes {0.kubernetes_version}"):
+    for detail in ("({0.suite})", "on {0.cluster}", "Kubernetes {0.kubernetes_version}"):
         longer = [f"{name} {detail.format(each.run.environment)}" for name, each in zip(found, sources, strict=True)]
         variety = Counter(name for name, _ in set(zip(found, longer, strict=True)))
         found = [long if variety[name] > 1 else name for name, long in zip(found, longer, strict=True)]
@@ -99,7 +104,8 @@ def compare(base: Path, head: Path, base_dialect: str | None, head_dialect: str 
     old, new = ({result.dialect for result in run.results} for run in (before, after))
     if base_dialect or head_dialect or (old and new and old.isdisjoint(new)):
         migration = Migration(before, after, base_dialect, head_dialect)
-        return of_migration(migration), migration.exit_code
+        given = given_to_pods(migration, file_of(base).parent, file_of(head).parent)
+        return of_migration(migration, given), migration.exit_code
     comparison = Comparison(before, after)
     return of_comparison(comparison, *_doings(Source(base, before), Source(head, after))), comparison.exit_code
 
@@ -156,7 +162,7 @@ def publish_decision(decision: Decision, out: Path, console: Console) -> None:
     old, new = decision.before.environment.operator_name, decision.after.environment.operator_name
     verdict, because = decision_words(decision)
     values = {"decision": decision, "findings": _behaviours, "old": old, "new": new}
-    write_file(ownfiles.claim(out / PAGE), render_page("upgrade.html", verdict=verdict, because=because, **values))
+    write_file(ownfiles.claim(out / PAGE), render_page("upgrade.html", (), verdict=verdict, because=because, **values))
     tables = []
     for title, pairs in (("Breaks", decision.breaks), ("Fixed", decision.fixed), ("Not tested", decision.not_tested)):
         rows = []

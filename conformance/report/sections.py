@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from conformance.gate.compare import Change, Comparison, Migration, Move, Pair
+from conformance.gate.compare import Change, Comparison, Move, Pair
 from conformance.gate.snapshot import SIGNAL
 from conformance.gate.standing import Gate, Standing
-from conformance.judge.results import WORST_FIRST, Difference, Result, Run, is_about_your_job, label
+from conformance.judge.results import FAILING, WORST_FIRST, Difference, Result, Run, is_about_your_job, label
 from conformance.report import your_job
-from conformance.report.text import count, one_line
-from conformance.report.wording import MAX_NAMED, setting, shown_verdict, some_cases, stale_advice, update_command
+from conformance.report.text import count
+from conformance.report.wording import MAX_NAMED, note, setting, shown_verdict, some_cases, stale_advice, update_command
 from conformance.spec.timing import USUAL
 from conformance.store.baseline import Edits
 
@@ -20,7 +20,6 @@ _LONGEST_VALUE, _CONTEXT = 100, 30  # characters
 _MOST_CASES = 3
 _MOST_DIFFERENCES = 40
 _CHANGE_STYLES = {Change.BROKEN: "bold red", Change.FIXED: "bold green", Change.NOT_JUDGED: "bold magenta"}
-_MOVE_TITLES = {Move.LOST: "You lose", Move.GAINED: "You gain", Move.UNKNOWN: "Not known"}
 
 
 @dataclass(frozen=True)
@@ -87,6 +86,17 @@ def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
         yield Note("Survey", f"{count(outcomes.total(), 'generated submission')}: {parts}.", "bold cyan")
     yield from (Note("Snapshot", text, "bold cyan") for text in snapshot_notes(gate))
     yield from problems(gate.obstacles)
+
+
+def other_surprises(gate: Gate) -> list[list[Result]]:
+    """List what is unexpected and yet has no cause to be told by: together, where the same can be said of all."""
+    groups: dict[object, list[Result]] = {}
+    for result in gate.having(*(each for each in Standing if each.unexpected)):
+        if note(gate, result) if is_about_your_job(result.case) else result.verdict not in FAILING:
+            key = (result.step or result.message) if result.verdict == "error" else result.cell
+            is_in_doubt = gate.standing(result) is Standing.FIXED and gate.new_failure_beside(result)
+            groups.setdefault(Standing.FIXED if is_in_doubt else key, []).append(result)
+    return list(groups.values())
 
 
 def problems(obstacles: Sequence[str]) -> list[Note]:
@@ -203,7 +213,7 @@ def of_comparison(comparison: Comparison, doings: Sequence[Difference] = (), cav
         if pairs and change is not Change.UNCHANGED:
             rows, style = [_compared(pair, change) for pair in pairs], _CHANGE_STYLES.get(change, "bold")
             parts.append(Table(change.capitalize(), columns, rows, "{0} [{1}]: {3} → {4}", style))
-    totals = _totals(comparison.groups, Change.BROKEN, Change.FIXED, Change.UNCHANGED)
+    totals = totals_of(comparison.groups, Change.BROKEN, Change.FIXED, Change.UNCHANGED)
     if doings:
         parts.append(differences_table("What the operator did otherwise", doings))
         totals += f"; {count(len(doings), 'difference')} in what the operator did"
@@ -222,24 +232,5 @@ def _compared(pair: Pair, change: Change) -> list[str]:
     return [your_job.with_caveat(latest.case, latest), latest.dialect, latest.level, *verdicts, detail]
 
 
-def of_migration(migration: Migration) -> Document:
-    parts: list[Note | Table] = []
-    for move, title in _MOVE_TITLES.items():
-        if pairs := migration.groups[move]:
-            rows = [(p.latest.case, p.latest.level, p.latest.title or p.latest.case, _why(p)) for p in pairs]
-            parts.append(Table(title, ("Case", "Level", "Behaviour", "Why"), rows, "{2} ({0}, {1})"))
-    operators = [run.environment.operator_name for run in migration.sides.values()]
-    title = f"From {migration.dialects[0]} ({operators[0]}) to {migration.dialects[1]} ({operators[1]})"
-    return Document(title, [*parts, *problems(migration.obstacles)], _totals(migration.groups, Move.LOST, Move.GAINED))
-
-
-def _why(pair: Pair) -> str:
-    if not (result := pair.not_passing):
-        return "only one of the runs has it"
-    if result.failing_steps:
-        return one_line(f"{result.dialect} fails it: {result.seen or result.message}")
-    return one_line(result.message)
-
-
-def _totals(groups: Mapping[Change, list[Pair]] | Mapping[Move, list[Pair]], *even_if_empty: str) -> str:
+def totals_of(groups: Mapping[Change, list[Pair]] | Mapping[Move, list[Pair]], *even_if_empty: str) -> str:
     return ", ".join(f"{len(pairs)} {name}" for name, pairs in groups.items() if pairs or name in even_if_empty)

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from conformance.errors import ExitCode
-from conformance.gate.causes import by_cause
+from conformance.gate.grouping import by_cause
 from conformance.gate.standing import Gate, Standing
 from conformance.judge.results import FAILING, Result, Run, is_about_your_job
 from conformance.report import sections, wording, your_job
@@ -122,7 +122,9 @@ def print_summary(console: Console, run: Run, gate: Gate, out: Path | None, *, v
     _print_unexpected(console, gate)
     say(console)
     if known := gate.having(Standing.KNOWN):
-        say(console, (count(len(known), "known failure"), "yellow"), f": {wording.some_cases(known)}")
+        groups = by_cause(gate, known)
+        causes = f" from {count(len(groups), 'cause')}" if 0 < len(groups) < len(known) else ""
+        say(console, (count(len(known), "known failure") + causes, "yellow"), f": {wording.some_cases(known)}")
     if below := gate.having(Standing.BELOW_LEVEL):
         how_many = f"{len(below)} below the gate's level ({gate.level})"
         say(console, (how_many, "yellow"), f": {wording.some_cases(below)}")
@@ -184,7 +186,7 @@ def _mark(gate: Gate, result: Result) -> _Mark:
 
 def _print_unexpected(console: Console, gate: Gate) -> None:
     """Print failures by cause, each cause with the details of its first result, and then errors and lost support."""
-    groups, sheet = by_cause(gate.run.environment, gate.to_explain), Sheet(gate)
+    groups, sheet = by_cause(gate, gate.to_explain), Sheet(gate)
     if groups:
         say(console)
         say(console, (wording.tally(groups), "bold"))
@@ -192,6 +194,12 @@ def _print_unexpected(console: Console, gate: Gate) -> None:
         say(console)
         say(console, (f"{number}. {wording.headline(group)}", "bold"))
         say(console, "   ", (wording.history(group.cause), "yellow" if group.cause else "bold red"))
+        if group.clues:
+            say(
+                console,
+                "   ",
+                (f"probably one bug: in all of them {one_line('; and '.join(wording.clues(group)))}", "dim"),
+            )
         first, *others = group.results
         _print_result(console, sheet, first)
         for result in others:

@@ -1,5 +1,6 @@
 """The words that every rendering shares: about a run, the gate's verdict, one result, and one trial."""
 
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,13 +8,14 @@ from pathlib import Path
 
 from conformance import bundled
 from conformance.errors import ExitCode
-from conformance.gate.causes import Group, KnownCause, cause_of
+from conformance.gate.causes import KnownCause, cause_of
+from conformance.gate.grouping import Group
 from conformance.gate.standing import Gate, Standing, unjudged_trials
 from conformance.judge.history import History, Span
 from conformance.judge.results import FAILING, Environment, Result, Trial, in_words, is_about_your_job, label
 from conformance.report import your_job
 from conformance.report.text import count
-from conformance.store.baseline import Entry
+from conformance.store.baseline import Baseline, Entry
 
 MAX_NAMED = 4
 _NOT_SEEN = "not seen before"
@@ -54,6 +56,36 @@ def because(gate: Gate) -> str:
     return ", ".join(count(len(found), *nouns) for found, *nouns in reasons if found) or "nothing unexpected"
 
 
+def answer(gate: Gate) -> tuple[str, str]:
+    """Say whether a change that gave this run may be merged, and what to do next."""
+    unexpected = {each for each in Standing if each.fails_gate and gate.having(each)}
+    number = len(gate.having(Standing.KNOWN))
+    known = f" {count(number, 'known failure does', 'known failures do')} not count." if number else ""
+    if not gate.baseline and (own := [each for each in gate.run.results if is_about_your_job(each.case)]):
+        return your_job.answer(own), ""
+    if gate.exit_code is ExitCode.UNJUDGED:
+        return "Run it again before you merge.", "Nothing is known to be worse, but not everything could be judged."
+    if not gate.baseline and gate.exit_code is ExitCode.FAILED and not gate.differences:
+        return "With no baseline, every failure counts.", f"To fail only on what is new: `{update_command(gate)}`"
+    if gate.exit_code is ExitCode.OK:
+        against = "is worse than in the baseline" if gate.baseline else "fails"
+        return "You may merge.", f"Nothing at the level {gate.level} or above {against}.{known}"
+    if gate.differences or unexpected - {Standing.FIXED, Standing.UNSEEN}:
+        how = "is worse than the baseline" if unexpected - {Standing.FIXED} else "behaves otherwise than the snapshot"
+        return "Do not merge yet.", f"This build {how}.{known}"
+    if Standing.UNSEEN in unexpected:
+        advice = "What fails is in no baseline, so your change may not be the cause. If your main branch fails it too"
+        return "Check before you merge.", f"{advice}: `{update_command(gate)}`"
+    if gate.obstacles or gate.having(Standing.ERROR):
+        return "Run it again before you merge.", "The baseline is out of date, and not everything could be judged."
+    return "Update the baseline, and you may merge.", f"Nothing is worse: `{update_command(gate)}`"
+
+
+def outside(gate: Gate) -> str:
+    parts = (len(gate.exclusions), "exclusion", ""), (len(gate.having(Standing.UNTESTABLE)), "result", " not checked")
+    return ", ".join(count(number, noun) + rest for number, noun, rest in parts if number)
+
+
 def shown_verdict(result: Result) -> str:
     return Standing.UNTESTABLE.value if result.untestable else result.verdict
 
@@ -68,17 +100,20 @@ def totals(results: Iterable[Result]) -> str:
     return ", ".join(verdict_counts(results)) or "no results"
 
 
-def some_cases(results: Sequence[Result]) -> str:
+def some_cases(results: Sequence[Result], most: int = MAX_NAMED) -> str:
     cases = list(dict.fromkeys(your_job.with_caveat(result.case, result) for result in results))
-    more = f" and {len(cases) - MAX_NAMED} more" if len(cases) > MAX_NAMED else ""
-    return ", ".join(cases[:MAX_NAMED]) + more
+    more = f" and {len(cases) - most} more" if len(cases) > most else ""
+    return ", ".join(cases[:most]) + more
 
 
 def update_command(gate: Gate) -> str:
     """Return the command that writes the run into the baseline, or into a new file if that is a shipped one."""
-    assert gate.baseline
-    file = "baseline.yaml" if Path(gate.baseline.path).is_relative_to(bundled.BASELINES) else gate.baseline.path
+    file = gate.baseline.path if gate.baseline and not _is_shipped(gate.baseline) else "baseline.yaml"
     return shlex.join(["conformance", "baseline", str(gate.folder or "RUN"), "--out", file])
+
+
+def _is_shipped(baseline: Baseline) -> bool:
+    return Path(baseline.path).is_relative_to(bundled.BASELINES)
 
 
 def stale_advice(gate: Gate, entry: Entry) -> str:
@@ -89,6 +124,8 @@ def stale_advice(gate: Gate, entry: Entry) -> str:
 def _removal(gate: Gate) -> str:
     """It names no line, as removing one entry moves the others."""
     assert gate.baseline
+    if _is_shipped(gate.baseline):
+        return f"{Path(gate.baseline.path).stem} is a shipped baseline, so make your own: {update_command(gate)}"
     return f"remove its entry from {gate.baseline.path}, or run: {update_command(gate)}"
 
 
@@ -107,12 +144,32 @@ def history(cause: KnownCause | None) -> str:
 
 
 def headline(group: Group) -> str:
-    return group.cause.why if group.cause else group.results[0].title or group.results[0].case
+    if group.clues and not group.cause:
+        cases = len({each.case for each in group.results})
+        return f"{count(cases, 'behaviour fails', 'behaviours fail')} where {group.clues[0].words}"
+    return group.cause.why if group.cause else group.reason or group.results[0].title or group.results[0].case
+
+
+def clues(group: Group) -> list[str]:
+    """Say why results whose cause has no name are taken for one bug."""
+    return [
+        each.words
+        + (f", as in only {count(each.passing, 'case that passes', 'cases that pass')}" if each.passing else "")
+        for each in group.clues
+    ]
+
+
+def report_name(url: str) -> str:
+    """Name an issue or a pull request as people do, as in `kubeflow/trainer#3358`."""
+    return re.sub(r"^https://github\.com/([^/]+/[^/]+)/(?:issues|pull)/(\d+).*", r"\1#\2", url).removeprefix("https://")
 
 
 def tally(groups: Sequence[Group]) -> str:
-    failures, new = sum(len(each.results) for each in groups), sum(each.cause is None for each in groups)
-    return f"{count(failures, 'failure')} from {count(len(groups), 'cause')}, {new} {_NOT_SEEN}"
+    return f"{from_causes(groups)}, {sum(each.cause is None for each in groups)} {_NOT_SEEN}"
+
+
+def from_causes(groups: Sequence[Group], noun: str = "failure") -> str:
+    return f"{count(sum(len(each.results) for each in groups), noun)} from {count(len(groups), 'cause')}"
 
 
 def named(result: Result) -> str:
@@ -120,7 +177,10 @@ def named(result: Result) -> str:
 
 
 def location(result: Result) -> str:
-    return f"{result.file}:{result.line}" if result.file and result.line else result.file
+    """Name a shipped case as a clone has it, since reports are handed on and the installation's path is private."""
+    shipped = re.search(rf"^/.*/((?:cases|fixtures/as-written)/{re.escape(result.case)}\.yaml)$", result.file)
+    file = shipped[1] if shipped else result.file
+    return f"{file}:{result.line}" if file and result.line else file
 
 
 def heading(gate: Gate, result: Result) -> str:
@@ -228,6 +288,8 @@ def trial_name(result: Result, trial: Trial) -> str:
 
 
 def state_text(span: Span) -> str:
+    if span.state == "Restarting" and span.state not in span.detail:  # the pod's phase is still the last attempt's
+        return f"Restarting ({span.detail.partition('(')[2]}"
     return span.detail if span.state in span.detail else f"{span.state}, {span.detail}".rstrip(", ")
 
 

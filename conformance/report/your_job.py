@@ -32,6 +32,13 @@ def notes(results: Sequence[Result]) -> list[str]:
     return found
 
 
+def answer(results: Sequence[Result]) -> str:
+    """Sum up these results, which are all about the job as written."""
+    good, bad = (sum(each.verdict in verdicts for each in results) for verdicts in (("pass",), FAILING))
+    rest = f", and {untold} could not be told" if (untold := len(results) - good - bad) else ""
+    return f"Of {len(results)} things that can happen to your job, {bad or 'none'} went badly and {good} well{rest}."
+
+
 def common_changes(run: Run) -> list[str]:
     """List what the harness changed in the user's job file in every trial that changed it at all."""
     lists = [trial.changes for result in run.results for trial in result.trials if trial.changes]

@@ -46,7 +46,7 @@ def write_repro(choice: Choice, out: Path) -> str:
     trial = result.trials[0] if result.trials else None
     if trial is None or not choice.sheet.evidence(result, trial).history:
         raise InputError(f"{label(result)} has no timeline to reproduce: {result.message}")
-    entries = read_timeline(choice.sheet.folder / str(trial.evidence) / FILE_NAME)
+    entries = read_timeline(choice.sheet.root / str(trial.evidence) / FILE_NAME)
     submitted = next((each for each in entries if each["type"] == "submitted" and each["job"] == MAIN), None)
     if submitted is None:
         raise InputError(f"{label(result)} ended before its job was submitted: {result.message}")

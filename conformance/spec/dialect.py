@@ -104,6 +104,16 @@ class Deciding(Model):
     """`${restartPolicy}` is the role's."""
 
 
+class Instead(Model):
+    """Advice for those who move to this API, on one thing that they lose."""
+
+    lacks: list[str]
+    """Names of what pods are not given; what follows "has no" in an `unsupported` result; or ids of cases."""
+    difference: str = ""
+    """The one line that stands for the cases."""
+    write: str
+
+
 class Index(Model):
     keys: list[str] = []
     """Labels or annotations that hold a pod's replica index."""
@@ -238,6 +248,8 @@ class Dialect(Kind):
     """What the API promises beyond its fields, for a case's `needs`."""
     lacks: list[UsualFeature] = []
     """What most APIs promise, and this one does not."""
+    instead: dict[str, Instead] = {}
+    """What `conformance compare` advises on a move to this API, under names of your choice."""
     explore: Hints | None = Field(None, exclude=True)  # no verdict depends on it, so timelines do not store it
     """For `conformance explore`. A dialect that extends this one does not inherit it."""
 

@@ -22,6 +22,7 @@ from conformance.spec import paths, workload
 from conformance.spec.model import Json
 from conformance.spec.model import Json as Entry
 from conformance.spec.timing import USUAL
+from conformance.store.archive import unpacked
 from conformance.store.embedded import document_in
 from conformance.store.files import ACCOUNT
 
@@ -98,13 +99,14 @@ def trials_of(results: Iterable[Result], with_errors: bool = True) -> list[tuple
 
 def is_whole(folder: Path, trials: Iterable[tuple[Key, Trial]]) -> bool:
     """Whether the run was made with --account."""
-    return any((folder / str(each.evidence) / name).is_file() for _, each in trials for name in (OBJECTS_NAME, ACCOUNT))
+    root = unpacked(folder)
+    return any((root / str(each.evidence) / name).is_file() for _, each in trials for name in (OBJECTS_NAME, ACCOUNT))
 
 
 def add_samples(samples: Samples, folder: Path, trials: Iterable[tuple[Key, Trial]], whole: bool = True) -> Samples:
     """Read the trials' accounts into `samples`. Unless `whole`, they are made from the timelines alone."""
     for key, trial in trials:
-        evidence = folder / str(trial.evidence)
+        evidence = unpacked(folder) / str(trial.evidence)
         try:
             read = _as_stored(evidence) if (evidence / ACCOUNT).is_file() else _of_trial(evidence, trial, whole)
         except (LookupError, TypeError, ValueError, AttributeError, OSError) as error:

@@ -15,6 +15,7 @@ from conformance.redaction.shapes import credentials_in
 
 RESULTS, PAGE, JUNIT, SUMMARY, ALLURE = "results.json", "index.html", "junit.xml", "summary.md", "allure-results"
 MANIFEST, ACCOUNT = "job.yaml", "account.json"
+ARCHIVE = "evidence.tar.xz"
 CARRIED = "runs"  # the evidence of the runs that a report was made from
 GENERATOR = "training-conformance"  # marks a page as ours
 

@@ -9,6 +9,7 @@ from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results
 from conformance.judge.results import FAILING, Cell, Difference, Result, Run, SnapshotCheck, label
+from conformance.store.archive import unpacked
 from conformance.store.files import CARRIED, evidence_files, file_of, writing
 
 
@@ -23,7 +24,7 @@ class Source:
 
     @property
     def evidence(self) -> list[Path]:
-        return evidence_files(self.run, self.file.parent)
+        return evidence_files(self.run, unpacked(self.file.parent))
 
 
 def group_shards(sources: Sequence[Source]) -> list[list[Source]]:
@@ -44,8 +45,9 @@ def gather(shards: Sequence[Source], out: Path) -> Run:
     moved = []
     for number, shard in enumerate(shards, 1):
         prefix = f"{CARRIED}/{number}"
+        root = unpacked(shard.file.parent)
         for file in shard.evidence:
-            with writing(copy := out / prefix / file.relative_to(shard.file.parent)):
+            with writing(copy := out / prefix / file.relative_to(root)):
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(file, ownfiles.claim(copy))
         run = shard.run.model_copy(deep=True)

@@ -76,6 +76,7 @@ def recognised_files(out: Path) -> set[Path]:
     own = rendered | set(_run_files(out))
     if not own:
         return own
+    own.add(out / files.ARCHIVE)
     for folder in filter(Path.is_dir, out.glob(f"{CARRIED}/*")):  # of runs that stand side by side
         own.update(_run_files(folder))
     for home in (out, *out.glob(f"{CARRIED}/[0-9]*"), *out.glob(f"{CARRIED}/[0-9]*/{CARRIED}/[0-9]*")):

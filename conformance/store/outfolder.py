@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.results import Environment, Run
-from conformance.store.files import ALLURE, JUNIT, PAGE, RESULTS, SUMMARY, writing
+from conformance.store.files import ALLURE, ARCHIVE, JUNIT, PAGE, RESULTS, SUMMARY, writing
 from conformance.store.migrations import recognised_files
 from conformance.store.runs import write_run
 
@@ -73,7 +73,7 @@ def _take_stock(out: Path, folders: Iterable[str]) -> None:
     own = set(ownfiles.own_files(out, out)) if (has_list := (out / ownfiles.LIST).is_file()) else set()
     if not has_list or ((out / RESULTS).exists() and out / RESULTS not in own):  # a release with no list wrote last
         own |= recognised_files(out)
-    for name in (RESULTS, PAGE, JUNIT, SUMMARY, *(() if has_list or own else folders)):
+    for name in (RESULTS, PAGE, JUNIT, SUMMARY, ARCHIVE, *(() if has_list or own else folders)):
         if os.path.lexists(out / name) and out / name not in own:
             raise ownfiles.in_the_way(out / name)
     ownfiles.start_list(out, own)

@@ -15,6 +15,7 @@ from conformance.judge.results import Cell, Environment, Result, Run, Selection,
 from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
 from conformance.redaction.redactor import IDENTIFIERS, SHARED, Redactor
 from conformance.store import migrations
+from conformance.store.archive import unpacked
 from conformance.store.files import RESULTS, file_of, secrets_in_yaml, write_file, writing
 
 _RECHECK = rf"_recheck\d+(/{ATTEMPT}\d+)?$"
@@ -49,7 +50,13 @@ def read_run(path: Path) -> Run:
 
 
 def write_run(run: Run, out: Path) -> None:
-    write_file(out / RESULTS, json.dumps(without_secrets(run).model_dump(), indent=1) + "\n")
+    """Give each result a line, as an indented file is a fifth larger."""
+    lines = []
+    for key, value in without_secrets(run).model_dump().items():
+        is_long = key in ("results", "survey") and value
+        text = "[\n" + ",\n".join(map(json.dumps, value)) + "\n]" if is_long else json.dumps(value)
+        lines.append(f'"{key}": {text}')
+    write_file(out / RESULTS, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def save(run: Run, out: Path) -> Run:
@@ -75,9 +82,10 @@ def without_secrets(run: Run, secrets: frozenset[str] = frozenset()) -> Run:
 def rejudge(path: Path) -> Run:
     """Give a run's verdicts again from its timelines. This also recovers what a killed run had finished."""
     folder = path.parent if path.name == RESULTS else path
-    found = [*folder.rglob("*.jsonl"), *folder.rglob("*.jsonl.gz")]
+    root = unpacked(folder)
+    found = [*root.rglob("*.jsonl"), *root.rglob("*.jsonl.gz")]
     found = [each for each in found if each.name != OBJECTS_NAME and not re.search(_RECHECK, each.parent.as_posix())]
-    timelines = sorted(ownfiles.listed(folder, found)) if folder.is_dir() else [folder]
+    timelines = sorted(ownfiles.listed(root, found)) if folder.is_dir() else [folder]
     # A full disk, or a kill, can leave a timeline with nothing in it.
     timelines = [each for each in timelines if each == folder or each.stat().st_size]
     if not timelines:
@@ -89,7 +97,7 @@ def rejudge(path: Path) -> Run:
     for timeline, earlier in _with_attempts(timelines).items():
         blank, trial = _judged(timeline)
         trial = with_earlier(trial, [_judged(each)[1] for each in earlier])
-        trial.evidence = timeline.parent.relative_to(folder).as_posix() if folder.is_dir() else None
+        trial.evidence = timeline.parent.relative_to(root).as_posix() if folder.is_dir() else None
         trial.repeat = recorded.pop(trial.evidence or "", trial).repeat
         results.setdefault(blank.cell, blank)
         trials[blank.cell].append(trial)

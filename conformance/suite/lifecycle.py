@@ -18,7 +18,7 @@ from conformance.report.html import compile_templates
 from conformance.report.publish import publish
 from conformance.report.terminal import print_summary
 from conformance.spec import catalogue
-from conformance.store import outfolder
+from conformance.store import archive, outfolder
 from conformance.suite.interrupts import Interrupts
 from conformance.suite.selection import Suite
 from conformance.suite.service import Service
@@ -86,6 +86,7 @@ class Runner:
                     raise InputError("nothing was selected: pytest's options left no case")
                 if not (service.only_collects or self.gate):
                     self._finish()
+            archive.pack(suite.options.out)  # only now, as nothing writes to a log any more
 
     def _finish(self) -> Gate:
         self.gate = self._publish()

@@ -13,7 +13,7 @@ from rich.console import Console
 from typer.testing import CliRunner
 
 from conformance.cli import reporting
-from conformance.judge.results import Environment, FailingStep, Result, Run, Selection
+from conformance.judge.results import Environment, FailingStep, Result, Run, Selection, StepResult, Trial
 from conformance.report.terminal import print_summary
 from conformance.store.baseline import Baseline
 from conformance.store.migrations import steps_from_words
@@ -37,6 +37,27 @@ def result(case="ttl/a", verdict="pass", dialect="job", level="core", step=None,
 def run(*results, version="v1", selection=None, **more):
     environment = Environment(operator="op", operator_version=version)
     return Run(environment=environment, results=list(results), selection=Selection(**selection or {}), **more)
+
+
+def measured(variant="", verdict="pass", series=None, **measurements):
+    steps = [("submit the job", 0), ("delete rank 1", 4)]
+    steps = [StepResult(text=text, kind="action", line=1, status="passed", start=t, end=t) for text, t in steps]
+    figures = {"measurements": measurements, "series": series or {}}
+    return Trial(verdict=verdict, message="m", variant=variant, seconds=20, steps=steps, **figures)
+
+
+def trained():
+    """Made-up results of the training suite."""
+    steps = {f"step: rank {rank}": [(1, 1), (4, 13), (12, 11), (19, 30)] for rank in range(2)}
+    deleted = [measured(f"rank={n}", series=steps, recovery=8 + 4 * n, stepsRedone=3) for n in range(2)]
+    made = run(
+        result("training/on-failure/pod-deleted", trials=deleted),
+        result("training/on-failure/undisturbed", trials=[measured(firstStep=1)]),
+        result("training/never/pod-deleted", trials=[measured(failure=2.5)]),
+        result("training/exit-code/pod-deleted", "fail", level="advisory"),
+    )
+    made.environment.suite = "training"
+    return made
 
 
 def baseline(*known, passing=None):
@@ -96,5 +117,5 @@ def hostile(folder):
 
 def unpacked(page):
     """The HTML of every cell's panel."""
-    panels = re.findall(r'id="cell:[^"]*">([^<]*)<', page.read_text())
+    panels = re.findall(r'data-cells="[^"]*">([^<]*)<', page.read_text())
     return "".join(zlib.decompress(base64.b64decode(panel)).decode() for panel in panels)

@@ -3,19 +3,23 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from report.samples import baseline, hostile, recorded, result, run
+from report.samples import baseline, hostile, recorded, result, run, trained
 from scripts import UP, Script
 
 from conformance import bundled
 from conformance.gate.standing import gate
 from conformance.judge.replay import judge
+from conformance.report import html
 from conformance.report.evidence import Sheet
 from conformance.report.publish import publish, render
+from conformance.store.baseline import load_baseline
 from conformance.store.runs import save
 
 pytestmark = pytest.mark.browser
 
 FAILURE = "logs/kept-after-backoff-limit@job"
+NOT_RUN = ["· unsupported", "· not checked"]
+MATRIX = (bundled.CASES.parent / "docs/matrix.html").as_uri()
 
 
 @pytest.fixture(scope="module")
@@ -46,17 +50,24 @@ def url(tmp_path_factory):
         result("ttl/a", "fail", message="a lost timer"),
         result("ttl/a", dialect="tfjob"),
         result("ttl/b", "error", level="advisory"),
+        result("else/lacking", "unsupported"),
+        result("else/queued", "unsupported", untestable=True, message="it needs --with kueue"),
     ]
-    publish(real, out, baseline({"reason": "waits for upstream"}))
+    real.results[0].file = f"/home/someone/lib/conformance/data/cases/{real.results[0].case}.yaml"
+    publish(real, out, baseline({"reason": "waits for upstream", "link": "https://github.com/o/r/issues/3358"}))
     return (out / "index.html").as_uri()
 
 
 def test_the_first_screen_says_what_is_new(page, url):
     page.goto(url)
     expect(page.locator("h1")).to_contain_text("Gate failed: 1 new failure")
-    expect(page.locator(".news a")).to_have_text(["logs/kept-after-backoff-limit on job"])
-    expect(page.locator("#matrix a")).to_have_text(["✕ fail new", "✕ fail known", "✓ pass", "! error"])
-    expect(page.locator("#matrix a").first).to_be_in_viewport()
+    expect(page.locator(".answer")).to_contain_text("Do not merge yet.")
+    expect(page.locator(".new h2")).to_have_text("New against the baseline: 1 failure from 1 cause")
+    expect(page.locator(f"main > section a[href='#{FAILURE}']")).to_have_count(1)
+    for words in (".new .seen", ".new .copyable", "h2:text('Known: 1 failure from 1 cause')"):
+        expect(page.locator(words)).to_be_in_viewport()
+    expect(page.get_by_text("it needs --with kueue")).to_be_hidden()
+    expect(page.locator("#matrix a")).to_have_text(["✕ fail new", "✕ fail known", "✓ pass", "! error", *NOT_RUN])
 
 
 def test_filters_and_search(page, url):
@@ -71,7 +82,7 @@ def test_filters_and_search(page, url):
     page.get_by_label("Search").fill("TIMER lost")
     expect(shown).to_have_text(["ttl/a"])
     page.get_by_label("Dialect").select_option("tfjob")
-    expect(page.locator("#shown")).to_have_text("0 of 3 behaviours")
+    expect(page.locator("#shown")).to_have_text("0 of 5 behaviours")
 
 
 def test_a_cell_explains_its_failure(page, url):
@@ -135,7 +146,9 @@ def shown(page):
 
 def test_each_column_has_its_totals(page, url):
     page.goto(url)
-    expect(page.locator("#matrix .totals td")).to_have_text(["2 fail 1 error", "1 pass"])
+    expect(page.locator("#matrix .totals td")).to_have_text(["2 fail 1 error 1 unsupported 1 not checked", "1 pass"])
+    page.get_by_label("Area").select_option("ttl")
+    expect(page.locator("#matrix .totals td")).to_have_text(["1 fail 1 error", "1 pass"])
 
 
 def test_area_and_passing_filters_and_clearing_them(page, url):
@@ -145,7 +158,7 @@ def test_area_and_passing_filters_and_clearing_them(page, url):
     page.get_by_text("Passing").click()
     expect(shown(page)).to_have_text(["ttl/a"])
     page.get_by_role("button", name="Clear").click()
-    expect(shown(page)).to_have_count(3)
+    expect(shown(page)).to_have_count(5)
 
 
 def test_after_back_the_rows_match_the_controls(page, url, tmp_path):
@@ -168,14 +181,79 @@ def test_search_finds_every_word_that_a_row_shows(page, url):
     expect(shown(page)).to_have_text(["ttl/a"])
 
 
-def test_closing_a_detail_adds_nothing_to_the_history(page, url):
+def test_search_finds_a_report_by_its_number_and_a_failure_by_its_reason(page, url):
     page.goto(url)
+    for words, found in (("#3358", ["ttl/a"]), ("o/r#3358", ["ttl/a"]), ("#335", []), ("upstream", ["ttl/a"])):
+        page.get_by_label("Search").fill(words)
+        expect(shown(page)).to_have_text(found)
+
+
+def test_what_was_not_checked_is_not_unsupported_and_the_address_keeps_the_filter(page, url):
+    page.goto(url)
+    for name, found in (("Unsupported", "else/lacking"), ("Not checked", "else/queued")):
+        page.locator("#filters").get_by_text(name).click()
+        expect(shown(page)).to_have_text([found])
+    page.get_by_label("Search").fill("kueue")
+    expect(page).to_have_url(f"{url}?show=unchecked&words=kueue")
+    page.goto(f"{url}?show=unchecked&words=kueue&level=no-such")
+    expect(shown(page)).to_have_text(["else/queued"])
+    expect(page.get_by_label("Search")).to_have_value("kueue")
+
+
+def test_back_leaves_the_report_however_many_panels_were_closed(page, url):
+    page.goto(url)
+    for index in range(3):
+        page.locator("#matrix a").nth(index).click()
+        expect(page.get_by_role("dialog")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page).to_have_url(url)
+    page.go_back()
+    assert page.url == "about:blank"
+
+
+def test_a_link_to_a_result_that_is_not_there_says_so(page, url):
+    page.goto(f"{url}#ttl/gone@job")
+    expect(page.get_by_role("alert")).to_contain_text("no result ttl/gone@job")
     page.locator("#matrix a").first.click()
-    expect(page.get_by_role("dialog")).to_be_visible()
-    before = page.evaluate("history.length")
-    page.keyboard.press("Escape")
-    expect(page).to_have_url(url)
-    assert page.evaluate("history.length") == before
+    expect(page.locator("#missing")).to_be_hidden()
+
+
+def test_no_page_names_the_installation(page, url, tmp_path):
+    page.goto(f"{url}#{FAILURE}")
+    expect(page.get_by_role("dialog")).to_contain_text("The case cases/logs/kept-after-backoff-limit.yaml:")
+    assert "/home/someone" not in page.content()
+    publish(run(result("logs/kept-after-deadline")), tmp_path, load_baseline("kubernetes-job"))
+    page.goto((tmp_path / "index.html").as_uri())
+    expect(page.locator("main")).to_contain_text("kubernetes-job is a shipped baseline")
+    assert str(bundled.BASELINES) not in page.content()
+
+
+@pytest.fixture(scope="module")
+def wide(tmp_path_factory):
+    results = [result(f"a/{row:02}", dialect=f"a-long-name-{column}") for row in range(40) for column in range(14)]
+    out = tmp_path_factory.mktemp("wide")
+    (out / "index.html").write_text(html.page([Sheet(gate(run(*results), None, folder=out))], out))
+    return (out / "index.html").as_uri()
+
+
+IS_ON_TOP = """(element) => {
+    const { left, right, top, bottom } = element.getBoundingClientRect();
+    const corners = [[left + 6, top + 2], [right - 6, bottom - 2]];
+    return corners.every((at) => element.contains(document.elementFromPoint(...at)));
+}"""
+
+
+@pytest.mark.parametrize("width", [1600, 1100, 375])
+def test_the_headers_stick_and_never_hide_the_focused_cell(page, wide, width):
+    page.set_viewport_size({"width": width, "height": 500})
+    page.goto(wide)
+    page.locator("#matrix a").last.focus()
+    for key in ["ArrowUp"] * 14 + ["ArrowLeft"] * 6:
+        page.keyboard.press(key)
+        assert page.locator(":focus").evaluate(IS_ON_TOP)
+    assert page.locator("#matrix thead th", has_text="a-long-name-3").evaluate(IS_ON_TOP)
+    assert page.locator("#matrix tr:has(:focus) th").evaluate(IS_ON_TOP)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def open_scripted(page, out, script, log=""):
@@ -208,6 +286,29 @@ def test_a_step_that_was_not_refused_says_so_and_downtime_is_a_span(page, tmp_pa
     expect(panel.locator("svg.operator [data-tone=down] title")).to_have_text("1.00s to 7.00s: Down (kill)")
 
 
+def test_a_deadline_is_drawn_and_a_window_that_went_on_says_why(page, tmp_path):
+    script = Script(UP, {"eventually": {"job": "Failed"}, "within": 10}).pod("Running").at(1)
+    script.object("job", "PyTorchJob", "kubeflow.org/v1", spec={"runPolicy": {"activeDeadlineSeconds": 5}})
+    panel = open_scripted(page, tmp_path, script.add("lag", seconds=1.5).at(16.9).close(2))
+    expect(panel.locator(".label.timer")).to_have_text("activeDeadlineSeconds: 5due at 5.0s")
+    expect(panel.locator("svg.job line.due")).to_have_count(1)
+    expect(panel.locator(".label.failed small")).to_have_text(
+        "watched 6.9s beyond its 10s, waiting for the operator to show that it had caught up (it was up to 1.5s behind)"
+    )
+
+
+def test_a_training_run_has_its_table_its_chart_and_its_measurements(page, tmp_path):
+    publish(trained(), tmp_path, None)
+    page.set_viewport_size({"width": 375, "height": 600})
+    page.goto((tmp_path / "index.html").as_uri())
+    page.locator("#surviving-faults").get_by_text("✓ 8 to 12 s").click()
+    panel = page.get_by_role("dialog")
+    expect(panel.locator(".plot path")).to_have_text(["rank 0", "rank 1"])
+    expect(panel.locator(".chart p")).to_have_text("1 delete rank 1")
+    expect(panel.locator(".about").first).to_contain_text("recovery8 ssteps redone3")
+    assert page.evaluate(CUT_OFF % "false") == []
+
+
 def test_advice_on_a_stale_baseline_names_the_command_and_no_line(page, tmp_path):
     publish(run(result()), tmp_path, baseline({}))
     page.goto((tmp_path / "index.html").as_uri())
@@ -215,7 +316,7 @@ def test_advice_on_a_stale_baseline_names_the_command_and_no_line(page, tmp_path
     expect(page.locator(".news")).not_to_contain_text("delete line")
 
 
-CUT_OFF = """[...document.querySelectorAll('html, dialog, section > *, details pre, main > .scrolls')]
+CUT_OFF = """[...document.querySelectorAll('html, dialog, article, section > *, .cause, details pre, .scrolls')]
     .filter((each) => each.scrollWidth > each.clientWidth + 1 ||
         (%s && each.tagName != 'HTML' && each.scrollHeight > each.clientHeight + 1))
     .map((each) => each.className || each.tagName)"""
@@ -231,7 +332,27 @@ def test_nothing_is_cut_off_on_a_phone_or_in_print(page, url, anchor, media, wid
     assert page.evaluate(CUT_OFF % json.dumps(media == "print")) == []
 
 
-def test_the_published_matrix_leads_from_a_red_cell_to_the_release_that_fixes_it(page):
-    page.goto((bundled.CASES.parent / "docs/matrix.html").as_uri())
-    page.locator("[id='ttl/deleted-after-success'] a[title*=tfjob]").first.click()
+def test_the_published_matrix_has_each_api_with_totals_and_leads_to_the_release_that_fixes_a_bug(page):
+    page.goto(MATRIX)
+    expect(page.locator("#newest").get_by_text("pytorchjob")).to_be_in_viewport()
+    heads = page.locator("#matrix [data-in]:visible")
+    expect(heads).to_have_count(page.locator("#newest tbody tr").count())
+    page.get_by_label("Search").fill("#3358")
+    expect(page.locator("#causes > li:visible")).to_contain_text(["Still in the newest tested release"])
+    expect(page.locator("#matrix .totals td:visible", has_text="3 fail").first).to_be_visible()
+    page.get_by_label("Search").fill("")
+    page.get_by_label("Columns").select_option("training-operator tfjob")
+    expect(heads.first).to_have_text("tfjob training-operator v1.4.0")
+    page.locator("[id='ttl/deleted-after-success'] a:visible").first.click()
     expect(page.locator(".causes li:target")).to_contain_text("Green on v1.5.0")
+
+
+def test_the_published_matrix_fits_a_phone_and_a_sheet_of_paper(page):
+    page.set_viewport_size({"width": 375, "height": 600})
+    page.goto(MATRIX)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.set_viewport_size({"width": 1030, "height": 700})  # A4 across, within its margins
+    page.emulate_media(media="print")
+    assert page.evaluate(CUT_OFF % "true") == []
+    expect(page.locator("body")).to_have_css("page", "wide")
+    assert page.locator("#matrix [data-in]:visible").first.bounding_box()["width"] > 40

@@ -6,7 +6,7 @@ import pytest
 from report.samples import command, recorded, result, run, terminal
 
 from conformance.errors import InputError
-from conformance.gate.causes import by_cause, cause_of
+from conformance.gate.causes import cause_of
 from conformance.gate.standing import gate
 from conformance.judge.results import Environment
 from conformance.report.evidence import telling_line, without_repeats
@@ -40,8 +40,8 @@ def test_every_published_failure_gets_its_own_cause():
     ],
 )
 def test_a_link_belongs_to_the_operator_and_not_to_the_case(environment, more, pointer):
-    [group] = by_cause(environment, [result(**TTL | {"dialect": "tfjob"} | more)])
-    assert re.match(pointer, history(group.cause)), history(group.cause)
+    told = history(cause_of(environment, result(**TTL | {"dialect": "tfjob"} | more)))
+    assert re.match(pointer, told), told
 
 
 def test_the_terminal_leads_with_causes_and_what_is_new_comes_first():

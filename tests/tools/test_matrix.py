@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 
@@ -5,6 +7,7 @@ from conformance.errors import InputError
 from conformance.judge.results import Environment, Result, Run, Selection, Trial
 from conformance.store.runs import read_run
 from tools import generate, matrix
+from tools.matrix_site import matrix_site
 
 TTL, ZERO, INVARIANT = "ttl/deleted-after-success", "ttl/zero-deletes-at-once", "invariant/no-hot-loop"
 
@@ -87,3 +90,40 @@ def test_another_suite_gets_a_baseline_of_its_own():
     baseline = yaml.safe_load(text)
     assert path.name == "jobset-v1-scale.yaml"
     assert ([each["case"] for each in baseline["known"]], baseline["passing"]) == ([TTL], {ZERO: ["job"]})
+
+
+def history_of(*verdicts, racy=False):
+    runs = [run_of({TTL: verdict}) for verdict in verdicts]
+    for number, run in enumerate(runs, 1):
+        run.environment.operator_version = f"v{number}"
+    cause = matrix.Cause(operator="x", cases=[TTL], why="It is lost.", racy=racy)
+    return matrix.Matrix(runs, [], [cause]), cause
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "racy", "words"),
+    [
+        (("fail", "pass"), False, "Green on v2"),
+        (("fail", "pass"), True, "A race that was not seen on v2, which proves no fix"),
+        (("pass", "fail"), False, "Still in the newest tested release"),
+        (("fail", "unsupported"), False, "The tested releases do not show whether it is fixed"),
+        (("fail", "error"), False, "The tested releases do not show whether it is fixed"),
+    ],
+)
+def test_the_page_says_no_more_of_a_fix_than_the_releases_show(verdicts, racy, words):
+    published, cause = history_of(*verdicts, racy=racy)
+    assert published.fate(cause)[1] == words
+
+
+def test_an_error_is_not_drawn_as_a_failure_and_a_release_says_what_it_brings_and_mends():
+    page = matrix_site(history_of("pass", "fail", "error", "pass")[0])
+    row = page.partition(f'<tr id="{TTL}"')[2].partition("</tr>")[0]
+    assert re.findall(r'class="cell (\w+)"', row) == ["pass", "fail", "error", "pass"]
+    assert "Red on v2 (job). Not judged on v3 (job)." in page
+    releases = page.partition('id="releases"')[2].partition("</table>")[0].split("<tr>")[2:]
+    assert [["It is lost." in cell for cell in each.split("<td")[2:]] for each in releases] == [
+        [False, False],
+        [False, True],
+        [False, False],
+        [True, False],
+    ]
