@@ -20,7 +20,7 @@ from conformance.errors import ExitCode
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.referee import CRASHED
 from conformance.judge.results import FAILING, INVARIANT_PREFIX, SUITES, Result, Run, Trial
-from conformance.report.side_by_side import RUNNING, is_a_start
+from conformance.report.side_by_side import RUNNING, is_a_start, rise
 from conformance.report.text import count
 from conformance.spec import catalogue, support
 from conformance.spec.case import CaseFile, Link, Names
@@ -249,7 +249,7 @@ def _row(result: Result, with_trials: bool) -> Json:
 def _trial_row(trial: Trial) -> Json:
     """Of the series, only the one that the page draws is kept."""
     row = _brief(trial.model_dump(include=_KEPT_OF_A_TRIAL, exclude_defaults=True))
-    return row | ({"series": {RUNNING: trial.series[RUNNING]}} if is_a_start(trial) and RUNNING in trial.series else {})
+    return row | ({"series": {RUNNING: rise(trial)}} if is_a_start(trial) else {})
 
 
 def _brief(row: Json) -> Json:

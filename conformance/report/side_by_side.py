@@ -8,8 +8,9 @@ from conformance.judge.results import FAILING, Result, Run, Trial
 from conformance.report import measures
 from conformance.report.picture import Chart, chart
 
-RUNNING = "pods running"
+RUNNING = "pods: running"
 NO_FAULT = "undisturbed"
+_NEXT_LINE = "\n"
 _COSTS = ("requests_per_pod", "operator_cpu_seconds", "operator_memory_mib")
 
 
@@ -111,7 +112,9 @@ def is_of_a_fault(result: Result) -> bool:
 def survival(result: Result, link: str = "") -> Entry:
     if result.verdict != "pass":
         text = {"error": "! not judged", "flaky": "≈ flaky"}.get(result.verdict, "✕ fails")
-        return Entry(text, result.verdict, link=link, tooltip=result.message)
+        is_mixed = any(each.verdict == "pass" for each in result.trials) and result.verdict == "fail"
+        variants = [each.variant for each in result.trials if is_mixed and each.verdict == "fail"]
+        return Entry(text, result.verdict, list(dict.fromkeys(variants)), link, result.message)
     costs = "; ".join(f"{name}: {text}" for name, text in measures.listed(result.trials).items())
     if failure := measures.amount("failure", result.trials):
         return Entry(f"■ {failure}", "ends", link=link, tooltip=costs)
@@ -120,7 +123,7 @@ def survival(result: Result, link: str = "") -> Entry:
 
 def measured(columns: Sequence[Column]) -> Grid:
     """Lay out the times and the main costs of all but the faults, with a row for each set of parameter values."""
-    rows: dict[tuple[str, float, str], dict[int, Entry]] = {}
+    rows: dict[tuple[bool, str, float, str], dict[int, Entry]] = {}
     titles = {}
     for at, column in enumerate(columns):
         for result in (each for each in column.results if not (each.is_invariant or is_of_a_fault(each))):
@@ -128,17 +131,20 @@ def measured(columns: Sequence[Column]) -> Grid:
             for variant in {trial.variant for trial in result.trials if trial.measurements}:
                 trials = [trial for trial in result.trials if trial.variant == variant]
                 size = max(trial.measurements.get("pods", 0) for trial in trials)
-                rows.setdefault((result.case, size, variant), {})[at] = _figures(trials, column.link(result))
+                is_other = not any(map(is_a_start, result.trials))  # a plain start comes first
+                rows.setdefault((is_other, result.case, size, variant), {})[at] = _figures(trials, column.link(result))
     shown = sorted({at for row in rows.values() for at in row})
     heads = [(columns[at].dialect, columns[at].name) for at in shown]
     table = [
-        ((titles[case], variant), [row.get(at) for at in shown]) for (case, _, variant), row in sorted(rows.items())
+        ((titles[case], variant), [row.get(at) for at in shown]) for (_, case, _, variant), row in sorted(rows.items())
     ]
     starts = {" of ".join(head): largest_start(columns[at].results) for at, head in zip(shown, heads, strict=True)}
-    lines = {name: trial.series.get(RUNNING, []) for name, trial in starts.items() if trial}
+    lines = {name: rise(trial) for name, trial in starts.items() if trial}
     is_scale = any(columns[at].run.environment.suite == "scale" for at in shown)
     legend = "Times depend on the machine, so compare them only between runs on the same one."
-    return Grid("Scale" if is_scale else "Measurements", legend, "Behaviour", heads, table, chart(RUNNING, lines))
+    return Grid(
+        "Scale" if is_scale else "Measurements", legend, "Behaviour", heads, table, chart("pods running", lines)
+    )
 
 
 def _figures(trials: Sequence[Trial], link: str) -> Entry:
@@ -147,7 +153,13 @@ def _figures(trials: Sequence[Trial], link: str) -> Entry:
     texts = [f"{measures.label(name)} {measures.amount(name, trials)}" for name in (*times, *costs)]
     verdict = next((each.verdict for each in trials if each.verdict != "pass"), "pass")
     mark = {"pass": "✓", "error": "! not judged:"}.get(verdict, "✕")
-    return Entry(f"{mark} {', '.join(texts[: len(times)])}".rstrip(" :"), verdict, texts[len(times) :], link)
+    return Entry(f"{mark} {_NEXT_LINE.join(texts[: len(times)])}".rstrip(" :"), verdict, texts[len(times) :], link)
+
+
+def rise(trial: Trial) -> list[tuple[float, float]]:
+    """Return the running pods against time, up to their peak."""
+    points = trial.series.get(RUNNING, [])
+    return points[: max(range(len(points)), key=lambda at: points[at][1], default=0) + 1]
 
 
 def is_a_start(trial: Trial) -> bool:

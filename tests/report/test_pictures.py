@@ -98,7 +98,7 @@ def test_scale_has_a_row_for_each_size_and_a_line_for_each_api():
     def of_scale(seconds):
         sizes = [
             measured(
-                f"pods={n}", series={"pods running": [(seconds, n)]}, created=1, running=seconds * n / 1000, pods=n
+                f"pods={n}", series={"pods: running": [(seconds, n)]}, created=1, running=seconds * n / 1000, pods=n
             )
             for n in (1000, 200)
         ]
@@ -107,7 +107,7 @@ def test_scale_has_a_row_for_each_size_and_a_line_for_each_api():
 
     grid, rows = table(of_scale(20), of_scale(50))
     assert list(rows.items()) == [
-        (("scale/start", "pods=200"), ["✓ created 1 s, running 4 s", "✓ created 1 s, running 10 s"]),
-        (("scale/start", "pods=1000"), ["✓ created 1 s, running 20 s", "✓ created 1 s, running 50 s"]),
+        (("scale/start", "pods=200"), ["✓ created 1 s\nrunning 4 s", "✓ created 1 s\nrunning 10 s"]),
+        (("scale/start", "pods=1000"), ["✓ created 1 s\nrunning 20 s", "✓ created 1 s\nrunning 50 s"]),
     ]
     assert [name for name, _ in grid.chart.lines] == ["job of run 0", "job of run 1"]
