@@ -17,6 +17,7 @@ from typing import Any, Literal
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.judge.results import LEVELS, SUITES, Level, SuiteName
+from conformance.spec.job import MAX_REPLICAS, USUAL_SIZE
 from conformance.spec.model import suggestion
 from conformance.spec.timing import USUAL, Timing
 from conformance.spec.workload import DEFAULT_IMAGE
@@ -148,6 +149,12 @@ class OperatorOptions:
     image: Text = _flag("--image REF", OPERATOR, "Install the operator with this image.")
     releases: Text = _flag("--releases DIR|URL", OPERATOR, "Read published manifests from this copy of them.")
     user_rights: bool = _flag("--user-rights", OPERATOR, "Run a binary with your rights, not with those of its roles.")
+    settings: Text = _flag(
+        "--settings shipped|tuned",
+        OPERATOR,
+        "Its rate limit and threads. Default: tuned; for the scale suite, shipped.",
+        parse=_one_of("shipped", "tuned"),
+    )
     defects: Texts = _flag("--defect NAME...", OPERATOR, "Switch on a defect of the reference operator.")
     allow_disruption: bool = _flag(
         "--allow-disruption", CLUSTER, "Let cases stop an existing operator, or act cluster-wide.", NOT_UPGRADE
@@ -208,6 +215,8 @@ class ClusterOptions:
     keep: bool = _flag("--keep", DEBUGGING, "Keep the failed jobs and the cluster; a local one is reused.", NOT_UPGRADE)
 
     mirrors: dict[str, str] = field(default_factory=dict)  # URLs by registry, from --registry-mirror
+    audited: bool = False  # local: the requests of a built-in operator are to be counted
+    untuned: bool = False  # local: a built-in operator is to have its shipped settings
 
 
 @dataclass(frozen=True)
@@ -223,6 +232,15 @@ class Options:
         _one_of(*SUITES),
         in_rerun=True,
         default="lifecycle",
+    )
+    size: int = _flag(
+        "--size PODS",
+        PACE,
+        f"scale: the pods of the largest jobs. Default: {USUAL_SIZE}.",
+        ONLY_RUN,
+        _between(20, MAX_REPLICAS),
+        in_rerun=True,
+        default=USUAL_SIZE,
     )
     patterns: Texts = _flag("--case GLOB...", COMMON, "Only the cases whose ids match.", NOT_EXPLORE)
     cases: Texts = _flag(
@@ -292,7 +310,17 @@ class Options:
                 raise InputError(f"{flag.name} needs {wanted}")
         if operator.debugger:
             cluster = replace(cluster, timing=cluster.timing.for_debugger())
-        operator = replace(operator, workload_image=cluster.workload_image)
+        is_scale, is_built_in = values[Options].get("suite") == "scale", operator.operator in (None, DEFAULT_OPERATOR)
+        if "size" in given and not is_scale:
+            raise InputError("--size needs --suite scale")
+        if is_scale and values[Options].get("parallel", 1) > 1:
+            raise InputError(
+                "the scale suite runs one case at a time, or they would spoil each other's figures; drop -n"
+            )
+        is_untuned = is_built_in and operator.settings == "shipped"
+        cluster = replace(cluster, audited=is_built_in and is_scale, untuned=is_untuned)
+        settings = operator.settings or ("shipped" if is_scale else None)
+        operator = replace(operator, workload_image=cluster.workload_image, settings=settings)
         return Options(operator, cluster, **values[Options], given=given)
 
     def with_operator(self, operator: OperatorOptions) -> "Options":
@@ -325,6 +353,8 @@ class Options:
 
     @property
     def at_a_time(self) -> int:
+        if self.suite == "scale":
+            return 1
         return DEFAULT_PARALLEL[self.cluster.kind] if self.parallel is None else max(self.parallel, 1)
 
 

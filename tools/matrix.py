@@ -45,7 +45,7 @@ _KEPT = {
     "failing_steps",
     "exposed_by",
 }
-_KEPT_OF_A_TRIAL = {"variant", "repeat", "verdict", "message", "untestable", "measurements", "outcome"}
+_KEPT_OF_A_TRIAL = {"variant", "repeat", "verdict", "message", "untestable", "measurements", "bottlenecks", "outcome"}
 
 
 class Cause(Model):

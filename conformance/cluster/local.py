@@ -5,7 +5,7 @@ import os
 import platform
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +27,10 @@ from conformance.spec.timing import USUAL, Timing
 
 ETCD, API_SERVER, CONTROLLERS, SCHEDULER = "etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"
 NODE = "scripted-node"
+AUDIT_LOG = "audit.log"  # in the private folder
 _CONTEXT = "local"
+_RATE_LIMIT = ("--kube-api-qps=1000", "--kube-api-burst=2000")
+_JOB_WORKERS = "--concurrent-job-syncs=20"
 # Files in the private folder, where the programs run; etcd wants them named like a host and a port.
 # Behind TLS, etcd serves gRPC through a much slower HTTP server.
 _ETCD_SOCKET, _PEER_SOCKET = "unix://etcd:0", "unix://etcd-peer:0"
@@ -81,13 +84,7 @@ def _commands(programs: Path, private: Path, timing: Timing) -> dict[str, list[s
     tokens.write_text(f"{token},admin,admin,system:masters\n")
     kubeconfig.touch(0o600)
     kubeconfig.write_text(json.dumps(token_kubeconfig(_CONTEXT, server, api.authority.read_bytes(), token)))
-    client = {
-        "kubeconfig": kubeconfig,
-        "leader-elect": "false",
-        "secure-port": 0,
-        "kube-api-qps": 1000,
-        "kube-api-burst": 2000,
-    }
+    client = {"kubeconfig": kubeconfig, "leader-elect": "false", "secure-port": 0}
     flags: dict[str, dict[str, object]] = {
         ETCD: {
             "data-dir": private / "etcd",
@@ -150,8 +147,14 @@ def _commands(programs: Path, private: Path, timing: Timing) -> dict[str, list[s
         name: [str(programs / name), *(f"--{flag}={value}" for flag, value in values.items())]
         for name, values in flags.items()
     }
+    commands[SCHEDULER] += _RATE_LIMIT
     files = map(str, (kubeconfig, node.authority, node.certificate, node.key))
     return commands | {NODE: [sys.executable, "-P", "-m", "conformance.cluster.node", *files]}
+
+
+def controller_tuning(options: ClusterOptions) -> tuple[str, ...]:
+    """A kept cluster serves runs of every sort, so it is always tuned."""
+    return () if options.untuned and not options.keep else (*_RATE_LIMIT, _JOB_WORKERS)
 
 
 class ControlPlane:
@@ -162,15 +165,23 @@ class ControlPlane:
         self.kubeconfig, self.context = str(private / "kubeconfig"), _CONTEXT
         self.api = Api(self.kubeconfig, _CONTEXT, private)
 
-    def start(self) -> str:
+    def audit(self) -> None:
+        """Has the API server log every request, once it starts."""
+        rules = [{"level": "Metadata", "omitStages": ["RequestReceived"]}]
+        policy = self._private / "audit.json"
+        policy.write_text(json.dumps({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", "rules": rules}))
+        log = [f"--audit-log-path={self._private / AUDIT_LOG}", "--audit-log-maxsize=100000"]  # it must not rotate
+        self._commands[API_SERVER] += [f"--audit-policy-file={policy}", *log]
+
+    def start(self, tuning: Sequence[str] = (*_RATE_LIMIT, _JOB_WORKERS)) -> str:
         """Starts every program, and returns the Kubernetes version."""
         self._launch(ETCD)
         self._launch(API_SERVER)
         self._launch(NODE)
         self._await("the API server", self._ready)
         version = self.api.get("/version")
-        if (minor := int(version["minor"].rstrip("+"))) >= 28:
-            self._commands[CONTROLLERS].append("--concurrent-job-syncs=20")
+        minor = int(version["minor"].rstrip("+"))
+        self._commands[CONTROLLERS] += [each for each in tuning if each != _JOB_WORKERS or minor >= 28]
         if minor >= 29:  # before, it was part of the node lifecycle controller
             self._commands[CONTROLLERS].append("--controllers=taint-eviction-controller")
         self._launch(CONTROLLERS)
@@ -190,6 +201,9 @@ class ControlPlane:
         """Kills every program, as nothing in them is worth a graceful end."""
         for child in reversed(self._children.values()):
             child.kill()
+
+    def processes(self) -> dict[str, int]:
+        return {name: child.pid for name, child in self._children.items()}
 
     def trouble(self) -> str | None:
         for child in list(self._children.values()):
@@ -234,7 +248,9 @@ def local_cluster(options: ClusterOptions, run_id: str, private: Path, logs: Pat
     say("Starting the local cluster")
     plane = ControlPlane(programs, private, logs, options.timing)
     try:
-        with registered(plane, plane.start(), run_id, private) as cluster:
+        if options.audited:
+            plane.audit()
+        with registered(plane, plane.start(controller_tuning(options)), run_id, private) as cluster:
             yield cluster
     finally:
         plane.stop()
@@ -265,6 +281,12 @@ def health(cluster: Cluster) -> str | None:
     """Says why a control-plane process of ours died. It is None if none did, or if this process started none."""
     plane = _planes.get(cluster.kubeconfig)
     return plane.trouble() if plane else None
+
+
+def processes(cluster: Cluster) -> dict[str, int]:
+    """Returns the id of each program's process, if this process started them."""
+    plane = _planes.get(cluster.kubeconfig)
+    return plane.processes() if isinstance(plane, ControlPlane) else {}
 
 
 def abandon(cluster: Cluster) -> None:

@@ -26,6 +26,7 @@ class Cluster:
     mirrors: dict[str, str] = field(default_factory=dict, hash=False)  # through which kind's nodes pull
     kept: bool = False  # by --keep
     timing: Timing = USUAL
+    tuning: tuple[str, ...] = ()  # the flags by which the run made its controller manager quicker
 
     @property
     def ends_with_run(self) -> bool:

@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import urllib3
+import yaml
 
+from conformance import bundled
 from conformance.cluster.kept import kept_cluster
 from conformance.cluster.kind import kind_cluster
-from conformance.cluster.local import local_cluster
+from conformance.cluster.local import controller_tuning, local_cluster
 from conformance.cluster.model import Cluster, Say
 from conformance.cluster.namespaces import heartbeat
 from conformance.cluster.workspace import workspace
@@ -37,7 +39,15 @@ def open_cluster(options: ClusterOptions, run_id: str, logs: Path, say: Say) -> 
         else:
             source = _existing_cluster(options, run_id, space.path, say)
         with source as cluster:
-            yield replace(cluster, timing=options.timing)
+            yield replace(cluster, timing=options.timing, tuning=_tuning(options) if cluster.owned else ())
+
+
+def _tuning(options: ClusterOptions) -> tuple[str, ...]:
+    if options.kind == "local":
+        return controller_tuning(options)
+    [patch, *_] = yaml.safe_load((bundled.FIXTURES / "kind.yaml").read_bytes())["kubeadmConfigPatches"]
+    flags = yaml.safe_load(patch)["controllerManager"]["extraArgs"]
+    return tuple(f"--{flag}={value}" for flag, value in flags.items() if flag.startswith("kube-api"))
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.errors import InputError
+from conformance.gate.costs import learnt
 from conformance.gate.snapshot import differences, findings, learn
 from conformance.gate.standing import Gate, Standing, signatures_in, testable
 from conformance.gate.transition import obstacles_of, same_steps
@@ -33,6 +34,9 @@ def update_baseline(run: Run, path: Path) -> tuple[Edits, list[Result]]:
     for result in gate.having(Standing.NEW_FAILURE, Standing.UNSEEN, Standing.UNGATED):
         if result.verdict in FAILING and not gate.entry(result):
             edits.added[result.cell] = _new_keys(gate, result)
+    for result in run.results:
+        if (costs := learnt(result, gate.known_costs(result))) != gate.known_costs(result):
+            edits.costs[result.cell] = costs
     edit_baseline(path, edits)
     return edits, gate.having(Standing.ERROR)
 

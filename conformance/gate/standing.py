@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from conformance.errors import ExitCode
+from conformance.gate.costs import Excess, excesses
 from conformance.gate.transition import Seen, Transition, classify, covers, exit_code_for, obstacles_of, seen_in
 from conformance.judge.results import (
     INVARIANT_PREFIX,
@@ -20,7 +21,7 @@ from conformance.judge.results import (
     Trial,
     is_about_your_job,
 )
-from conformance.store.baseline import Baseline, Entry, Exclusion, KnownFailure
+from conformance.store.baseline import Baseline, Costs, Entry, Exclusion, KnownFailure
 
 
 class Standing(StrEnum):
@@ -28,6 +29,7 @@ class Standing(StrEnum):
     UNSEEN = "not in the baseline"  # it fails, and the baseline records neither a pass nor a failure of it
     CHANGED_STEP = "changed step"
     LOST_SUPPORT = "lost support"
+    COSTLIER = "costs more"  # it passes, at more than a limit of the baseline
     FIXED = "fixed"
     ERROR = "error"
     KNOWN = "known"
@@ -47,7 +49,7 @@ class Standing(StrEnum):
         return self.fails_gate or self is Standing.ERROR
 
 
-_BROKEN = (Standing.NEW_FAILURE, Standing.UNSEEN, Standing.CHANGED_STEP, Standing.LOST_SUPPORT)
+_BROKEN = (Standing.NEW_FAILURE, Standing.UNSEEN, Standing.CHANGED_STEP, Standing.LOST_SUPPORT, Standing.COSTLIER)
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,9 @@ class Gate:
                 if unjudged_trials(result) and has_no_new_step:
                     return Standing.ERROR  # a new failure could hide in the trial that was not judged
                 return Standing.CHANGED_STEP if transition is Transition.MOVED else Standing.KNOWN
-        return Standing.OK if result.verdict == "pass" else Standing.UNSUPPORTED
+        if result.verdict == "pass":
+            return Standing.COSTLIER if self.excesses(result) else Standing.OK
+        return Standing.UNSUPPORTED
 
     def having(self, *standings: Standing) -> list[Result]:
         """List the results with these standings, in the order in which those are named."""
@@ -129,6 +133,12 @@ class Gate:
 
     def entry(self, result: Result) -> KnownFailure | None:
         return self.entries.get(result.cell)
+
+    def known_costs(self, result: Result) -> Costs:
+        return ((self.baseline and self.baseline.costs) or {}).get(result.case, {}).get(result.dialect, {})
+
+    def excesses(self, result: Result) -> list[Excess]:
+        return list(excesses(result, self.known_costs(result)))
 
     def exclusion(self, result: Result) -> Exclusion | None:
         matching = (each for each in self.exclusions if each.case == result.case)

@@ -171,6 +171,17 @@ class CallsCounted(Entry, named="calls"):
     counts: dict[str, int]  # the operator's API requests in this namespace, by `VERB resource`
 
 
+class Sampled(Entry, named="sample"):
+    """What a metered trial has used so far."""
+
+    cpu: dict[str, float] = {}  # seconds, by the names in `costs`
+    memory: dict[str, int] = {}  # bytes, now
+    calls: dict[str, int] | None = None  # the operator's, if they can be counted
+    sums: dict[str, int] = {}  # over those: `conflicts`, `microseconds` and `bytes`
+    last_write: tuple[float, str] | None = None  # when, and which call
+    rate_limit: float | None = None
+
+
 class AtRest(Entry, named="rest"):
     """The last entry of `objects.jsonl`, if the objects stopped changing."""
 

@@ -5,7 +5,17 @@ from collections import ChainMap
 from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from typing import Any, Self
 
-from conformance.judge.entries import ActionLanded, Changed, Entry, FaultHit, LogRead, Obstructed, Renamed, Submitted
+from conformance.judge.entries import (
+    ActionLanded,
+    Changed,
+    Entry,
+    FaultHit,
+    LogRead,
+    Obstructed,
+    Renamed,
+    Sampled,
+    Submitted,
+)
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
 from conformance.judge.tally import Marks, Tally
@@ -21,29 +31,36 @@ _ROOT = "*"  # in place of a UID: what every object descends from
 
 class Observed:
     def __init__(self, plan: Plan, started: float = 0) -> None:
-        self.plan = plan
         self.started = started
         self.now = 0.0
         self.objects: dict[str, Tracked] = {}
         self.uids: MutableMapping[str, str] = {}  # by the job's name in the case; a copy's is like `main#7`
-        self.copies = plan.copies  # how many there are to be, of each job that the case submits several times
-        self.copy_of: dict[str, str] = {}  # the name of that job, by the UID of each copy
+        self.copy_of: dict[str, str] = {}  # the name in the case, by the UID of each copy of a job
         self.wrappers: dict[str, Json] = {}  # likewise, for a job that another controller made: `uid` and `ownPods`
         self.rejections: dict[str, Refusal] = {}
         self.patch_refusal: Refusal | None = None  # of the last update
         self.removed: dict[str, Removed] = {}  # by the job's name in the case, if it came from a user's file
         self.logs: dict[str, LogRead] = {}  # the last read of each pod
         self.faults: dict[int, bool] = {}  # by step: has it landed?
-        self.groups = {alias: plan.groups(alias) for alias in plan.case.jobs()}  # at their current sizes
+        self.groups: dict[str, groups.Groups] = {}  # at their current sizes
         self.renamed: dict[str, str] = {}  # the case's name for each cluster-wide object, by its name in this run
         self.obstacle: str | None = None  # why a pod can never run
+        self.last_write = 0.0, ""  # when an object last changed, or the operator sent a write; and which
+        self.sampled_at: float | None = None  # up to when the operator's writes are known
         self.adopts_strays = False
-        self._applied_names = {(each["kind"], manifest.name_of(each)) for each in (*plan.applied, *plan.users_objects)}
         self.aliases: dict[str, str] = {}  # `uids` the other way round
         # For each owner, its descendants, once for each change that could bear on them.
         self._changes: dict[str, list[str]] = {}
         self._tallies: dict[Hashable, Tally] = {}
         self._is_fork = False  # then it replaces an object that changes, so that its own forks can share the others
+        self.follow(plan)
+
+    def follow(self, plan: Plan) -> None:
+        """Takes the plan, or a longer one that leaves the jobs so far as they are."""
+        self.plan = plan
+        self.copies = plan.copies  # how many there are to be, of each job that the case submits several times
+        self.groups = {alias: plan.groups(alias) for alias in plan.case.jobs()} | self.groups
+        self._applied_names = {(each["kind"], manifest.name_of(each)) for each in (*plan.applied, *plan.users_objects)}
 
     def fork(self) -> Self:
         """A copy to which entries can be applied without changing this one."""
@@ -83,11 +100,15 @@ class Observed:
 
     def apply(self, entry: Entry) -> None:
         self.now = entry.t
-        if isinstance(entry, ActionLanded | FaultHit | Renamed) or (isinstance(entry, Submitted) and entry.wrapper):
+        if isinstance(entry, FaultHit | Renamed) or (isinstance(entry, Submitted) and entry.wrapper):
             self._tallies = {}
         match entry:
             case Changed():
                 self._track(entry.object, entry.event == "DELETED")
+                if entry.kind != "Event":
+                    self.last_write = entry.t, f"a change to {entry.kind} {entry.object['metadata']['name']}"
+            case Sampled():
+                self.sampled_at, self.last_write = entry.t, max(self.last_write, entry.last_write or (0, ""))
             case LogRead():
                 self.logs[entry.uid] = entry
             case Submitted():
@@ -117,6 +138,8 @@ class Observed:
 
     def _landed(self, position: int, refusal: Refusal | None) -> None:
         effects = self.plan.effects[position]
+        if not effects.submits:
+            self._tallies = {}
         if effects.is_update:
             self.patch_refusal = refusal
         if effects.fault:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from conformance.judge.costs import Costs, Interval
 from conformance.judge.entries import (
     Aborted,
     ActionBegan,
@@ -62,7 +63,8 @@ class Referee:
         self._decision: tuple[Verdict, str, float] | None = None
         self._crash: str | None = None
         self._calls: dict[str, int] = {}
-        self._measurements: dict[str, float] = {}
+        self._timed: dict[str, Interval] = {}
+        self.costs = Costs(self.observed)
         self._ended = self._untestable = self._past_expectations = self._missed_given = False
         self._window: Window | None = None
         self._changes: list[str] = []
@@ -94,10 +96,16 @@ class Referee:
         is_judged = self._decision is not None and self._decision[0] in ("pass", "fail")
         return self._late_breach is not None or (is_judged and self.plan.shortest_wait is not None)
 
+    def go_on(self, plan: Plan) -> None:
+        """Takes further steps after a pass. They are followed rightly, but the verdict needs a new referee."""
+        self.plan, self._decision = plan, None
+        self.observed.follow(plan)
+
     def feed(self, entry: Entry) -> None:
         self.observed.apply(entry)
         self._invariants.observe(entry)
         self.clock.note(entry)
+        self.costs.observe(entry)
         self._users_job.observe(entry)
         self._note(entry)
         if self.decided:
@@ -212,7 +220,7 @@ class Referee:
         elif step.eventually and self._confirms and (woken := self._timers.woken(condition, self.clock.lag)):
             self._give_up_as_slow(woken)
         elif step.measure:
-            self._measurements[step.measure] = round(after, 2)
+            self._timed[step.measure] = Interval(self._action_start, met_at)
         return not self.decided
 
     def _give_up_as_slow(self, why: str) -> None:
@@ -311,7 +319,7 @@ class Referee:
             slowed=self.plan.slowed,
             reason=Reason.TOO_SLOW if too_slow else self._reason(verdict),
             api_calls=self._calls,
-            measurements=dict(self._measurements),
+            measurements={name: round(end - start, 2) for name, (start, end) in self._timed.items()},
             changes=list(dict.fromkeys(self._changes)),
             untestable=verdict == "unsupported" and self._untestable,
         )
@@ -327,6 +335,7 @@ class Referee:
         if notes and verdict != "unsupported":
             trial.message += f" ({'; '.join(notes)})"
             trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
+        self.costs.annotate(trial, self._timed)
         findings = self.findings()
         trial.broken, trial.signatures = findings.broken, findings.signatures
         trial.exercised = sorted(findings.exercised)
@@ -339,7 +348,7 @@ class Referee:
         """Both times of each `eventually` that was met only after its window's own length."""
         for position, (start, end) in enumerate(self._passed):
             step, node = self.plan.steps[position], self._node_seconds.get(position, 0)
-            if step.eventually and end - start > step.window:
+            if step.eventually and end - start > step.window and not self.plan.metered:
                 why = [f"{span(node)} of that were the node's"] if node else []
                 why += [f"the operator was up to {span(self.clock.lag)} behind"] if self.clock.lag else []
                 took = f"line {self.plan.line(position)} took {span(end - start)} of its {span(step.window)}"

@@ -136,6 +136,8 @@ class Trial(_Judged):
     api_calls: dict[str, int] = {}
     measurements: dict[str, float] = {}
     """By name. A step with `measure` gives the seconds from the start of the last action until it was met."""
+    bottlenecks: dict[str, str] = {}
+    """In the scale suite, what held back each step with `measure`. Only `rate limit` and `operator` are its doing."""
     series: dict[str, list[tuple[float, float]]] = {}
     """The lines of its chart, by name: pairs of a time on the timeline's clock and the value from then on."""
     broken: dict[str, str] = {}
@@ -232,7 +234,7 @@ class Environment(_Record):
     operator_version: str = "unknown"
     kubernetes_version: str = "unknown"
     cluster: Literal["local", "kind", "existing"] = "local"
-    node: Literal["real", "scripted"] = "scripted"
+    node: Literal["real", "scripted", "fake"] = "scripted"
     catalogue_version: str = ""
     """A digest of all the cases that the run chose from."""
     harness_version: str = ""
@@ -247,6 +249,10 @@ class Environment(_Record):
     """The digest of that image, as the node that ran it reported."""
     operator_rights: str = ""
     """Whose rights an operator had that ran as a binary."""
+    changed_settings: list[str] = []
+    """The flags and variables that the run gave the operator."""
+    tuning: list[str] = []
+    """Those of them that make it quicker than it is shipped."""
     neighbours: dict[str, str] = {}
     """What ran beside the operator, with its version."""
     warnings: list[str] = []

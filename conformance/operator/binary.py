@@ -32,6 +32,7 @@ class BinaryOperator(Operator):
         selection, options = launch.selection, launch.options
         super().__init__(selection, selection.version(), launch.cannot_stop)
         self.proxy, self._cluster, self._created = proxy, launch.cluster, launch.created
+        self.ledger = proxy
         self._user_rights = options.user_rights
         self._namespace = f"conformance-{self._created.run_id}-{options.neighbour or 'operator'}"
         self._lease_taken = False
@@ -73,6 +74,9 @@ class BinaryOperator(Operator):
             self._created.put(process.objects, self._namespace)
             self._to_adopt += [each for each in process.creates if not self._created.find(each, self._namespace)]
 
+    def processes(self) -> list[int | None]:
+        return [each.pid for each in self._components]
+
     def denials(self) -> list[str]:
         return sorted(self.proxy.denied)
 
@@ -111,6 +115,11 @@ class BinaryOperator(Operator):
         for component in self._components:  # last, since one process may wait on another
             for wanted in component.spec.creates:
                 self._await_object(component, wanted)
+        lines = (
+            line.strip() for each in self.spec.processes for text in each.files.values() for line in text.split("\n")
+        )
+        self.settings = [each for component in self._components for each in component.settings]
+        self.settings += [line for line in lines if line in self.spec.tuning]
 
     def close(self) -> None:
         for component in self._components:

@@ -101,6 +101,7 @@ class Component:
         self._ask_user, self._asked = ask_user, False
         self.spec = spec
         self.command: Sequence[str] = ()  # of the latest start
+        self.settings: list[str] = []  # likewise: its flags and variables, as its file has them
         self._log = log
         self._log_start = 0
         self._log_read = log.stat().st_size if log.exists() else 0
@@ -125,11 +126,17 @@ class Component:
     def running(self) -> bool:
         return self._asked or (self._child is not None and self._child.running)
 
+    @property
+    def pid(self) -> int | None:
+        return child.pid if (child := self._child) else None
+
     def launch(self, command: Sequence[str], extra_args: Sequence[str]) -> None:
         require_free_ports(self.spec)
         self.command = command
         argv = [self._fill(part) if part in self.spec.command else part for part in command]
-        args = [self._fill(arg) for arg in (*self.spec.args, *self._optional_args(argv))] + list(extra_args)
+        flags = [*self.spec.args, *self._optional_args(argv)]
+        self.settings = [*flags, *map("=".join, self.spec.env.items())]
+        args = [*map(self._fill, flags), *extra_args]
         env = {"KUBECONFIG": self._variables["kubeconfig"], "TMPDIR": self._variables["dir"]}
         env |= {name: self._fill(value) for name, value in self.spec.env.items()}
         if self._ask_user:

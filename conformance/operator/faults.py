@@ -39,11 +39,11 @@ class FaultBook:
     """Any thread may arm faults and read their hits. Only the proxy's one thread lands them."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._lock = threading.Lock()
         self._armed: dict[str, list[_Armed]] = {}
         self._arm_calls: Counter[str] = Counter()
         self._hits: defaultdict[str, list[Hit]] = defaultdict(list)
-        self._calls: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     def arm(self, namespace: str, fault: Fault, resource: str, lasts: float = 0) -> None:
         """Arms a fault on a resource, which is a plural with its subresource if it has one."""
@@ -58,23 +58,14 @@ class FaultBook:
         with self._lock:
             return list(self._hits.get(namespace, ()))
 
-    def calls(self, namespace: str) -> dict[str, int]:
-        """Counts the requests in the namespace, by keys like `POST pods`."""
-        with self._lock:
-            return dict(self._calls.get(namespace, {}))
-
     def forget(self, namespace: str) -> None:
-        """Disarms a namespace and releases its held events. Its hits and calls can still be read."""
+        """Disarms a namespace and releases its held events. Its hits can still be read."""
         with self._lock:
             self._armed.pop(namespace, None)
 
     def is_armed(self, namespace: str) -> bool:
         with self._lock:
             return any(each.is_live for each in self._armed.get(namespace, ()))
-
-    def count(self, namespace: str, method: str, resource: str) -> None:
-        with self._lock:
-            self._calls[namespace][f"{method} {resource}"] += 1
 
     def rejection(self, namespace: str, write: Write, method: str, resource: str) -> int | None:
         """Returns the status with which to refuse this request, if any."""

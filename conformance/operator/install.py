@@ -40,6 +40,7 @@ class Installer:
         self._rendered: dict[_Origin, list[Json]] = {}
         self._deployments: dict[tuple[_Origin, str | None], Json] = {}
         self._current: list[Json] = []
+        self.args: list[str] = []  # that were added to its container
 
     def use(self, build: Build) -> Json:
         """Installs a build, and returns its Deployment as it is meant to run."""
@@ -85,7 +86,7 @@ class Installer:
         if image and on_kind:
             self._launch.say(f"Making {image} available in kind")
             load_image(self._launch.cluster, image)
-        args = list(self._install.args)
+        self.args = args = list(self._install.args)
         if self._install.optional_args:
             pod = _help_pod(_tuned(deployment, container, image, [], on_kind), container)
             api = self._created.api
@@ -106,7 +107,7 @@ class InstalledByRun(DeploymentOperator):
     def __init__(self, launch: Launch) -> None:
         self._installer = Installer(launch)
         super().__init__(launch, self._installer.use(launch.selection.build))
-        self._stopped = True
+        self._stopped, self.settings = True, self._installer.args
 
     def start(self) -> None:
         self.restore()

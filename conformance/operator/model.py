@@ -12,10 +12,12 @@ from conformance.kube.client import Api
 from conformance.kube.rest import LEASE_TIME, MERGE_PATCH
 from conformance.kube.waiting import until
 from conformance.operator.created import Created
+from conformance.operator.ledger import Ledger
 from conformance.operator.panics import PanicLog
 from conformance.operator.selection import Build, Selection
 from conformance.options import OperatorOptions
 from conformance.spec.dialect import Settings
+from conformance.spec.model import Json
 from conformance.spec.operator import names_of, presets, shipped_neighbours
 from conformance.spec.plan import Plan
 from conformance.spec.workload import DOMAIN
@@ -66,10 +68,21 @@ class Operator:
         if not (cannot_stop or selection.next_build):
             self.cannot_upgrade = "no next version was given with --upgrade-to"
         self.proxy: FaultProxy | None = None
+        self.ledger: Ledger | None = None
+        self.settings: list[str] = []  # the flags and variables that the run gave it, as its file has them
         self.panics = PanicLog(lambda: None, "")
         self.image = self.digest = ""  # of what runs in the cluster
         self.rights = ""  # whose rights a binary has
         self.cautions: list[str] = []  # ways in which what runs may not be what the user meant to test
+
+    @property
+    def tuning(self) -> list[str]:
+        """These are the settings that make it quicker than it is shipped."""
+        return [each for each in dict.fromkeys(self.settings) if self.spec.built_in or each in self.spec.tuning]
+
+    def processes(self) -> list[int | None]:
+        """Returns the ids of its processes on this machine, that of the one under test first."""
+        return []
 
     def denials(self) -> list[str]:
         """Returns what RBAC has refused it so far, each like `delete jobs (batch)`."""
@@ -155,6 +168,11 @@ class Neighbours:
                 return f"it needs {installed[0]} to be started by the run, with the settings for '{name}'", True
             return "it needs " + " or ".join(f"--with {each}" for each in able), True
         return None
+
+    @property
+    def fake_nodes(self) -> Json:
+        """This is what puts a pod on a neighbour's fake nodes, if one has any."""
+        return next(filter(None, (each.spec.fake_nodes for each in self.running)), {})
 
     def fields(self, plan: Plan) -> Settings:
         """Returns the fields with which a job of this operator opts in to the neighbours that the case needs."""

@@ -5,6 +5,7 @@ import re
 import secrets
 import ssl
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -20,6 +21,7 @@ from conformance.kube.client import CONNECT_SECONDS, Api
 from conformance.kube.kubeconfig import token_kubeconfig
 from conformance.kube.rest import denials_in
 from conformance.operator.faults import FaultBook, WatchFilter, is_streaming_list
+from conformance.operator.ledger import Ledger
 from conformance.spec.actions import Write
 from conformance.spec.model import Json
 
@@ -27,7 +29,8 @@ T = TypeVar("T")
 _Reply = AbstractAsyncContextManager[aiohttp.ClientResponse]
 
 _RESOURCE_PATH = re.compile(
-    r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)(?:/[^/]+(?P<sub>/[^/]+)?)?/?"
+    r"/(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?P<namespace>[^/]+))?/(?P<plural>[^/]+)"
+    r"(?:/(?P<name>[^/]+)(?P<sub>/[^/]+)?)?/?"
 )
 _BINARY_TYPES = re.compile(r"application/(?:vnd\.kubernetes\.protobuf|cbor(?:-seq)?)")
 _NOT_FORWARDED = {"host", "authorization", "connection", "content-length", "transfer-encoding", "accept-encoding"}
@@ -36,7 +39,7 @@ _WRITES: dict[str, Write] = {"POST": "create", "PUT": "update", "PATCH": "update
 _RELEASE_POLL_SECONDS = 0.02
 
 
-class FaultProxy(FaultBook):
+class FaultProxy(FaultBook, Ledger):
     """The proxy serves, from a thread of its own, while it is entered."""
 
     def __init__(self, api: Api) -> None:
@@ -105,13 +108,14 @@ class FaultProxy(FaultBook):
         resource = parts["plural"] + (parts["sub"] or "") if parts else ""
         watch = request.method == "GET" and request.query.get("watch", "").lower() in ("true", "1")
         body = await request.content.read() if request.body_exists else None  # the API server limits its size
-        if namespace:
-            self.count(namespace, "WATCH" if watch else request.method, resource)
+        if parts:
+            is_list = request.method == "GET" and not parts["name"]
+            self.count(namespace, "WATCH" if watch else "LIST" if is_list else request.method, resource)
         if under_test and request.method == "GET" and request.path in self._incomplete:
             self._incomplete.remove(request.path)
             if watch and not is_streaming_list(request.query):
                 return _refusal(410, "too old resource version: events were held when the last watch ended")
-        user = self.acting_as.get(client)
+        user, began = self.acting_as.get(client), time.monotonic()
         try:
             write = await self._write_of(request) if self.is_armed(namespace) else None
             if write and (status := self.rejection(namespace, write, request.method, resource)):
@@ -125,6 +129,8 @@ class FaultProxy(FaultBook):
                 content = await reply.read()
         except (aiohttp.ClientError, OSError) as error:
             return _refusal(503, f"the API server did not answer: {error}")
+        if parts:
+            self.count_reply(namespace, reply.status, time.monotonic() - began, len(body or b"") + len(content))
         if user and reply.status == 403:
             self.denied |= denials_in(content.decode(errors="replace"))
         if write and reply.status < 300 and self.loses_reply(namespace, write, request.method, resource):

@@ -87,6 +87,7 @@ def select(options: OperatorOptions, cluster: ClusterKind, may_be_installed: boo
         return Selection(OperatorSpec(name="installed", dialects=dialects), "installed")
     name, release = name_and_release(options.operator)
     spec = load_operator(name).beside(options.neighbours)
+    spec = spec.as_shipped() if options.settings == "shipped" else spec
     if spec.built_in:
         if given or release:
             extra = given[0] if given else "@VERSION (see --kubernetes-version and --node-image)"

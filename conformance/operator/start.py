@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from conformance.cluster.local import AUDIT_LOG
 from conformance.cluster.model import Cluster, Say
 from conformance.errors import InputError
 from conformance.operator.binary import run_binaries
@@ -12,6 +13,7 @@ from conformance.operator.created import Created
 from conformance.operator.deployment import already_installed
 from conformance.operator.fetching import releases_url
 from conformance.operator.install import install_manifests
+from conformance.operator.ledger import AuditLedger
 from conformance.operator.model import Launch, Neighbours, Operator
 from conformance.operator.panics import last_words
 from conformance.operator.selection import Selection, select
@@ -43,7 +45,11 @@ def open_operator(options: OperatorOptions, cluster: Cluster, run_id: str, logs:
     selection = select(options, cluster.kind, may_be_installed=not cluster.owned)
     logs.mkdir(parents=True, exist_ok=True)
     if selection.way == "built-in":
-        yield Operator(selection, cluster.kubernetes_version, "it is built into the control plane")
+        built_in = Operator(selection, cluster.kubernetes_version, "it is built into the control plane")
+        built_in.settings = list(cluster.tuning)
+        if selection.spec.client and cluster.private and (cluster.private / AUDIT_LOG).exists():
+            built_in.ledger = AuditLedger(cluster.private / AUDIT_LOG, selection.spec.client)
+        yield built_in
         return
     start = {"installed": already_installed, "manifests": install_manifests, "binary": run_binaries}[selection.way]
     with start(Launch(selection, options, cluster, Created(cluster.connect(), run_id), logs, say)) as operator:

@@ -36,6 +36,7 @@ _BADGES = {
     Standing.EXCLUDED: "excluded",
     Standing.CHANGED_STEP: "other step",
     Standing.LOST_SUPPORT: "lost",
+    Standing.COSTLIER: "costs more",
     Standing.FIXED: "fixed",
     Standing.KNOWN: "known",
 }

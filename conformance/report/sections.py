@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from conformance.gate.compare import Change, Comparison, Move, Pair
+from conformance.gate.costs import samples_of
 from conformance.gate.snapshot import SIGNAL
 from conformance.gate.standing import Gate, Standing
 from conformance.judge.results import FAILING, WORST_FIRST, Difference, Result, Run, is_about_your_job, label
@@ -81,6 +82,10 @@ def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
         passed = f"{count(len(doubtful), 'known failure')} passed: {some_cases(doubtful)}."
         advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
         yield Note("Baseline", f"{passed} {advice}", "bold cyan")
+    unknown = [each for each in gate.run.results if samples_of(each).keys() - gate.known_costs(each).keys()]
+    if unknown and gate.baseline:
+        text = f"The baseline has no limits for {some_cases(unknown)} at this size. To add them: {update_command(gate)}"
+        yield Note("Cost", text, "bold cyan")
     if outcomes := Counter(each.message if each.verdict == "pass" else "with no account" for each in gate.run.survey):
         parts = "; ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())
         yield Note("Survey", f"{count(outcomes.total(), 'generated submission')}: {parts}.", "bold cyan")
@@ -195,6 +200,7 @@ def _excerpt(text: str, same: int) -> str:
 def of_edits(edits: Edits, errors: Sequence[Result]) -> Iterator[Note]:
     yield from (Note("added", f"{case} [{dialect}]") for case, dialect in edits.added)
     yield from (Note("updated", f"{case} [{dialect}]") for case, dialect in edits.updated)
+    yield from (Note("costs", f"{case} [{dialect}]") for case, dialect in edits.costs)
     for entry in edits.removed.values():
         yield Note("removed", f"{entry.label}: {entry.reason}" if entry.reason else entry.label)
     yield from (Note("error, so not recorded", label(result)) for result in errors)

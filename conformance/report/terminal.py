@@ -42,6 +42,7 @@ _MARKS = {
     Standing.CHANGED_STEP: _Mark("STEP", "S", "bold red", "fails at another step"),
     Standing.FIXED: _Mark("FIXED", "+", "bold cyan", "passes, but is in the baseline"),
     Standing.LOST_SUPPORT: _Mark("LOST", "L", "bold red", "no longer supported"),
+    Standing.COSTLIER: _Mark("COST", "C", "bold red", "passes, but costs more"),
     Standing.BELOW_LEVEL: _Mark("fail*", "f", "yellow", "below the gate's level"),
     Standing.UNGATED: _Mark("fail?", "n", "yellow", "from your job as written, which the baseline lacks"),
     "uncounted error": _Mark("err*", "e", "magenta", "an error below the gate's level"),

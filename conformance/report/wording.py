@@ -9,6 +9,7 @@ from pathlib import Path
 from conformance import bundled
 from conformance.errors import ExitCode
 from conformance.gate.causes import KnownCause, cause_of
+from conformance.gate.costs import GROWTH, Excess
 from conformance.gate.grouping import Group
 from conformance.gate.standing import Gate, Standing, unjudged_trials
 from conformance.judge.history import History, Span
@@ -31,6 +32,7 @@ def particulars(environment: Environment) -> dict[str, str]:
     found = {
         "Image": environment.operator_image + (f" ({digest})" if (digest := environment.operator_digest) else ""),
         "Rights": environment.operator_rights,
+        "Tuned with": " ".join(environment.tuning),
         "Job file": environment.template,
         "Upgraded to": environment.upgrade_version,
         "Beside it": ", ".join(f"{name} {version}" for name, version in environment.neighbours.items()),
@@ -48,6 +50,7 @@ def because(gate: Gate) -> str:
         (gate.having(Standing.UNSEEN), "failure that the baseline never saw", "failures that the baseline never saw"),
         (gate.having(Standing.CHANGED_STEP), "failure at another step", "failures at another step"),
         (gate.having(Standing.LOST_SUPPORT), "behaviour no longer supported", "behaviours no longer supported"),
+        (gate.having(Standing.COSTLIER), "case that costs more", "cases that cost more"),
         (gate.differences, "difference from the snapshot", "differences from the snapshot"),
         (gate.stale, "stale baseline entry", "stale baseline entries"),
         (gate.having(Standing.ERROR), "error", ""),
@@ -239,6 +242,9 @@ def _against_the_baseline(gate: Gate, result: Result) -> str:
             return f"{effect} Keep its entry until that is mended."
         case Standing.FIXED:
             return f"This known failure now passes; {_removal(gate)}"
+        case Standing.COSTLIER:
+            found = "; ".join(map(_excess, gate.excesses(result)))
+            return f"It passes, but costs more: {found}. If that is intended: {update_command(gate)}"
         case Standing.LOST_SUPPORT:
             return f"{recorded}, and now it cannot run."
         case Standing.ERROR if result.verdict != "error":
@@ -248,6 +254,14 @@ def _against_the_baseline(gate: Gate, result: Result) -> str:
         case Standing.KNOWN if entry and entry.reason:
             return f"Known failure: {entry.reason}"
     return ""
+
+
+def _excess(excess: Excess) -> str:
+    variant, name, value, known = excess
+    against = f"usually {known.usual:g}, limit {known.limit:g}"
+    if variant == GROWTH:
+        return f"the total behind {name} grows as the size to the power {value:g} ({against})"
+    return f"{name} is {value:g}{f' with {variant}' if variant else ''} ({against})"
 
 
 def facts(gate: Gate, result: Result) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,7 +12,7 @@ from conformance.spec.actions import STOPPING
 from conformance.spec.conditions import Condition
 from conformance.spec.conditions.claim import Reads
 from conformance.spec.dialect import Topic
-from conformance.spec.job import MAIN, MAX_REPLICAS, Job, JobChanges
+from conformance.spec.job import MAIN, MAX_PODS, MAX_REPLICAS, USUAL_SIZE, Job, JobChanges
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Document, Json, Location, Model, as_list, read_document, suggestion, validate
 from conformance.spec.paths import placeholders, substitute
@@ -191,6 +191,21 @@ def parse_case(document: Document, case_id: str) -> CaseFile:
     return CaseFile(case_id, document, variants, manifest)
 
 
+def resized(file: CaseFile, size: int) -> CaseFile:
+    """Scales the whole numbers in each set of parameters that has `pods` or `jobs`."""
+
+    def scaled(value: object) -> object:
+        return max(1, round(value * size / USUAL_SIZE)) if type(value) is int else value
+
+    rows = [
+        {name: scaled(value) for name, value in row.items()} if row.keys() & {"pods", "jobs"} else row
+        for row in file.case.parameters
+    ]
+    if rows == file.case.parameters:
+        return file
+    return parse_case(replace(file.document, data=file.document.data | {"parameters": rows}), file.id)
+
+
 def parse_variant(document: Document, data: object) -> Case:
     """Checks only what holds of a case to which more steps may be added."""
     case = validate(Case, document, data)
@@ -216,7 +231,10 @@ def _parameter_rows(document: Document) -> list[Json]:
 
 
 def _misplaced_steps(case: Case) -> Iterator[Mistake]:
-    jobs = case.jobs()
+    jobs, copies = case.jobs(), case.copies()
+    roles = ((alias, role) for alias, job in jobs.items() if job for role in job.roles.values())
+    if (pods := sum((role.replicas or 1) * copies.get(alias, 1) for alias, role in roles)) > MAX_PODS:
+        yield ("steps",), f"the case's jobs have {pods:,} pods, and the limit is {MAX_PODS:,}"
     submitted = set() if case.submits(MAIN) else {MAIN}
     down = upgraded = False
     measures = [step.measure for step in case.steps]
@@ -228,6 +246,11 @@ def _misplaced_steps(case: Case) -> Iterator[Mistake]:
             if effects.job in submitted:
                 yield where, f"'{effects.job}' is already submitted; name this one with 'as'"
             submitted.add(effects.job or MAIN)
+        if effects.job in copies and not effects.only_waits:
+            if not effects.submits:
+                yield where, f"'{effects.job}' has several copies, and an action is for one job"
+            elif (copied := jobs[effects.job]) is None or "name" in copied.model_fields_set:
+                yield where, "each copy gets a name of its own, so 'copies' needs a 'job' with no 'name'"
         for job, _ in mentions(step):
             if job not in jobs:
                 yield where, f"unknown job '{job}'; {suggestion(job, jobs)}"

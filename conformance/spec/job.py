@@ -8,7 +8,9 @@ from conformance.spec.model import Json, Model, as_list, seconds
 from conformance.spec.paths import FieldPath
 from conformance.spec.timing import stretch
 
-MAX_REPLICAS = 100
+MAX_REPLICAS = 5000
+MAX_PODS = 6000  # of all the jobs of a case
+USUAL_SIZE = 1000  # of the scale suite; `--size` multiplies its cases' numbers by how it differs from this
 
 MAIN = "main"  # the name of the case's own job
 LEADER: Final = "leader"

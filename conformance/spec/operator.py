@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from conformance import bundled
 from conformance.errors import InputError
@@ -186,6 +186,12 @@ class OperatorSpec(Model):
     """Names of shipped dialects, or paths relative to this file. Those that the cluster serves are run."""
     built_in: bool = False
     """Part of the control plane, so there is nothing to start."""
+    client: str | None = None
+    """Of one that is built in: the last part of its user agent, by which its requests are counted."""
+    rate_limit: PositiveFloat | None = None
+    """The requests a second to which it keeps as it is shipped."""
+    tuning: list[str] = Field([])
+    """Those of its arguments, and of the lines of its files, that only make it quicker than it is shipped."""
     processes: list[Process] = Field([])
     """How to run it from binaries. The first is the one under test, and starts last."""
     needs: list[Name] = Field([])
@@ -207,6 +213,8 @@ class OperatorSpec(Model):
     probe: Probe | None = None
     starts_first: bool = False
     """Of a neighbour: the operator needs its CRDs, so it starts before the operator."""
+    fake_nodes: Json = Field({})
+    """Of a neighbour that plays nodes: what is merged into a pod's spec to put it there, in the scale suite."""
 
     def serves(self, dialect: str) -> bool:
         """A neighbour cannot list a user's own API, which may well have an integration."""
@@ -222,8 +230,24 @@ class OperatorSpec(Model):
         processes = [*map(told, self.processes[:1]), *self.processes[1:]]
         return self.model_copy(update={"processes": processes, "install": self.install and told(self.install)})
 
+    def as_shipped(self) -> Self:
+        def kept(texts: Iterable[str]) -> list[str]:
+            return [each for each in texts if each.strip() not in self.tuning]
+
+        def plain(program: Process | Install) -> Process | Install:
+            files = {name: "".join(kept(text.splitlines(keepends=True))) for name, text in program.files.items()}
+            args = {"args": kept(program.args), "optional_args": kept(program.optional_args)}
+            return program.model_copy(update=args | {"files": files})
+
+        install = self.install and plain(self.install)
+        return self.model_copy(update={"processes": list(map(plain, self.processes)), "install": install})
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        programs: list[Process | Install] = [*self.processes, *filter(None, [self.install])]
+        texts = (text for each in programs for text in (*each.args, *each.optional_args, *each.files.values()))
+        if unknown := set(self.tuning).difference(line.strip() for text in texts for line in text.splitlines()):
+            raise ValueError(f"'{min(unknown)}' under 'tuning' is neither an argument nor a line of a file")
         if self.built_in and (self.processes or self.install or self.deployment):
             raise ValueError("a builtIn operator has no processes, install or deployment")
         if (self.install or self.chart) and not self.deployment:
@@ -256,15 +280,16 @@ def load_operator(name_or_path: str) -> OperatorSpec:
     """Loads a preset or a user's file, with dialect paths made absolute and the processes that it needs added."""
     path = operator_file(name_or_path)
     spec = load(OperatorSpec, path)
-    processes = {process.name: process for process in spec.processes}
+    processes, tuning = {process.name: process for process in spec.processes}, list(spec.tuning)
     for position, name in enumerate(spec.needs):
         if name not in presets():
             message = f"unknown preset '{name}'; {suggestion(name, presets())}"
             raise read_document(path).error(("needs", position), message)
-        for process in load_operator(name).processes:
+        tuning += (needed := load_operator(name)).tuning
+        for process in needed.processes:
             processes.setdefault(process.name, process)
     dialects = [str((path.parent / each).resolve()) if is_path(each) else each for each in spec.dialects]
-    return spec.model_copy(update={"dialects": dialects, "processes": list(processes.values())})
+    return spec.model_copy(update={"dialects": dialects, "processes": list(processes.values()), "tuning": tuning})
 
 
 def neighbour_file(name_or_path: str) -> Path:

@@ -41,6 +41,7 @@ class Plan(Model):
     template_name: str = ""
     time_scale: float = 1  # by which the case's own times have been multiplied
     slowed: float = 1  # and by which again, after an attempt for which the operator or the node was too slow
+    metered: bool = False  # it runs alone, and what it costs is measured
     stepwise: bool = False  # a Python test gave the steps one by one, so each starts at its `begin` entry
 
     @cached_property

@@ -43,6 +43,10 @@ class Timing:
     obstacle: float = 3  # a pod that cannot run for this long never will
     obstacle_after_apply: float = 25  # a kubelet or a controller looks again only after a pause
 
+    # Metered trials, for each pod
+    after_pods: float = 0.5  # for which the operator's other writes keep a window open after the last change to a pod
+    progress: float = 5  # for which any progress does
+
     # The operator and the cluster
     start: float = 120  # for a process or a webhook to answer, or a controller of the cluster to catch up
     rollout: float = 300  # for a node or a Deployment to become ready, with its image pulled
@@ -51,6 +55,7 @@ class Timing:
     first_canary: float = 5
     canary: float = 30
     frozen_control_plane: float = 20  # less than a request or a canary waits, so that this is the first explanation
+    drain: float = 1800  # for a metered trial's pods to go before the next begins
     finalizers: float = 15  # the namespace controller first looks at a deleted namespace after 5 s
 
     breakpoint: float = 0  # for which an operator in a debugger may stand still

@@ -1,5 +1,6 @@
 """The step `submit`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
@@ -12,7 +13,7 @@ from conformance.kube.rest import ApiError
 from conformance.spec import groups, manifest
 from conformance.spec.actions import Action, Effects, register
 from conformance.spec.dialect import Settings
-from conformance.spec.job import LEADER, MAIN, Job, job_name, with_timers_stretched
+from conformance.spec.job import LEADER, MAIN, MAX_REPLICAS, Job, job_name, with_timers_stretched
 from conformance.spec.model import Json, Model
 from conformance.spec.render import Rendered, Wrapped, known_wrapper, wrap
 from conformance.spec.shell import Shell
@@ -22,6 +23,8 @@ from conformance.trial.writes import create_job, refusal_in
 
 if TYPE_CHECKING:
     from conformance.trial.active import ActiveTrial
+
+_AT_ONCE = 8  # copies on their way; a webhook may keep each waiting for its companions
 
 
 @register("submit")
@@ -35,6 +38,8 @@ class Submit(Action, Model):
     """The name by which later steps speak of this job."""
     job: Job | None = None
     """The case's own job, if left out."""
+    copies: int | None = Field(None, ge=1, le=MAX_REPLICAS)
+    """Create this many like jobs. A condition then speaks of each of them, or under `never` of any."""
     other_namespace: bool = False
     through: Annotated[str, AfterValidator(known_wrapper)] | None = None
     """Have this neighbour create the job."""
@@ -45,14 +50,21 @@ class Submit(Action, Model):
     def _has_a_wrapper(self) -> Self:
         if self.wrapper_fields and not self.through:
             raise ValueError("'wrapperFields' goes with 'through' only")
+        if self.copies and self.through:
+            raise ValueError("give only one of 'copies' and 'through'")
         return self
 
     @property
     def effects(self) -> Effects:
-        return Effects(job=self.as_, submits=True, new_job=self.job, leaves_objects=bool(self.through))
+        return Effects(
+            job=self.as_, submits=True, new_job=self.job, copies=self.copies, leaves_objects=bool(self.through)
+        )
 
     def words(self) -> str:
         return f"submit {job_name(self.as_)}" + (f" through {self.through}" if self.through else "")
+
+    def text(self) -> str:
+        return self.words() + (f" {self.copies} times" if self.copies else "")
 
     def stretched(self, factor: float) -> Self:
         return self.model_copy(update={"job": with_timers_stretched(self.job, factor)}) if self.job else self
@@ -60,15 +72,17 @@ class Submit(Action, Model):
     def by_hand(self, shell: Shell) -> str:
         if self.through:
             raise NeedsHarnessError(f"a job that {self.through} creates")
+        if self.copies:
+            raise NeedsHarnessError("many copies of a job")
         shell.require_main(self.as_)
         return shell.submit()
 
     def perform(self, trial: "ActiveTrial") -> None:
         namespace = trial.namespace + ("-other" if self.other_namespace else "")
         trial.enter(namespace)
-        rendered = trial.render(self.as_)
-        if trial.plan.users_job:
-            rendered = _without_unserved(trial, rendered)
+        if self.copies:
+            return self._create_copies(trial, namespace, self.copies)
+        rendered = self._rendered(trial)
         if self.through:
             stored = self._have_created(
                 trial, namespace, self._wrapped(trial, self.through, rendered), rendered.changes
@@ -77,10 +91,30 @@ class Submit(Action, Model):
             stored = self._create(trial, namespace, rendered)
         await_stored(trial, stored, rendered.asked)
 
-    def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered) -> Json:
+    def _rendered(self, trial: "ActiveTrial", number: int = 0) -> Rendered:
+        rendered = trial.render(self.as_, number)
+        return _without_unserved(trial, rendered) if trial.plan.users_job else rendered
+
+    def _create_copies(self, trial: "ActiveTrial", namespace: str, copies: int) -> None:
+        def create(number: int) -> tuple[Json, Settings]:
+            rendered = self._rendered(trial, number)
+            return self._create(trial, namespace, rendered, number), rendered.asked
+
+        threads = ThreadPoolExecutor(_AT_ONCE)
+        try:
+            for stored, asked in threads.map(create, range(1, copies + 1)):
+                await_stored(trial, stored, asked)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+    def _create(self, trial: "ActiveTrial", namespace: str, rendered: Rendered, number: int | None = None) -> Json:
         trial.manifests[self.as_] = rendered.job
         submitted = partial(
-            Submitted, job=self.as_, manifests=[*rendered.supporting, rendered.job], changes=rendered.changes
+            Submitted,
+            job=self.as_,
+            number=number,
+            manifests=[*rendered.supporting, rendered.job],
+            changes=rendered.changes,
         )
         plan, step = trial.plan, trial.recorder.referee.step
         is_valid = not (step.expect or plan.foresees_refusal(step) or plan.users_objects)

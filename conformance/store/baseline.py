@@ -85,6 +85,15 @@ class Exclusion(Entry):
     link: str | None = None
 
 
+class Cost(Model):
+    usual: float
+    limit: float
+    """More than this fails the gate."""
+
+
+Costs = dict[str, dict[str, Cost]]  # by parameter values or `growth`, and by measurement
+
+
 class Baseline(Model):
     """Known failures of one operator. A baseline changes the exit code, never a verdict."""
 
@@ -93,6 +102,8 @@ class Baseline(Model):
     excluded: list[Exclusion] | None = None
     passing: dict[str, list[str]] | None = None
     """The dialects on which each case passed. One of these that the API comes to lack fails the gate."""
+    costs: dict[str, dict[str, Costs]] | None = None
+    """For the scale suite: by case, dialect, parameter values or `growth`, and measurement."""
 
     _path: str = PrivateAttr("the baseline")
 
@@ -146,6 +157,8 @@ class Edits:
     removed: dict[Cell, KnownFailure] = field(default_factory=dict)
     passing: dict[str, set[str]] = field(default_factory=dict)
     """All that is to be listed as passing."""
+    costs: dict[Cell, Costs] = field(default_factory=dict)
+    """Those that have changed."""
 
 
 def is_blank(path: Path) -> bool:
@@ -168,8 +181,18 @@ def edit_baseline(path: Path, edits: Edits) -> None:
     known.extend({"case": case, "dialect": dialect} | keys for (case, dialect), keys in edits.added.items())
     _edit_passing(passing, edits.passing)
     document["known"], document["passing"] = known or None, passing or None  # an empty `[]` cannot follow a comment
+    for (case, dialect), costs in edits.costs.items():
+        document["costs"] = document.get("costs") or {}
+        rows = {variant: {name: _in_a_line(cost) for name, cost in each.items()} for variant, each in costs.items()}
+        document["costs"].setdefault(case, {})[dialect] = rows
     yaml.dump(document, after := io.StringIO())
     write_file(path, _restore_comments(before, after.getvalue()))
+
+
+def _in_a_line(cost: Cost) -> CommentedMap:
+    line = CommentedMap(cost.to_json())
+    line.fa.set_flow_style()
+    return line
 
 
 def _set(entry: CommentedMap, key: str, value: object) -> None:

@@ -16,11 +16,11 @@ from conformance.operator import start as operators
 from conformance.operator.selection import with_neighbours
 from conformance.options import DEFAULT_OPERATOR, Options
 from conformance.spec import catalogue, checks
-from conformance.spec.case import CaseFile
+from conformance.spec.case import CaseFile, resized
 from conformance.spec.dialect import Dialect, load_dialect, shipped_names
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
-from conformance.spec.plan import plans
+from conformance.spec.plan import Plan, plans
 from conformance.spec.survey import AREA, is_in_survey
 from conformance.store.baseline import Baseline, load_baseline, shipped_name
 from conformance.store.files import file_of
@@ -54,7 +54,7 @@ class Suite:
                         folder = dialect.name + (f"_variant{position}" if plan.variant else "")
                         folder += f"_repeat{repeat}" if repeat > 1 else ""
                         request = WatchedRequest(
-                            plan,
+                            self.as_run(plan),
                             f"evidence/{file.id}/{folder}",
                             repeat,
                             likely_fails=(file.id, dialect.name) in likely_failures,
@@ -62,6 +62,9 @@ class Suite:
                         )
                         cells.setdefault(request.cell, []).append(request)
         return cells
+
+    def as_run(self, plan: Plan) -> Plan:
+        return plan.model_copy(update={"metered": True}) if self.options.suite == "scale" else plan
 
     def result(self, cell: Cell, trials: Iterable[Trial]) -> Result:
         file = self.selected[cell[0]]
@@ -221,6 +224,7 @@ def prepare(options: Options) -> Suite:
         selected = [file for file in selected if any(options.wants(file.id, each.name) for each in candidates)]
         if not selected:
             raise InputError("none of the cases that failed is selected; give --cases and --dialect as in that run")
+    selected = [resized(file, options.size) for file in selected]
     for file in selected:
         checks.check_case(file, known)
     if options.shard and selected:

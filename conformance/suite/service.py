@@ -242,7 +242,7 @@ class _OpenScenario:
         file = CaseFile(self._about["id"], document, {"": variant}, manifest)
         checks.check_case(file, catalogue.known_dialects(self._session.dialects))
         [plan] = plans(file, self._dialect, self._suite.options.timing.scale, self._suite.template)
-        return plan.model_copy(update={"stepwise": True, "lines": [*self._lines, data["line"]]})
+        return self._suite.as_run(plan).model_copy(update={"stepwise": True, "lines": [*self._lines, data["line"]]})
 
     def _start(self, plan: Plan) -> TrialRequest:
         digest = hashlib.sha256(plan.id.encode()).hexdigest()[:6]

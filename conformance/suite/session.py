@@ -97,12 +97,13 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
         prefix = f"conformance-{run_id}"
         scheduler = Scheduler(partial(_run, setup), control, prefix, options.at_a_time, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")
+        fake = neighbours.fake_nodes and options.suite == "scale"
         environment = Environment(
             operator=operator.name,
             operator_version=operator.version,
             kubernetes_version=cluster.kubernetes_version,
             cluster=cluster.kind,
-            node="scripted" if cluster.scripted_node else "real",
+            node="fake" if fake else "scripted" if cluster.scripted_node else "real",
             harness_version=version("training-conformance"),
             defects=list(options.operator.defects),
             time_scale=timing.scale,
@@ -111,6 +112,8 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
             operator_image=operator.image,
             operator_digest=operator.digest,
             operator_rights=operator.rights,
+            tuning=operator.tuning,
+            changed_settings=operator.settings,
             neighbours={each.name: each.version for each in neighbours.running},
         )
         yield Session(setup, scheduler, list(candidates if options.dialects else served), environment)

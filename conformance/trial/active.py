@@ -14,6 +14,7 @@ from conformance.errors import InfrastructureError
 from conformance.judge.entries import Aborted, Crashed, FaultHit, Lagged, Obstructed, Renamed, Unsupported
 from conformance.judge.observed import Observed
 from conformance.judge.results import Reason
+from conformance.judge.tally import Marks
 from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, denials_in
@@ -28,6 +29,7 @@ from conformance.spec.timing import Timing
 from conformance.trial.all_kinds import served_as
 from conformance.trial.clusterwide import TRIAL_LABEL, ClusterWide
 from conformance.trial.lag import deletion_of
+from conformance.trial.meter import Meter
 from conformance.trial.obstacles import Obstacle, Obstacles, delay
 from conformance.trial.recorder import Recorder
 from conformance.trial.requests import Slot
@@ -50,6 +52,10 @@ def is_under_way(recorder: Recorder, always_slow: bool = False) -> bool:
     at_rest = recorder.now() - recorder.changed_at >= recorder.observed.plan.timing.rest
     is_answered = recorder.changes > 1 or always_slow
     return is_answered and at_rest and not recorder.look(lambda: delay(recorder.observed, recorder.now()))
+
+
+def _if_lost(item: Tracked) -> Marks:
+    return () if item.present else [("kinds", (item.raw["apiVersion"], item.kind))]
 
 
 @dataclass
@@ -101,6 +107,15 @@ class ActiveTrial:
     @cached_property
     def obstacles(self) -> Obstacles:
         return Obstacles(self.api, self.observed, self.setup.cluster.owned)
+
+    @cached_property
+    def meter(self) -> Meter:
+        return Meter(self.setup, self.namespaces, self.observed.started)
+
+    @property
+    def is_busy(self) -> bool:
+        """While a metered trial is getting on, nothing can be stuck, and a look at all its pods would only slow it."""
+        return self.plan.metered and self.recorder.now() - self.observed.last_write[0] < self.timing.rest
 
     def objects(self) -> list[Tracked]:
         """Every object that has been seen, deleted or not."""
@@ -199,29 +214,35 @@ class ActiveTrial:
             RecordedWatch(self.api, self.recorder, watch.kind, watch.namespace, watch.selector) for watch in custom
         ]
 
-    def render(self, alias: str) -> Rendered:
-        rendered, wide = self._rendered(alias), self.cluster_wide
+    def render(self, alias: str, copy: int = 0) -> Rendered:
+        rendered, wide = self._rendered(alias, copy), self.cluster_wide
         notes = [
             f"renamed {kind} {name} to {actual}" for (kind, name), actual in wide.names.items() if rendered.changes
         ]
         supporting = [wide.named(each) for each in rendered.supporting]
         return replace(rendered, job=wide.named(rendered.job), supporting=supporting, changes=rendered.changes + notes)
 
-    def _rendered(self, alias: str) -> Rendered:
+    def _rendered(self, alias: str, copy: int = 0) -> Rendered:
         plan, setup = self.plan, self.setup
         placed = {each.key: placement(self.namespace) for each in plan.described(alias) if plan.own_nodes}
         for each in plan.described(alias) if plan.slowed > 1 else ():
             if each.role and workload.is_chosen_code(each.role.on_term):  # a slow operator must have time to see it
                 stays = {workload.STAYS: str(math.ceil(plan.timing.prompt * plan.slowed))}
                 placed[each.key] = placed.get(each.key, PodChanges()).model_copy(update={"env": stays})
+        if fake := setup.fake_nodes(plan):
+            placed = dict.fromkeys(plan.groups(alias), PodChanges(pod=fake))
+        serial = self.slot.number * 10_000 + copy if copy else self.slot.number
         more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
-        return render(plan, alias, setup.workload_image, self.slot.number, setup.workload_user, [more])
+        return render(plan, alias, setup.workload_image, serial, setup.workload_user, [more])
 
     def poll(self) -> None:
         """Takes what the scheduler, the proxy and the sentinel jobs know onto the timeline."""
         self._polled, slot, proxy = time.monotonic(), self.slot, self.setup.operator.proxy
-        slot.under_way = slot.under_way or is_under_way(self.recorder, self.sentinel.lag.least > self.timing.prompt)
-        if not self.timing.breakpoint:  # in a debugger, every sentinel job stops at the user's breakpoints
+        is_slow = self.sentinel.lag.least > self.timing.prompt
+        slot.under_way = slot.under_way or self.plan.metered or is_under_way(self.recorder, is_slow)
+        if self.plan.metered:  # sentinel jobs would use up the rate limit, so they run only when a window needs them
+            self.recorder.add(self.meter.sample())
+        elif not self.timing.breakpoint:  # in a debugger, every sentinel job stops at the user's breakpoints
             self.measure_lag()
         self.record_lag()
         hits = proxy.hits(self.namespace) if proxy else []
@@ -245,7 +266,7 @@ class ActiveTrial:
     def lost_kinds(self) -> set[Kind]:
         """The kinds of which an object has been deleted, other than the job's and those that lead to its pods."""
         dialect = self.plan.dialect
-        lost = {(each.raw["apiVersion"], each.kind) for each in self.objects() if not each.present}
+        lost = self.recorder.look(lambda: set(self.observed.tally(None, "lost", _if_lost)["kinds"]))
         lost -= {(each.api_version, each.kind) for each in (dialect, *dialect.owners)}
         watched = (each.kind for each in self.watches if each.namespace)
         return {kind for kind in watched if (kind.api_version, kind.kind) in lost}
@@ -282,6 +303,8 @@ class ActiveTrial:
             self._mending = False
 
     def _look_for_obstacles(self, needs_pods: bool) -> None:
+        if self.is_busy:
+            return
         self.obstacles.read_events(self.namespace, self.recorder.look(self.observed.all_pods))
         if refusal := self.obstacles.forbidden_by_cluster():
             self.give_up(f"this cluster forbids the pods that the case asks for: {refusal}", untestable=True)

@@ -69,6 +69,7 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
     """Puts events, logs and panics on the timeline, as far as they can be had. The verdict is already in."""
     pods = [pod for pod in trial.recorder.look(trial.observed.all_pods) if not pod.deleted and pod.phase != "Pending"]
     pods = [pod for pod in pods if pod.node not in trial.setup.nodes.lost]  # which would never answer
+    pods = [] if trial.setup.fake_nodes(trial.plan) else pods
     with suppress(ApiError):
         for namespace in trial.namespaces:
             events = trial.api.get(resource_path("v1", "events", namespace), limit=_MOST_EVENTS)["items"]

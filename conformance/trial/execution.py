@@ -19,6 +19,7 @@ from conformance.spec.steps import step_text
 from conformance.trial import evidence
 from conformance.trial.active import ActiveTrial, DecidedError
 from conformance.trial.answers import await_lag
+from conformance.trial.meter import await_calm
 from conformance.trial.recorder import Recorder
 from conformance.trial.requests import Slot, StepFeed
 from conformance.trial.setup import Setup
@@ -33,6 +34,9 @@ def run_trial(setup: Setup, slot: Slot) -> Trial:
         if folder.exists():
             evidence.set_aside(folder)
         folder.mkdir(parents=True, exist_ok=True)
+        if request.plan.metered:
+            with suppress(ApiError):  # the trial will meet that too, and say so
+                await_calm(setup, lambda: slot.abort or slot.crash)
         # What a trial finds to be a credential is kept out of the logs that all share, too.
         recorder = Recorder(ownfiles.claim(folder / FILE_NAME), request.plan, slot.namespace, SHARED.learn)
         trial = ActiveTrial(setup, slot, recorder)
@@ -86,6 +90,8 @@ def _take_steps(trial: ActiveTrial, logs: evidence.LogReader) -> None:
     while (position := recorder.look(next_position)) is not None:
         step = trial.plan.steps[position]
         if step.action:
+            if trial.plan.metered:
+                trial.poll()  # for a sample from just before it
             recorder.add(ActionBegan(step=position, text=step_text(step)))
             recorder.add(ActionLanded(step=position, **_perform(trial, step.action)))
         else:
@@ -141,6 +147,7 @@ def _clear(trial: ActiveTrial) -> None:
             kind = f"{dialect.kind}.{dialect.api_version.partition('/')[0]}".lower()
             trial.setup.kept[trial.slot.request.evidence] = trial.namespace, kind
             return
+        trial.setup.draining.extend(trial.namespaces if trial.plan.metered else ())
         # At once, and not with the namespace, so that a job which loops or crashes the operator stops doing so.
         for job in filter(None, map(observed.job, observed.uids)):
             if not job.deleted:

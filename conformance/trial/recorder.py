@@ -97,13 +97,22 @@ class Recorder:
         """Goes on as if the trial had had this plan from the start."""
         with self._lock:
             self._header.plan = plan.to_json()
-            self.referee = Referee(plan, self.observed.started)
-            self.observed = self.referee.observed
-            for entry in self._kept:
-                self.referee.feed(entry)
+            earlier = self.referee.plan
+            is_alike = all(plan.groups(each) == earlier.groups(each) for each in earlier.case.jobs())
+            if self.referee.passing and is_alike and not plan.shortest_wait:  # timers are not followed after a pass
+                self.referee.go_on(plan)  # or each step would cost as much as all before it
+            else:
+                self.referee = self._replayed(plan)
+                self.observed = self.referee.observed
             header = self._header.line()
             self._learn(credentials_in(header, in_text=True))
-            self._rewrite([self._without_credentials(header), *self._written()[1:]])
+            self._rewrite([self._without_credentials(header)], self._bytes_written().partition(b"\n")[2])
+
+    def _replayed(self, plan: Plan) -> Referee:
+        referee = Referee(plan, self.observed.started)
+        for entry in self._kept:
+            referee.feed(entry)
+        return referee
 
     def leave_the_referee(self) -> None:
         """Objects are still followed, but off the timeline, whose clock stops: waiting longer changes no verdict."""
@@ -114,6 +123,8 @@ class Recorder:
         with self._lock:
             if self._file.closed:
                 return
+            if self.referee.plan.stepwise:
+                self.referee = self._replayed(self.referee.plan)
             self.referee.feed(ended := Ended(t=self._time()))
             self._trial, end = self.referee.trial(), ended.line()
             if self._redacted and (written := self._written()):
@@ -138,9 +149,10 @@ class Recorder:
         return round(self.now() if self._left_at is None else self._left_at, 3)
 
     def _limit_reached(self) -> str | None:
-        if self.changes + self._log_changes > timeline.MAX_ENTRIES:
-            return f"{timeline.MAX_ENTRIES:,} changes"
-        return f"{timeline.MAX_BYTES // 2**20} MiB" if self._bytes > timeline.MAX_BYTES else None
+        hundreds = max(1, round(self.referee.plan.pods / 100))
+        if self.changes + self._log_changes > (most := hundreds * timeline.MAX_ENTRIES):
+            return f"{most:,} changes"
+        return f"{most // 2**20:,} MiB" if self._bytes > (most := hundreds * timeline.MAX_BYTES) else None
 
     def _learn(self, values: Iterable[str]) -> None:
         if not (new := self.redactor.learn(values)):
@@ -152,12 +164,13 @@ class Recorder:
             self._redacted = True
             self._rewrite(clean)
 
-    def _rewrite(self, lines: list[Json]) -> None:
+    def _rewrite(self, lines: list[Json], rest: bytes = b"") -> None:
         self._file.seek(0)
         self._file.truncate()
         self._bytes = 0
         for line in lines:
             self._write(line)
+        self._append(rest)
 
     def _without_credentials(self, entry: Json) -> Json:
         clean: Json = self.redactor.json(entry)
@@ -172,14 +185,19 @@ class Recorder:
         return f"{clean} #{number[1]}" if number and clean != variant else clean
 
     def _written(self) -> list[Json]:
+        return [json.loads(line) for line in self._bytes_written().split(b"\n")[:-1]]
+
+    def _bytes_written(self) -> bytes:
         try:
-            return [json.loads(line) for line in self._path.read_bytes().split(b"\n")[:-1]]
+            return self._path.read_bytes()
         except OSError as error:
             self.write_error = error
-            return []
+            return b""
 
     def _write(self, entry: Json) -> None:
-        line = json.dumps(entry, separators=(",", ":")).encode() + b"\n"
+        self._append(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+
+    def _append(self, line: bytes) -> None:
         self._bytes += len(line)
         try:
             while line and not self.write_error:

@@ -49,7 +49,7 @@ class _OpenWindow:
                 trial.catch_up()
                 recorder.add(Synced(until=round(until, 3)))
                 continue
-            now, trouble = recorder.now(), None if step.for_ else trial.node_delay()
+            now, trouble = recorder.now(), None if step.for_ or trial.is_busy else trial.node_delay()
             self.node_seconds, last = self.node_seconds + (now - last if trouble else 0), now
             if trouble and self.node_seconds > step.window + timing.overtime:
                 raise InfrastructureError(trouble)
@@ -70,7 +70,13 @@ class _OpenWindow:
         seconds = self._step.window + self.node_seconds + 0.002  # times are recorded to the millisecond
         if self._trial.operator_down:
             return self._start + seconds, self._start + seconds
-        clock = self._recorder.referee.clock
+        clock, plan = self._recorder.referee.clock, self._trial.plan
+        if plan.metered and not self._step.for_:
+            # Whoever is slow, no time runs while things get on. An operator that only writes does not get on for ever.
+            pods_moved = max(self._start, self._recorder.referee.costs.pod_changed_at)
+            got_on = min(self._trial.observed.last_write[0], pods_moved + self._timing.after_pods * plan.pods)
+            latest = clock.latest_end(self._start, seconds) + self._timing.progress * plan.pods
+            return max(self._start, got_on) + seconds + clock.allowance, latest
         end, latest = (
             self._recorder.look(lambda: clock.end(self._start, seconds)),
             clock.latest_end(self._start, seconds),

@@ -70,6 +70,7 @@ def test_the_command_for_another_build_names_that_build_and_keeps_the_neighbours
 def test_each_command_takes_the_flags_that_it_can_use():
     assert names("run") == names("doctor") == {flag.name for flag in FLAGS.values()}
     assert names("run") - names("upgrade") == {
+        "--size",
         *("--context", "--kubeconfig", "--kind-name", "--keep", "--allow-disruption", "--debugger", "--failed"),
         *("--shard", "--baseline", "--snapshot", "--account", "--fail-fast", "--suite", "--pause-on-failure"),
     }

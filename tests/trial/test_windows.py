@@ -9,7 +9,7 @@ import yaml
 from scripts import Script
 
 from conformance.errors import InfrastructureError
-from conformance.judge.entries import Aborted, ActionLanded, parse
+from conformance.judge.entries import Aborted, ActionLanded, Sampled, parse
 from conformance.kube import waiting
 from conformance.spec.timing import USUAL
 from conformance.trial import active, answers, recorder, sentinel, windows
@@ -50,13 +50,14 @@ class Trial(ActiveTrial):
 
 
 class World:
-    def __init__(self, path, monkeypatch, steps, lags, job):
+    def __init__(self, path, monkeypatch, steps, lags, job, metered=False):
         self.now = self.began = 1000.0
         self._due, self._order = [], itertools.count()
         fake = SimpleNamespace(monotonic=lambda: self.now, time=lambda: self.now, sleep=self.sleep)
         for module in (active, answers, recorder, sentinel, waiting):
             monkeypatch.setattr(module, "time", fake)
         self.script = Script(*steps, job=job and yaml.safe_load(job))
+        self.script.plan = self.script.plan.model_copy(update={"metered": metered})
         self.recorder = Recorder(path, self.script.plan, "ns")
         lag_of = lags if callable(lags) else lambda event, _: 0.05 if event == NEW else lags
         setup = SimpleNamespace(
@@ -69,6 +70,7 @@ class World:
         )
         slot = SimpleNamespace(asked=0, under_way=True, crash=None, abort=None, namespace="ns")
         self.trial, self._played = Trial(setup, slot, self.recorder), 1
+        self.trial.meter = SimpleNamespace(sample=Sampled)
         self._play(self.script)
 
     def _play(self, script):
@@ -112,7 +114,9 @@ class World:
 
 @pytest.fixture
 def world(tmp_path, monkeypatch):
-    return lambda *steps, lags=0.05, job=None: World(tmp_path / "timeline", monkeypatch, steps, lags, job)
+    return lambda *steps, lags=0.05, job=None, **more: World(
+        tmp_path / "timeline", monkeypatch, steps, lags, job, **more
+    )
 
 
 def test_a_prompt_operator_keeps_a_window_near_its_length(world):
@@ -260,3 +264,23 @@ def test_only_lag_beyond_the_operators_best_holds_new_trials_back():
     answered(lag, NEW, 100, 5)
     lag.send(NEW, 106)
     assert (lag.is_backlogged(112), lag.is_backlogged(114)) == (False, True)
+
+
+TWENTY = "roles: {worker: {replicas: 20}}"
+
+
+@pytest.mark.parametrize(("made", "verdict", "seconds"), [(20, "pass", 60), (19, "fail", 67)])
+def test_a_metered_window_runs_only_from_the_last_progress(world, made, verdict, seconds):
+    slow = world("eventually: {pod: worker, created: 20}", job=TWENTY, metered=True)
+    for index in range(made):
+        slow.at(3 * (index + 1), lambda s, index=index: s.pod("Running", f"p{index}", "worker", index))
+    trial = slow.run()
+    assert trial.verdict == verdict and seconds <= trial.seconds < seconds + 1
+
+
+def test_an_operator_that_only_writes_does_not_hold_a_metered_window_open(world):
+    looping = world("eventually: {quiet: 3s}", job=TWENTY, metered=True)
+    for second in range(1, 200):
+        looping.at(second, lambda s: s.job("Running"))
+    trial = looping.run()
+    assert trial.verdict == "fail" and trial.seconds < 30

@@ -13,7 +13,7 @@ from pydantic import Field, ValidationInfo, model_validator
 from conformance.spec import expressions
 from conformance.spec.conditions.claim import REQUESTS, THE_JOB, Claim, Need, Reads, Truth, all_hold, negated
 from conformance.spec.conditions.objects import CelClaim, CheckClaim, ObjectClaim, PodClaim
-from conformance.spec.conditions.status import CounterClaim, FaultClaim, RefusalClaim, StateClaim, TimeClaim
+from conformance.spec.conditions.status import CounterClaim, FaultClaim, QuietClaim, RefusalClaim, StateClaim, TimeClaim
 from conformance.spec.dialect import Dialect
 from conformance.spec.groups import Groups
 from conformance.spec.shell import Shell, any_passes
@@ -93,6 +93,7 @@ class Condition(
     AllOfClaim,
     AnyOfClaim,
     RefusalClaim,
+    QuietClaim,
     FaultClaim,
     CheckClaim,
     CelClaim,

@@ -7,11 +7,12 @@ from pydantic import BeforeValidator, Field, ValidationInfo
 
 from conformance.errors import NeedsHarnessError
 from conformance.spec import groups
-from conformance.spec.conditions.claim import THE_JOB, Claim, Count, Need, Reads, Truth
+from conformance.spec.conditions.claim import REQUESTS, THE_JOB, Claim, Count, Need, Reads, Truth
 from conformance.spec.dialect import Dialect
 from conformance.spec.job import TERMINAL, AnyRoleName, CounterName, ReportedState, TimeName, job_name
-from conformance.spec.model import as_list
+from conformance.spec.model import Duration, as_list
 from conformance.spec.shell import Shell, any_passes, call, json_path
+from conformance.spec.timing import span
 
 if TYPE_CHECKING:
     from conformance.judge.evaluate import Evaluation
@@ -166,6 +167,31 @@ class FaultClaim(Claim):
 
     def truths(self, evaluation: "Evaluation", denied: bool) -> Iterator[Truth]:
         yield bool(evaluation.observed.faults) and all(evaluation.observed.faults.values())
+
+
+class QuietClaim(Claim):
+    leading_keys = ["quiet"]
+    beyond_a_script = "counting the operator's requests"
+
+    quiet: Duration | None = None
+    """For this long no object of the case has changed, and the operator has sent no write. Scale suite only."""
+
+    @property
+    def reads(self) -> Reads:
+        return Reads(kinds=(REQUESTS,))
+
+    def words(self, denied: bool | None) -> Iterator[str]:
+        yield f"nothing has been written for {span(self.quiet or 0)}"
+
+    def truths(self, evaluation: "Evaluation", denied: bool) -> Iterator[Truth]:
+        observed = evaluation.observed
+        if observed.sampled_at is None:
+            yield evaluation.doubt("writes are counted only with --suite scale", unknowable=True)
+        else:
+            yield observed.sampled_at - observed.last_write[0] >= (self.quiet or 0)
+
+    def seen(self, evaluation: "Evaluation") -> Iterator[str]:
+        yield f"the last write was {evaluation.observed.last_write[1]}"
 
 
 class RefusalClaim(Claim):
