@@ -1,6 +1,6 @@
 title: A small job that comes while a large one is starting gets its pods within seconds, or before half of the other's
 level: extended
-basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#parallel-jobs
+basis: https://github.com/kubeflow/trainer/issues/2318
 parameters: [{pods: 1000, half: 500}]
 job:
   roles:
