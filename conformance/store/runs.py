@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from conformance import ownfiles
 from conformance.errors import InputError
 from conformance.judge.aggregate import invariant_results, with_earlier, with_trials
-from conformance.judge.replay import replay
+from conformance.judge.replay import judge_file, replay
 from conformance.judge.results import Cell, Environment, Result, Run, Selection, Trial
-from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, read_timeline
+from conformance.judge.timeline import ATTEMPT, OBJECTS_NAME, stream_timeline
 from conformance.redaction.redactor import IDENTIFIERS, SHARED, Redactor
 from conformance.store import migrations
 from conformance.store.archive import unpacked
@@ -123,11 +123,11 @@ def _with_attempts(timelines: list[Path]) -> dict[Path, list[Path]]:
 
 def _judged(timeline: Path) -> tuple[Result, Trial]:
     """Return a result that says only what the timeline is about, and its trial."""
-    entries = read_timeline(timeline)
+    header, [last] = next(stream_timeline(timeline)), deque(stream_timeline(timeline), maxlen=1)
     try:
-        plan = entries[0]["plan"]
+        plan = header["plan"]
         about = {key: value for key, value in plan["case"].items() if key in ("level", "title", "basis", "reproduces")}
         blank = Result(case=plan["id"], dialect=plan["dialect"]["name"], verdict="error", message="", **about)
-        return blank, replay(entries)
+        return blank, replay([last]) if "trial" in last else judge_file(timeline)[1]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{timeline}: a damaged timeline ({str(error).splitlines()[0]})") from error

@@ -48,6 +48,7 @@ class Recorder:
             format=timeline.FORMAT, plan=plan.to_json(), namespace=namespace, started=started, redacted=True
         )
         self._kept: list[Entry] = []  # unredacted, for a plan that may grow
+        self._clean_specs: dict[str, Json | None] = {}  # by UID: the last, if it held no credential known so far
         self.add(self._header)
 
     def now(self) -> float:
@@ -78,9 +79,7 @@ class Recorder:
             self.referee.feed(entry)
             if self.referee.plan.stepwise:
                 self._kept.append(entry)
-            line = entry.line()
-            self._learn(credentials_in(line, in_text=isinstance(entry, Header | Submitted)))
-            self._write(self._without_credentials(line))
+            self._write(self._clean_change(entry) if isinstance(entry, Changed) else self._clean(entry))
             self._lock.notify_all()
 
     def look(self, read: Callable[[], T]) -> T:
@@ -104,9 +103,7 @@ class Recorder:
             else:
                 self.referee = self._replayed(plan)
                 self.observed = self.referee.observed
-            header = self._header.line()
-            self._learn(credentials_in(header, in_text=True))
-            self._rewrite([self._without_credentials(header)], self._bytes_written().partition(b"\n")[2])
+            self._rewrite([self._clean(self._header)], self._bytes_written().partition(b"\n")[2])
 
     def _replayed(self, plan: Plan) -> Referee:
         referee = Referee(plan, self.observed.started)
@@ -154,10 +151,28 @@ class Recorder:
             return f"{most:,} changes"
         return f"{most // 2**20:,} MiB" if self._bytes > (most := hundreds * timeline.MAX_BYTES) else None
 
+    def _clean(self, entry: Entry) -> Json:
+        self._learn(credentials_in(line := entry.line(), in_text=isinstance(entry, Header | Submitted)))
+        return self._without_credentials(line)
+
+    def _clean_change(self, entry: Changed) -> Json:
+        """Most of a pod is its spec, which is searched again only if it has changed."""
+        spec = entry.object.get("spec")
+        if spec and spec == self._clean_specs.get(entry.uid):
+            line = self._clean(entry.model_copy(update={"object": entry.object | {"spec": None}}))
+            if self._clean_specs:  # the rest has shown no new credential
+                self._clean_specs[entry.uid] = line["object"]["spec"] = spec
+                return line
+        line = self._clean(entry)
+        if line["object"].get("spec") == spec:
+            self._clean_specs[entry.uid] = spec
+        return line
+
     def _learn(self, values: Iterable[str]) -> None:
         if not (new := self.redactor.learn(values)):
             return
         self._on_credentials(sorted(new))
+        self._clean_specs.clear()
         # A Secret that the operator made may arrive after a pod that holds its value.
         lines = self._written() if self._bytes else []
         if (clean := self.redactor.json(lines)) != lines:

@@ -88,7 +88,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("level: core", "level: core\nparameters: [{code: 1}]", 3, "never used"),
         ("job:\n", "parameters: [{}]\njob:\n  fields: {job: {'spec.${key}': 1}}\n", 6, "has no 'key'"),
         ("  roles:", "  fields: {job: {spec.template.spec.containers.image: x}}\n  roles:", 6, "another shape"),
-        ("print: no", "replicas: 101", 7, "100"),
+        ("print: no", "replicas: 5001", 7, "5000"),
         ("  - exit: {pod: leader, code: 0}", "  - operator: stop", 11, "left stopped"),
         ("steps:", "---\nsteps:", 9, "second YAML document"),
     ],

@@ -113,7 +113,7 @@ def test_a_trainjob_takes_its_roles_from_its_runtime(tmp_path):
         (job_of("trainjob", runtimeRef={"name": "torch"}), STEERS, "names the runtime 'torch'"),
         (job_of("job"), STEERS, "no pod template"),
         (job_of("job", template={"spec": {"containers": {"name": "x"}}}), STEERS, "'containers' must be a list"),
-        (job_of("job", parallelism=101, template=POD), STEERS, "the limit is 100"),
+        (job_of("job", parallelism=5001, template=POD), STEERS, "the limit is 5000"),
         (
             job_of("jobset", replicatedJobs=[replicated("trainers")]),
             STEERS.replace("pod: all", "pod: trainer"),

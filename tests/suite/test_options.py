@@ -76,7 +76,7 @@ def test_each_command_takes_the_flags_that_it_can_use():
     }
     assert names("run") - names("explore") == {
         *("--nodes", "--upgrade-to", "--upgrade-source", "--upgrade-version", "--debugger", "--case", "--cases"),
-        "--suite",
+        *("--suite", "--size"),
         *("--template", "--failed", "--shard", "--repeat", "--snapshot", "--account", "--level", "--fail-fast"),
         *("--pause-on-failure", "--verbose"),
     }

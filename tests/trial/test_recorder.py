@@ -6,7 +6,7 @@ from scripts import UP, Script
 
 from conformance.judge import timeline
 from conformance.judge.entries import parse
-from conformance.judge.replay import judge
+from conformance.judge.replay import judge, judge_file
 from conformance.report.publish import publish
 from conformance.store.runs import rejudge
 from conformance.trial.recorder import Recorder
@@ -107,3 +107,37 @@ def test_log_reads_count_towards_the_limits(tmp_path, monkeypatch, limit, value,
     trial = record(tmp_path, script.at(6).close(1))
     assert (trial.verdict, "truncated at the limit" in trial.message) == ("error", True)
     assert len(timeline.read_timeline(tmp_path / timeline.FILE_NAME)) < 60
+
+
+@pytest.mark.parametrize("where", ["pod", "secret"])
+def test_a_spec_that_seemed_clean_is_searched_again_for_a_later_credential(tmp_path, where):
+    script = Script("eventually: {job: Running}").pod("Pending", script="plainword")
+    if where == "secret":
+        script.object("s", "Secret", stringData={"key": "plainword"})
+    script.pod("Running", script="plainword", annotations={"password": "plainword"} if where == "pod" else {})
+    record(tmp_path, script.pod("Running", script="plainword"))
+    assert "plainword" not in (tmp_path / timeline.FILE_NAME).read_text()
+
+
+@pytest.mark.parametrize(("between", "verdict"), [(None, "pass"), ({"type": "gap", "reason": "cut"}, "error")])
+def test_a_test_that_goes_on_is_judged_as_its_whole_timeline_is(tmp_path, between, verdict):
+    steps = [{"submit": {}}, UP, {"submit": {"as": "twin"}}, {"eventually": {"of": "twin", "pod": "all"}}]
+    whole = Script(*steps).plan
+    plans = [
+        whole.model_construct(
+            **{name: getattr(whole, name) for name in whole.model_fields_set}
+            | {"case": whole.case.model_copy(update={"steps": whole.case.steps[:n]}), "stepwise": True}
+        )
+        for n in range(1, 5)
+    ]
+    script = Script(*steps).pod("Running").add("submitted", job="twin", manifests=[], uid="twin").act(2)
+    entries = script.pod("Running", "p2", owner="twin").entries
+    recorder = Recorder(path := tmp_path / timeline.FILE_NAME, plans[0], "ns")
+    for position, own in enumerate((entries[1:5], [entries[5], between], entries[6:9], entries[9:])):
+        recorder.extend(plans[position])
+        for entry in ({"type": "begin", "step": position}, *filter(None, own)):
+            entry.get("object", {}).get("metadata", {})["resourceVersion"] = "1"
+            recorder.add(parse(entry))
+        assert recorder.referee.passing
+    recorder.close()
+    assert recorder.trial().verdict == verdict and recorder.trial() == judge_file(path)[1]
