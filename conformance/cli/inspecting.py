@@ -124,6 +124,7 @@ def _apis(operator: str, source: Path, names: list[str]) -> list[tuple["Dialect"
     from conformance.operator.source import CRD, read_manifests
     from conformance.spec.dialect import load_dialect
     from conformance.spec.operator import is_path, load_operator
+    from conformance.spec.schema import schema_of
 
     spec = load_operator(operator if is_path(operator) else operator.partition("@")[0])
     if not (globs := [each for process in spec.processes[:1] for each in process.crds]):
@@ -132,17 +133,8 @@ def _apis(operator: str, source: Path, names: list[str]) -> list[tuple["Dialect"
         raise InputError(
             f"--source: {source} has no CRD in {', '.join(globs)}; give the top of a checkout of {spec.name}"
         )
-    apis = [(each, _schema(crds, each)) for each in map(load_dialect, names or spec.dialects)]
+    apis = [(each, schema_of(crds, each)) for each in map(load_dialect, names or spec.dialects)]
     missing = [f"{each.kind} of {each.api_version}" for each, schema in apis if not schema]
     if missing and (names or len(missing) == len(apis)):  # an older release may lack some of its preset's APIs
         raise InputError(f"--source: {source} has no CRD with a schema for {', '.join(missing)}")
     return [(each, schema) for each, schema in apis if schema]
-
-
-def _schema(crds: list[Json], dialect: "Dialect") -> Json:
-    from conformance.spec.paths import read
-
-    group, _, version = dialect.api_version.rpartition("/")
-    own = (each for each in crds if (read(each, "spec.group"), read(each, "spec.names.kind")) == (group, dialect.kind))
-    schema = read(next(own, {}), f"spec.versions[name={version}].schema.openAPIV3Schema")
-    return schema if isinstance(schema, dict) else {}

@@ -11,8 +11,10 @@ from pathlib import Path
 from conformance import bundled
 from conformance.errors import InputError
 from conformance.spec import catalogue, checks
-from conformance.spec.dialect import Dialect, load_dialect
+from conformance.spec.dialect import Dialect, dialect_file, load_dialect
+from conformance.spec.dialect_checks import require_sound
 from conformance.spec.manifest import Template, read_manifest
+from conformance.spec.model import read_document
 
 _FILES_WORTH_A_PROCESS = 100
 _FILES_AT_A_TIME = 30
@@ -57,11 +59,15 @@ def _check_file(known: Sequence[Dialect], file: tuple[Path, Path]) -> Checked:
 def _check_other(path: Path, kind: str, known: Sequence[Dialect], named: bool) -> list[Dialect]:
     # The imports wait for a file that needs them, as linting cases has to be quick.
     if kind == "dialect":
-        return [load_dialect(str(path))]
+        return [require_sound(dialect_file(str(path)))]
     if kind == "operator":
         from conformance.spec.operator import load_operator
 
-        return [load_dialect(each) for each in load_operator(str(path)).dialects]
+        spec = load_operator(str(path))
+        for position, process in enumerate(spec.processes):
+            if problem := process.unreachable_webhooks:
+                raise read_document(path).error(("processes", position, "webhooks"), problem)
+        return [require_sound(dialect_file(each)) for each in spec.dialects]
     if kind == "baseline":
         from conformance.store.baseline import load_baseline
 

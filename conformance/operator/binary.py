@@ -167,7 +167,7 @@ class BinaryOperator(Operator):
             self._created.api.delete(lease)
         watches = self.proxy.watches[name]
         component.launch(command, self._defect_args if component is self._main else ())
-        self._await(component, lambda: component.server.answers(self._webhooks[name]), "answer on its webhooks")
+        self._await(component, lambda: component.serves(self._webhooks[name]), "answer on its webhooks")
         if component is not self._main:
             return
         # The best sign that a controller is at work. One that polls never gives it, so going without is no error.
@@ -220,6 +220,8 @@ def webhooks_of(process: Process, build: Build, cluster: Cluster) -> list[Json]:
     if process.webhooks is None or process.name not in build.sources:
         return []
     found = read_manifests(build.sources[process.name], process.webhooks.files, WEBHOOK_KINDS)
+    if found and (problem := process.unreachable_webhooks):
+        raise InputError(problem)
     if found and cluster.host_address is None:
         raise InputError(
             f"{process.name} has admission webhooks, and this cluster's API server has no known way to reach a "

@@ -18,6 +18,7 @@ from pathlib import Path
 from string import Template
 from typing import BinaryIO
 
+import psutil
 import trustme
 import urllib3
 
@@ -39,10 +40,11 @@ _PLACEHOLDER_ATTEMPTS = 20
 class WebhookServer:
     """The address and certificate with which one process serves its admission webhooks."""
 
-    def __init__(self, host: str, folder: Path) -> None:
+    def __init__(self, host: str, folder: Path, port: int | None = None) -> None:
         self.host = host
-        self.port = free_port()
+        self.port = port or free_port()
         self._authority = trustme.CA()
+        self._trust = ssl.create_default_context(cadata=self._authority.cert_pem.bytes().decode())
         certificate = self._authority.issue_cert(host)
         folder.mkdir(parents=True)
         self._authority.cert_pem.write_to_path(folder / "ca.crt")
@@ -70,13 +72,19 @@ class WebhookServer:
 
     def answers(self, configurations: Sequence[Json]) -> bool:
         """Asks for each webhook's path, as a server listens before it has registered them all."""
-        context = ssl.create_default_context(cadata=self._authority.cert_pem.bytes().decode())
         urls = [webhook["clientConfig"]["url"] for each in configurations for webhook in each["webhooks"]]
         with (
             suppress(urllib3.exceptions.HTTPError),
-            urllib3.PoolManager(ssl_context=context, retries=False, timeout=5) as pool,
+            urllib3.PoolManager(ssl_context=self._trust, retries=False, timeout=5) as pool,
         ):
             return all(pool.request("GET", url).status != 404 for url in urls)
+        return False
+
+    def is_on(self, port: int) -> bool:
+        """Tells whether what listens on this port has the certificate."""
+        with suppress(OSError), socket.create_connection((self.host, port), timeout=1) as plain:
+            self._trust.wrap_socket(plain, server_hostname=self.host).close()
+            return True
         return False
 
 
@@ -108,7 +116,7 @@ class Component:
         self._child: Child | None = None
         self._help: dict[tuple[str, ...], str] = {}
         certificates = folder / "k8s-webhook-server" / "serving-certs"  # controller-runtime's place under TMPDIR
-        self.server = WebhookServer(host, certificates)
+        self.server = WebhookServer(host, certificates, spec.webhooks and spec.webhooks.port)
         self._variables = {
             **variables,
             "dir": str(folder),
@@ -146,6 +154,24 @@ class Component:
             return self._ask_user(f"Start {self.spec.name} in your debugger, like this. The run waits for it.\n{line}")
         self._log_start = self._log.stat().st_size if self._log.exists() else 0
         self._child = Child(self.spec.name, [*argv, *args], self._log, _environment() | env)
+
+    def serves(self, configurations: Sequence[Json]) -> bool:
+        """Tells whether its webhooks answer. It raises if they are being served on another port."""
+        if self.server.answers(configurations):
+            return True
+        for port in self._listening() - {self.server.port}:
+            if self.server.is_on(port):
+                raise InputError(
+                    f"{self.spec.name} serves its webhooks on port {port}, and not on {self.server.port}; "
+                    f"write `port: {port}` under webhooks in the operator file"
+                )
+        return False
+
+    def _listening(self) -> set[int]:
+        with suppress(psutil.Error):
+            sockets = psutil.Process(self._child.pid).net_connections("tcp") if self._child else []
+            return {each.laddr.port for each in sockets if each.status == psutil.CONN_LISTEN}
+        return set()
 
     def stop(self, kill: bool) -> None:
         child, self._child = self._child, None  # first, so that nobody takes this for a death
@@ -196,7 +222,7 @@ def _shared_port(_operators_folder: Path) -> int:
 
 
 def require_free_ports(process: Process) -> None:
-    for port in process.fixed_ports:
+    for port in filter(None, [*process.fixed_ports, process.webhooks and process.webhooks.port]):
         with socket.socket() as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:

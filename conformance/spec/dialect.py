@@ -1,10 +1,11 @@
 """A dialect: how to write one job API's jobs and read their state. It translates, and never judges."""
 
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from conformance import bundled
 from conformance.errors import InputError
@@ -23,11 +24,12 @@ from conformance.spec.job import (
     SelectorName,
     TimeName,
 )
-from conformance.spec.model import Document, Json, Model, as_list, read_document, suggestion, validate
+from conformance.spec.model import Document, Json, Location, Model, as_list, read_document, suggestion, validate
 from conformance.spec.paths import FieldPath
 
 FieldPaths = Annotated[list[FieldPath], BeforeValidator(as_list, list[str] | str)]
 Settings = dict[FieldPath, Any]
+CONDITIONS = "status.conditions"
 Topic = Literal["failure", "replacement", "lostNode", "success", "cleanUp", "deletion"]
 End = Literal["Succeeded", "Failed"]
 # A pod's `failure` or `removal` comes first, and a `defeat` follows once its restart policy has no retry for it.
@@ -47,7 +49,17 @@ class Kind(Model):
         return (item["apiVersion"], item["kind"]) == (self.api_version, self.kind)
 
 
-class RoleLayout(Model):
+class _Section(Model):
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: Any) -> Any:
+        """A key with only comments below it is as good as left out."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None}
+
+
+class RoleLayout(_Section):
     name: str = ""
     """The API's name for the role, which replaces `${role}` in paths."""
     names: list[str] = []
@@ -79,7 +91,7 @@ class RoleLayout(Model):
     """Those of a pod template that keep the operator from putting its own command in the workload's place."""
 
 
-class Restart(Model):
+class Restart(_Section):
     value: str | None = None
     """What to write, if not the policy's own name."""
     set: Settings = {}
@@ -93,8 +105,13 @@ class State(Model):
     is_: Annotated[list[str], BeforeValidator(as_list, list[str] | str)] = Field(alias="is")
 
 
-def _condition(value: object) -> object:
-    return {"path": f"status.conditions[type={value}].status", "is": "True"} if isinstance(value, str) else value
+def _condition(value: object, info: ValidationInfo) -> object:
+    conditions = info.data.get("conditions", CONDITIONS)
+    return {"path": f"{conditions}[type={value}].status", "is": "True"} if isinstance(value, str) else value
+
+
+def _text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 class Deciding(Model):
@@ -194,7 +211,7 @@ class Hints(Lifecycle):
     options: dict[str, Option] = {}
 
 
-class Dialect(Kind):
+class Dialect(Kind, _Section):
     format: Literal[1] = 1
     name: Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9.-]*$")]
     extends: str | None = None
@@ -235,13 +252,15 @@ class Dialect(Kind):
     restart_policies: dict[RestartPolicy, Restart] = {"Never": Restart()}
     policy: dict[PolicyName, FieldPath] = {}
     """A path with `${role}` is set for each role."""
+    policy_values: dict[PolicyName, str | dict[Annotated[str, BeforeValidator(_text)], Any]] = {}
+    """What to write for a policy's value: a form with `${value}` or `${valuePlusOne}`, or the API's word for each."""
     own_manager: str | None = None
     """The value of managedBy that names the operator itself."""
+    conditions: FieldPath = CONDITIONS  # before `states`, whose short form reads it
     states: dict[ReportedState, Annotated[State, BeforeValidator(_condition, State | str)]]
     """A condition's type, or a field and its values."""
     times: dict[TimeName, FieldPaths] = {}
     """The first of these fields that is set."""
-    conditions: FieldPath = "status.conditions"
     selectors: dict[SelectorName, dict[str, str]] = {}
     index: Index = Index()
     features: list[str] = []
@@ -257,6 +276,8 @@ class Dialect(Kind):
     def _can_end(self) -> Self:
         if not self.states.keys() >= TERMINAL:
             raise ValueError("states needs at least Succeeded and Failed")
+        for policy in self.policy_values.keys() - self.policy.keys():
+            raise ValueError(f"policyValues names '{policy}', which has no path under policy")
         for name in self.references.keys() - self.companions.keys():
             raise ValueError(f"references names '{name}', which is not one of the companions")
         for name in self.base_roles.keys() & {LEADER, WORKER, ALL}:
@@ -293,6 +314,21 @@ class Dialect(Kind):
             return name.islower() and name not in (LEADER, WORKER)
         return name in (*self.other_roles, *self.base_roles)
 
+    def written(self, policy: PolicyName, value: object) -> Any:
+        """Returns a policy's value as the API takes it, or None if the API has no word for it."""
+        form = self.policy_values.get(policy, "${value}")
+        if value is None or isinstance(form, dict):
+            value = form.get(_text(value)) if isinstance(form, dict) else None
+        else:
+            value = paths.substitute(form, {"value": value, "valuePlusOne": isinstance(value, int) and value + 1})
+        takes_text = paths.parse(self.policy[policy])[-2:-1] in (("annotations",), ("labels",))
+        return _text(value) if takes_text and value is not None else value
+
+    def restart(self, policy: RestartPolicy) -> tuple[str | None, Settings]:
+        """Returns its value and its fields. A role that the harness adds may ask for one that the API lacks."""
+        name = policy if policy in self.restart_policies else next(iter(self.restart_policies), None)
+        return (self.restart_policies[name].value or name, self.restart_policies[name].set) if name else (None, {})
+
     def states_of(self, job: Json) -> frozenset[str]:
         return frozenset(name for name, state in self.states.items() if paths.read(job, state.path) in state.is_)
 
@@ -304,10 +340,23 @@ def shipped_names() -> list[str]:
     return sorted(path.stem for path in bundled.DIALECTS.glob("*.yaml"))
 
 
+@dataclass(frozen=True)
+class DialectFile:
+    dialect: Dialect
+    document: Document
+
+    def at(self, location: Location) -> str:
+        return f"{self.document.path}:{self.document.line(location)}"
+
+
 @cache
-def load_dialect(name_or_path: str) -> Dialect:
+def dialect_file(name_or_path: str) -> DialectFile:
     document = read_document(_locate(name_or_path, Path()))
-    return validate(Dialect, document, _with_parents(document, ()))
+    return DialectFile(validate(Dialect, document, _with_parents(document, ())), document)
+
+
+def load_dialect(name_or_path: str) -> Dialect:
+    return dialect_file(name_or_path).dialect
 
 
 def shipped_dialects() -> list[Dialect]:

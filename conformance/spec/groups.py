@@ -1,5 +1,6 @@
 """The objects and roles that one job really has, and which pods a name such as `leader` or `PS-0` means."""
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -58,11 +59,19 @@ class Documents:
         name, field = paths.split_document(path)
         return paths.read(self.by_name.get(name, {}), field)
 
+    @property
+    def name(self) -> str:
+        return str(paths.read(self.job, "metadata.name") or paths.read(self.job, "metadata.generateName") or "")
+
+    def named(self, settings: Settings) -> Settings:
+        """Fills the job's name in to a dialect's values."""
+        return {path: substitute(value, {"name": self.name}) for path, value in settings.items()}
+
     def write(self, settings: Settings) -> None:
         for path, value in settings.items():
             name, field = paths.split_document(path)
             if name in self.by_name:
-                paths.write(self.by_name[name], field, value)
+                paths.write(self.by_name[name], field, value, self.name)
             elif value is not None:
                 raise ValueError(f"{path}: {self.job['kind']} has no companion '{name}'")
 
@@ -82,6 +91,7 @@ class Group:
     first_index: int = 0
     preparatory: bool = False  # another role starts only when this one has ended
     shrunk: bool = False  # of a job as written: the file has more
+    moved: tuple[str, str] | None = None  # its entry of a list, and where that is as the job lacks an earlier role
 
     @property
     def replicas(self) -> int:
@@ -90,7 +100,8 @@ class Group:
     def fill(self, data: Any) -> Any:
         names = {"role": self.name, "container": self.container}
         restart_policy = self.layout.restart_policy or f"{self.layout.template}.spec.restartPolicy"
-        return substitute(data, names | {"restartPolicy": substitute(restart_policy, names)})
+        filled = substitute(data, names | {"restartPolicy": substitute(restart_policy, names)})
+        return json.loads(json.dumps(filled).replace(*self.moved)) if self.moved else filled
 
     @property
     def template(self) -> str:
@@ -155,6 +166,17 @@ def unmeasured(dialect: Dialect, job: Job) -> Groups:
     for key, layout in dialect.layouts.items():
         if layout.required or key in dialect.base_roles:
             groups.setdefault(key, _group(dialect, key, dialect.name_of(key), None))
+    return _closed_up(dialect, groups)
+
+
+def _closed_up(dialect: Dialect, groups: Groups) -> Groups:
+    """Where roles have places in a list, such as `parts[1]`, one that the job lacks leaves no gap."""
+    found = {key: re.match(r"(.+?)\[(\d+)\]", layout.template) for key, layout in dialect.layouts.items()}
+    places = {key: (match[1], int(match[2])) for key, match in found.items() if match}
+    empty = {*places.values()} - {place for key, place in places.items() if key in groups}
+    for key, (holder, at) in places.items():
+        if key in groups and (gaps := sum(other == holder and position < at for other, position in empty)):
+            groups[key] = replace(groups[key], moved=(f"{holder}[{at}]", f"{holder}[{at - gaps}]"))
     return groups
 
 
@@ -264,10 +286,10 @@ def _names_in(documents: Documents, layouts: Iterable[RoleLayout]) -> list[str]:
     names: list[object] = []
     for layout in layouts:
         before, placeholder, _ = layout.template.partition("${role}")
-        if placeholder and (match := re.fullmatch(r"(.+)(?:\.|\[(\w+)=)", before)):
+        if placeholder and (match := re.fullmatch(r"(.+)(?:\.|\[([\w.]+)=(?:\$\{name\}-)?)", before)):
             holder = documents.read(match[1])
             if isinstance(holder, list):
-                names += [item.get(match[2]) for item in holder if isinstance(item, dict)]
+                names += [paths.read(item, match[2]) for item in holder if match[2]]
             elif isinstance(holder, dict):
                 names += holder
     return [name for name in names if isinstance(name, str) and re.fullmatch(r"[\w-]+", name)]

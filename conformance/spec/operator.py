@@ -50,6 +50,7 @@ FileName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 SourcePath = Annotated[str, AfterValidator(_relative)]
 ProcessText = Annotated[str, _knows(*PROCESS_VARIABLES)]
 InstallText = Annotated[str, _knows("workloadImage", "dir")]
+Port = Annotated[int, Field(gt=0, lt=65536)]
 Object = Annotated[Json, AfterValidator(_identified)]
 
 
@@ -58,6 +59,8 @@ class Webhooks(Model):
 
     files: list[SourcePath]
     """Globs in the source that hold the webhook configurations."""
+    port: Port | None = None
+    """The port on which it always serves them, if it cannot be told `${webhookPort}`."""
     optional: bool = False
     """Some versions have no webhooks, so the globs may match nothing."""
     pod_label: str | None = None
@@ -110,11 +113,19 @@ class Process(Model):
     """Objects that it creates itself. The run starts once each has the fields given here."""
     placeholders: list[str] = Field([])
     """Fixed paths at which it needs some file to exist. A file that is already there is left alone."""
-    fixed_ports: list[Annotated[int, Field(gt=0, lt=65536)]] = Field([])
+    fixed_ports: list[Port] = Field([])
     """Ports that it always listens on, which must therefore be free."""
     lease: str | None = None
     """Its leader election Lease in `${namespace}`, deleted before each start so that it leads at once."""
     defects: Defects | None = None
+
+    @property
+    def unreachable_webhooks(self) -> str | None:
+        texts = [*self.command, *self.args, *self.optional_args, *self.env.values(), *self.files.values()]
+        if not self.webhooks or self.webhooks.port or any("webhookPort" in each for each in texts):
+            return None
+        advice = "pass it ${webhookPort}, or give its own port under webhooks, as `port: 9443`"
+        return f"nothing tells {self.name} on which port to serve its webhooks; {advice}"
 
 
 class Install(Model):

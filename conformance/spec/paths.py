@@ -1,6 +1,7 @@
 """JSON data: reading and writing it by field path, filling in its `${name}`s, and comparing two versions of it.
 
-A field path looks like `spec.tasks[name=worker].replicas`, `containers[0]` or `labels["a.b/c"]`.
+A field path looks like `spec.tasks[name=worker].replicas`, `containers[0]` or `labels["a.b/c"]`. What is left of
+an `=` is itself a path within the list's entry, and right of it `${name}` stands for the job's name.
 """
 
 import json
@@ -40,7 +41,9 @@ def parse(path: str) -> tuple[Part, ...]:
 
 
 def _checked(path: str) -> str:
-    parse(split_document(path)[1])
+    for part in parse(split_document(path)[1]):
+        if isinstance(part, tuple):
+            parse(part[0])
     return path
 
 
@@ -54,7 +57,13 @@ def _child(node: Any, part: Part) -> Any:
         return None
     if isinstance(part, int):
         return node[part] if part < len(node) else None
-    return next((item for item in node if isinstance(item, dict) and item.get(part[0]) == part[1]), None)
+    field, wanted = part
+    entries = [(item.get(field, read(item, field)), item) for item in node if isinstance(item, dict)]
+    # A job may have been renamed since, or be a user's own, whose entries do not start with its name.
+    exact = wanted.removeprefix("${name}-")
+    pattern = ".+".join(map(re.escape, wanted.split("${name}"))) if "${name}" in wanted else None
+    alike = (item for value, item in entries if pattern and re.fullmatch(pattern, str(value)))
+    return next((item for value, item in entries if value == exact), None) or next(alike, None)
 
 
 def _fits(node: object, part: Part) -> bool:
@@ -68,8 +77,8 @@ def read(document: Json, path: str) -> Any:
     return node
 
 
-def write(document: Json, path: str, value: object) -> None:
-    """Creates what is missing on the way. Mappings merge, and None removes."""
+def write(document: Json, path: str, value: object, name: str = "") -> None:
+    """Creates what is missing on the way. Mappings merge, and None removes. `name` is the job's."""
     parts = parse(path)
     node: Any = document
     for part, following in zip(parts, (*parts[1:], None), strict=True):
@@ -79,14 +88,17 @@ def write(document: Json, path: str, value: object) -> None:
         if child is None:
             if value is None:
                 return
-            blank: Any = [] if isinstance(following, int | tuple) else {}
-            child = dict([part]) if isinstance(part, tuple) else blank
+            if isinstance(part, int) and part > len(node):
+                raise ValueError(f"cannot set {path}: the list has no entry {part - 1}; choose by a field, as [name=x]")
+            child = [] if isinstance(following, int | tuple) else {}
+            if isinstance(part, tuple):
+                write(child, part[0], substitute(part[1], {"name": name}))
             if isinstance(part, str):
                 node[part] = child
             else:
                 node.append(child)
         if following is None:
-            key = part if isinstance(part, str) else node.index(child)
+            key = part if isinstance(part, str) else next(at for at, each in enumerate(node) if each is child)
             if value is None:
                 del node[key]
             else:
@@ -108,6 +120,15 @@ def with_texts(data: Any, change: Callable[[str], str]) -> Any:
     if isinstance(data, list):
         return [with_texts(item, change) for item in data]
     return change(data) if isinstance(data, str) else data
+
+
+def leaves(data: Any, location: Location = ()) -> Iterator[tuple[Location, Any]]:
+    """Yields each value that holds no other, with the keys and positions on the way to it."""
+    if data and isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from leaves(value, (*location, key))
+    else:
+        yield location, data
 
 
 def mappings(data: Any, key: str = "") -> Iterator[tuple[str, Json]]:

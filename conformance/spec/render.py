@@ -59,14 +59,19 @@ def _numbered(job: Job, stem: str, serial: int) -> Job:
     return job.model_copy(update={"name": f"{stem}-{serial}" if serial else stem})
 
 
+def _name_of(job: Job) -> Json:
+    return {"generateName" if job.generate_name else "name": job.name}
+
+
 def _from_case(dialect: Dialect, job: Job, roles: Groups, how: Scripting, prepare: _Edit = lambda _: None) -> Rendered:
-    bare = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {}}}
+    bare = {paths.JOB: {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": _name_of(job)}}
     documents = Documents(bare | substitute(dialect.companions, {"name": job.name}))
     documents.write(substitute(dialect.set, {"name": job.name}))
     for _, group in sorted(roles.items()):
         role, template = group.role or Role(), {"spec": {"containers": [{"name": group.container}]}}
         how.script(template, group, role)
-        documents.write(group.fill(group.layout.set) | {group.template: template})
+        documents.write({group.template: template})
+        documents.write(documents.named(group.fill(group.layout.set)))
         if group.role is None:  # a role that the dialect added must not change what the job means
             documents.write(_basics(documents, dialect, group, role))
     asked = _put_on_top(documents, dialect, job, roles, how)
@@ -96,8 +101,10 @@ def _from_file(plan: Plan, alias: str, how: Scripting, serial: int, prepare: _Ed
         manifest.adapt(documents, dialect, roles, held)
     stem = manifest.stem_of(documents.job)
     if job:
+        job = _numbered(job, stem, serial)
+        documents.write({"metadata": {"name": None, "generateName": None} | _name_of(job)})
         _make_room(documents, dialect, roles)
-        _put_on_top(documents, dialect, _numbered(job, stem, serial), roles, how)
+        _put_on_top(documents, dialect, job, roles, how)
     elif plan.case.as_written:
         _keep_policies(documents, before, dialect, roles)
         documents.write({"metadata.generateName": None, "metadata.name": f"{stem}-{serial}" if serial else stem})
@@ -124,19 +131,19 @@ def _make_room(documents: Documents, dialect: Dialect, roles: Groups) -> None:
     for group in roles.values():
         documents.write(group.fill(dict.fromkeys([*dialect.policy.values(), *dialect.overridden, *dialect.sized])))
         if group.role:
-            documents.write(group.fill(group.layout.set) | {f"{group.template}.spec.restartPolicy": None})
+            own = documents.named(group.fill(group.layout.set))
+            documents.write(own | {f"{group.template}.spec.restartPolicy": None})
         else:
             copies = {group.fill(group.layout.copies): 1} if group.layout.copies else {}
             documents.write(_replicas(documents, group, group.width) | copies)
-    documents.write({"metadata.name": None, "metadata.generateName": None})
 
 
 def _keep_policies(documents: Documents, written: Documents, dialect: Dialect, roles: Groups) -> None:
     """Only what would leave the job waiting for a queue goes, and what does not fit a shrunk role."""
-    held_back = [dialect.policy[name] for name in ("suspend", "managedBy") if name in dialect.policy]
+    harmless = _policy(dialect, Policy(suspend=False, managedBy="self"), roles.values())
     for group in roles.values():
-        for path in group.fill(held_back):
-            if documents.read(path) not in (False, dialect.own_manager):
+        for path, value in harmless.items():
+            if documents.read(path) != value:
                 documents.write({path: None})
         if toleration := manifest.lost_node_toleration(written, group):
             documents.write({f"{group.template}.spec.tolerations": [toleration]})
@@ -151,14 +158,13 @@ def _keep_policies(documents: Documents, written: Documents, dialect: Dialect, r
 
 def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups, how: Scripting) -> Settings:
     """Writes all that the case says, and returns what of it must not be dropped."""
-    documents.write({"metadata.generateName" if job.generate_name else "metadata.name": job.name})
     _mark(documents, "metadata", job)
     asked: Settings = {}
     for _, group in sorted(roles.items()):
         if role := group.role:
             documents.write(_basics(documents, dialect, group, role))
             if role.restart_policy:
-                documents.write(group.fill(dialect.restart_policies[role.restart_policy].set))
+                documents.write(documents.named(group.fill(dialect.restart(role.restart_policy)[1])))
             asked |= _change_pods(documents, group.template, group, role)
             how.script_additions(documents.read(f"{group.template}.spec"), role)
     settings = _policy(dialect, job.policy, roles.values()) | groups.fields_for(roles, dialect, job.fields)
@@ -212,7 +218,7 @@ def _replicas(documents: Documents, group: Group, count: int | None) -> Settings
 
 
 def _basics(documents: Documents, dialect: Dialect, group: Group, role: Role) -> Settings:
-    policy = role.restart_policy and (dialect.restart_policies[role.restart_policy].value or role.restart_policy)
+    policy = role.restart_policy and dialect.restart(role.restart_policy)[0]
     return _replicas(documents, group, role.replicas) | {
         group.restart_policy: policy,
         f"{group.template}.spec.terminationGracePeriodSeconds": role.grace_period,
@@ -221,7 +227,8 @@ def _basics(documents: Documents, dialect: Dialect, group: Group, role: Role) ->
 
 def _policy(dialect: Dialect, policy: Policy, roles: Iterable[Group]) -> Settings:
     values = policy.to_json() | ({"managedBy": dialect.own_manager} if policy.managed_by == "self" else {})
-    return {group.fill(path): values[key] for group in roles for key, path in dialect.policy.items() if key in values}
+    written = {path: dialect.written(key, values[key]) for key, path in dialect.policy.items() if key in values}
+    return {group.fill(path): value for group in roles for path, value in written.items()}
 
 
 def _mark(documents: Documents, metadata: str, owner: Job | JobChanges | PodChanges) -> None:

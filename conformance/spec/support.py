@@ -1,11 +1,12 @@
 """Whether a dialect can express a plan, and whether a set-up can test it. Both follow from what the case uses."""
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import get_args
 
-from conformance.spec import groups, manifest, podspec
+from conformance.spec import groups, manifest, model, podspec
 from conformance.spec.case import Timer
-from conformance.spec.dialect import Dialect, UsualFeature, shipped_dialects
+from conformance.spec.dialect import Dialect, Index, UsualFeature, shipped_dialects
 from conformance.spec.groups import Group
 from conformance.spec.job import LEADER, MAIN, WORKER, Job, PodChanges, Policy
 from conformance.spec.plan import Plan
@@ -79,8 +80,11 @@ def _missing(plan: Plan) -> Iterator[str]:
     for alias, job in jobs.items():
         yield from _missing_for_job(dialect, job, roles[alias]) if job else ()
     for alias, pods in case.pods():
-        if not groups.select(roles[alias], pods)[0]:
+        found, index = groups.select(roles[alias], pods)
+        if not found:
             yield f"{pods.split('-')[0]} role" + ("" if jobs[alias] else f" in {plan.users_file}")
+        elif index and dialect.index == Index():
+            yield "index by which to tell replicas apart"
     for step in plan.steps:
         yield from step.action.lacks(plan) if step.action else ()
     for alias, condition in case.conditions():
@@ -110,9 +114,13 @@ def _missing_for_job(dialect: Dialect, job: Job, roles: groups.Groups) -> Iterat
 def missing_policy(dialect: Dialect, policy: Policy) -> Iterator[str]:
     # Turning clean-up off asks nothing of an API with no such policy, and some always do what Running asks.
     implied = ["None", "Running"] if "stops-pods-at-end" in dialect.features else ["None"]
-    for name, value in policy.to_json().items():
+    values = policy.to_json()
+    for name, value in values.items():
         if name not in dialect.policy and not (name == "cleanPodPolicy" and value in implied):
             yield name
+    for name in (each for each in dialect.policy_values if values.get(each) not in (None, "self")):
+        if dialect.written(name, values[name]) is None:
+            yield f"{name} of {values[name]}"
     if policy.managed_by == "self" and not dialect.own_manager:
         yield "managedBy value of its own"
 
@@ -161,5 +169,6 @@ def _timers(plan: Plan, name: Timer, roles: Iterable[Group]) -> Iterator[tuple[s
         else:
             path = group.fill(plan.dialect.policy.get(name, ""))
             seconds = plan.users_job.read(path) if path else None
-        if isinstance(seconds, int):
-            yield path, seconds
+        if seconds is not None:
+            with suppress(ValueError):  # it may be in a form of the API's own
+                yield path, round(model.seconds(seconds))

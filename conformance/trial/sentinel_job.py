@@ -27,7 +27,8 @@ def switches(dialect: Dialect) -> list[Switch]:
         waits = "starts-together" in dialect.lacks and not dialect.base_roles and WORKER in dialect.roles
         first = WORKER if waits else next(iter(dialect.layouts))
         path = groups.unmeasured(dialect, Job(roles={first: Role()}))[first].fill(path)
-        found.append(Switch(first, (({path: True}, 0), ({path: False}, 1))))
+        on, off = ({path: dialect.written("suspend", value)} for value in (True, False))
+        found.append(Switch(first, ((on, 0), (off, 1))))
     workers = groups.unmeasured(dialect, Job(roles={WORKER: Role()})).get(WORKER)
     if workers and workers.layout.replicas and "scaling" in dialect.features:
         more, fewer = (workers.fill(dict.fromkeys(workers.layout.replicas, count)) for count in (2, 1))
