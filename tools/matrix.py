@@ -17,6 +17,7 @@ from pydantic import RootModel
 
 from conformance import bundled
 from conformance.errors import ExitCode
+from conformance.gate.provisional import is_provisional
 from conformance.judge.invariants import INVARIANTS
 from conformance.judge.referee import CRASHED
 from conformance.judge.results import FAILING, INVARIANT_PREFIX, SUITES, Result, Run, Trial
@@ -146,14 +147,21 @@ def run_name(run: Run) -> str:
 
 
 def missing_cases(run: Run, files: Sequence[CaseFile]) -> set[str]:
-    """Find the cases that the run lacks, though one of its dialects can express them and they need no neighbour."""
+    """Find the cases that the run lacks, though one of its dialects can express them and they need no neighbour.
+
+    A provisional case may have to wait until that release is next built.
+    """
     dialects = [load_dialect(name) for name in {each.dialect for each in run.results}]
     ran = {each.case for each in run.results}
     return {
         file.id
         for file in files
         if not (file.id in ran or file.case.with_)
-        and not all(support.unsupported(plan) for each in dialects for plan in plans(file, each))
+        and not all(
+            is_provisional(file.id, each.name) or support.unsupported(plan)
+            for each in dialects
+            for plan in plans(file, each)
+        )
     }
 
 

@@ -21,7 +21,7 @@ from conformance.judge.replay import judge_file
 from conformance.judge.results import Result
 from conformance.spec import catalogue
 from conformance.spec.case import CaseFile
-from conformance.spec.model import Model, read_document, suggestion, validate
+from conformance.spec.model import Json, Model, read_document, suggestion, validate
 from conformance.spec.operator import load_operator
 from conformance.spec.plan import scaled
 from conformance.spec.workload import CASE_ANNOTATION
@@ -152,13 +152,18 @@ def add_red(evidence: Evidence, name: str, mutant: Mutant, results: Results) -> 
             evidence.surprises.append(f"{name} did not turn {target} red: {case} is {result.verdict}: {result.message}")
 
 
+def as_played(case: Json) -> Json:
+    """Leave out what a case is called and where it runs, on which no timeline depends."""
+    return {key: value for key, value in case.items() if key not in ("title", "dialects", "needs")}
+
+
 def add_timelines(evidence: Evidence, cases: Sequence[CaseFile], root: Path) -> None:
     variants = {file.id: list(file.variants.values()) for file in cases}
     passed: dict[tuple[str, str], set[int]] = defaultdict(set)
     for path in sorted(root.rglob("*.jsonl.gz")):
         plan, trial = judge_file(path)
-        today = [scaled(each, plan.time_scale).to_json() for each in variants.get(plan.id, [])]
-        if plan.case.to_json() not in today:
+        today = [as_played(scaled(each, plan.time_scale).to_json()) for each in variants.get(plan.id, [])]
+        if (played := as_played(plan.case.to_json())) not in today:
             evidence.stale.append(path)
             continue
         source = f"{' on '.join(path.relative_to(root).parts[:2])} [{plan.dialect.name}]"
@@ -167,7 +172,7 @@ def add_timelines(evidence: Evidence, cases: Sequence[CaseFile], root: Path) -> 
         for target in set(trial.exercised) - set(trial.broken):
             evidence.green[target].append(source)
         if trial.verdict == "pass":
-            passed[plan.id, source].add(today.index(plan.case.to_json()))
+            passed[plan.id, source].add(today.index(played))
     for (case, source), numbers in passed.items():
         if len(numbers) == len(variants[case]):  # a case is green only if all of its variants are
             evidence.green[case].append(source)

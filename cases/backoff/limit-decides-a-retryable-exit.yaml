@@ -1,7 +1,7 @@
 title: A retryable exit code is retried under a backoff limit of 1, and not under a limit of 0
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L210
-dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob]
+needs: [retries-from-128]
 job:
   policy: {backoffLimit: 1}
   roles:

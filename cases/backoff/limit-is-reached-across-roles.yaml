@@ -1,7 +1,7 @@
 title: Restarts of init and main containers, under OnFailure and Always, add up, and reaching the limit fails the job
 level: extended
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#pod-backoff-failure-policy
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob]
+needs: [restarts-in-place, worker-failure-fails-job]
 job:
   policy: {backoffLimit: 2}
   roles:

@@ -4,8 +4,8 @@ basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/
 reproduces:
   - https://github.com/kubeflow/trainer/issues/3994
   - https://github.com/kubeflow/trainer/issues/3833
-# The others leave the deadline to a batch Job, whose controller no fault can reach.
-dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, trainjob]
+# Some APIs leave the deadline to a batch Job, whose controller no fault can reach.
+needs: [enforces-deadline-itself]
 job:
   policy: {activeDeadlineSeconds: 8, cleanPodPolicy: Running}
   roles:

@@ -1,7 +1,7 @@
 title: With no cleanPodPolicy, a job that has ended keeps every pod
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L196
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob]
+needs: [keeps-pods-by-default, leader-decides]
 job:
   roles:
     leader: {}

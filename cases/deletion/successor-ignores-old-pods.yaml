@@ -1,7 +1,6 @@
 title: A new job is not failed by the stopping pods of a deleted job of the same name
 level: extended
 basis: https://github.com/kubernetes/apimachinery/blob/v0.34.0/pkg/apis/meta/v1/types.go#L232
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
 job:
   roles:
     leader: {onTerm: ignore, gracePeriod: 4}

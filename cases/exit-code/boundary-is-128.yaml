@@ -1,8 +1,8 @@
 title: Under ExitCode, 128 and 255 are retried, and 127 is not
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L186
-# The other APIs get ExitCode from a list of codes in their dialect, and MPIJob v1 reads no code.
-dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob]
+# Some APIs get ExitCode from a list of codes in their dialect, and MPIJob v1 reads no code.
+needs: [retries-from-128]
 job:
   roles:
     worker: {restartPolicy: ExitCode}

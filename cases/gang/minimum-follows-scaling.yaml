@@ -3,7 +3,7 @@ level: extended
 basis: https://github.com/kubeflow/common/pull/207
 parameters: [{replicas: 3}, {replicas: 1}]
 # Not Volcano's Job, whose minimum is a field that its user sets.
-dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob, mpijob-v1, mpijob-v2beta1]
+needs: [gang-follows-replicas]
 with: gang
 job:
   roles:

@@ -1,8 +1,7 @@
-title: A JobSet whose priority class has a negative value, as low-priority work often does, gets its pods
+title: A job whose priority class has a negative value, as low-priority work often does, gets its pods
 level: extended
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/scheduling-eviction/pod-priority-preemption.md
 reproduces: [https://github.com/kubernetes-sigs/jobset/issues/1280]
-dialects: [jobset]
 exactJob: true
 job:
   roles:

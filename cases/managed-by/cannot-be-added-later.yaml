@@ -1,7 +1,6 @@
 title: A job that was created with no manager cannot be handed to one
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L238
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
 job:
   policy: {suspend: true}
   roles:

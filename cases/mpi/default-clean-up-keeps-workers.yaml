@@ -1,7 +1,7 @@
 title: A job with no cleanPodPolicy keeps its workers after the end
 level: extended
 basis: https://github.com/kubeflow/mpi-operator/blob/v0.8.0/pkg/apis/kubeflow/v2beta1/default.go
-dialects: [mpijob-v2beta1]
+needs: [keeps-pods-by-default, leader-decides]
 exactJob: true
 # The type's comment says Running. The defaults, and their tests, say None, and that is what jobs have been getting.
 job:

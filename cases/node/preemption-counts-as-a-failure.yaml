@@ -1,7 +1,7 @@
 title: A preemption counts against the retry limit of a job that has no rule to the contrary
 level: core
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#pod-backoff-failure-policy
-dialects: [job, jobset, trainjob, mpijob-v2beta1]
+needs: [preemption-is-a-failure]
 job:
   policy: {backoffLimit: 0}
   roles:

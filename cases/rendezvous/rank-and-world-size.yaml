@@ -1,7 +1,7 @@
 title: The leader has RANK 0, the workers follow it, and WORLD_SIZE counts them all
 level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/controller.v1/pytorch/envvar.go
-dialects: [pytorchjob, xgboostjob]
+needs: [rank-and-world-size]
 job:
   roles:
     leader: {}

@@ -1,7 +1,6 @@
 title: Under Always, a pod that fails as a whole is replaced
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L142
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
 job:
   roles:
     worker: {restartPolicy: Always}

@@ -2,8 +2,7 @@ title: A role with no restart policy gets Never, as the API's text says
 level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L109
 reproduces: [https://github.com/kubeflow/trainer/issues/2127]
-# mpi-operator documents OnFailure for its launcher, and the other APIs have no role-level field.
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
+needs: [never-by-default]
 job:
   roles:
     leader: {restartPolicy: null}

@@ -1,7 +1,7 @@
 title: A job whose workers run does not say Running before its leader does
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L137
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob]
+needs: [leader-decides, running-means-started]
 job:
   roles:
     leader:

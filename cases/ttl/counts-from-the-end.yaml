@@ -1,7 +1,6 @@
 title: The TTL counts from a job's end, and not from its start
 level: core
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L199
-dialects: [tfjob, pytorchjob, mpijob-v1, xgboostjob, paddlejob, jaxjob]
 job:
   policy: {ttlSecondsAfterFinished: 4}
   roles:

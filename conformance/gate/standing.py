@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conformance.errors import ExitCode
 from conformance.gate.costs import Excess, excesses
+from conformance.gate.provisional import is_excused
 from conformance.gate.transition import Seen, Transition, classify, covers, exit_code_for, obstacles_of, seen_in
 from conformance.judge.results import (
     INVARIANT_PREFIX,
@@ -34,7 +35,9 @@ class Standing(StrEnum):
     ERROR = "error"
     KNOWN = "known"
     BELOW_LEVEL = "below level"  # it is unexpected, but the gate does not cover its level
-    UNGATED = "newer than the baseline"  # it is unexpected, but of a job as written, and the baseline has none such
+    UNGATED = (
+        "newer than the baseline"  # it is unexpected, but provisional or of a job as written, and not in the baseline
+    )
     EXCLUDED = "excluded"
     UNTESTABLE = "not checked"  # the API may have the behaviour, but this set-up cannot test it
     UNSUPPORTED = "unsupported"
@@ -66,7 +69,8 @@ class Gate:
 
     def standing(self, result: Result) -> Standing:
         standing = self.standing_at_any_level(result)
-        if standing.unexpected and all(map(self._is_ungated, result.exposed_by or [result.case])):
+        behind = ([result.case], result.exposed_by or [result.case])
+        if standing.unexpected and any(all(self._is_ungated(case, result) for case in cases) for cases in behind):
             return Standing.UNGATED
         return Standing.BELOW_LEVEL if standing.unexpected and not is_covered(result, self.level) else standing
 
@@ -158,9 +162,9 @@ class Gate:
         cases = (self.newly_exposing(result) or result.exposed_by) if result.is_invariant else [result.case]
         return bool(self.passing and cases) and not any(self.is_recorded(case, result.dialect) for case in cases)
 
-    def _is_ungated(self, case: str) -> bool:
+    def _is_ungated(self, case: str, result: Result) -> bool:
         if not (self.baseline and is_about_your_job(case)):
-            return False
+            return is_excused(case, result.dialect, self.run, self.baseline)
         return not any(map(is_about_your_job, [*self.passing, *(entry.case for entry in self.entries.values())]))
 
     # Invariants and races.
@@ -169,7 +173,8 @@ class Gate:
         """List the cases that break a known-broken invariant in a way that its entry does not cover."""
         if not (entry := self.entry(result)):
             return []
-        return [case for case in result.exposed_by if not (self._is_ungated(case) or self._knows(entry, result, case))]
+        counted = (case for case in result.exposed_by if not self._is_ungated(case, result))
+        return [case for case in counted if not self._knows(entry, result, case)]
 
     def _knows(self, entry: KnownFailure, invariant: Result, case: str) -> bool:
         if entry.signatures is None:

@@ -61,6 +61,7 @@ def test_the_matrix_covers_the_catalogue_and_every_dialect():
     cases = catalogue.load_cases(bundled.CASES)
     for run in MATRIX.newest:
         assert missing_cases(run, cases) == set(), run.environment.operator
+    assert {file.id for file in cases} <= {result.case for run in MATRIX.runs for result in run.results}
     judged = {result.dialect for run in MATRIX.newest for result in run.results if result.verdict == "pass"}
     assert judged == {dialect.name for dialect in catalogue.known_dialects() if dialect.verified_on}
     assert len(reproduced(MATRIX)) >= 25
