@@ -4,6 +4,7 @@ import inspect
 import secrets
 from collections.abc import Callable
 from importlib.metadata import version
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -40,6 +41,18 @@ def doctor(pytest_args: PytestArgs = None, **flags: object) -> None:
     from conformance.suite.selection import options_for_run
 
     raise typer.Exit(examine(options_for_run(flags), Console()))
+
+
+def init(
+    crd: Annotated[Path, typer.Option(metavar="FILE", help="The CustomResourceDefinition of your kind of job.")],
+    sample: Annotated[Path, typer.Option(metavar="FILE", help="A job that works, best with a leader and workers.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where dialect.yaml and operator.yaml go.")],
+    **flags: object,
+) -> None:
+    """Write a dialect and an operator file for your own operator. With --binary or --context, learn from it too."""
+    from conformance.init.command import init
+
+    raise typer.Exit(init(crd.expanduser(), sample.expanduser(), out.expanduser(), flags, Console()))
 
 
 def explore(
@@ -124,6 +137,11 @@ def _add(command: Callable[..., None], *keywords: str, flags_of: str = "") -> No
     app.command(command.__name__.rstrip("_"), cls=_Command)(command)
 
 
+_add(
+    init,
+    *("source", "binary", "image", "operator", "user_rights", "context", "kubeconfig", "cluster", "kubernetes_version"),
+    *("control_plane", "node_image", "kind_name", "registry_mirror", "workload_image", "workload_user", "time_scale"),
+)
 _add(run, flags_of="run")
 _add(upgrade, flags_of="upgrade")
 _add(doctor, flags_of="run")
@@ -135,6 +153,7 @@ _add(reporting.explain)
 _add(reporting.repro)
 _add(reporting.report)
 _add(reporting.baseline)
+_add(reporting.claim)
 _add(reporting.snapshot)
 _add(reporting.compare)
 _add(explore, flags_of="explore")

@@ -65,6 +65,23 @@ def baseline(
     terminal.say(Console(), f"Wrote {out}: {counts}")
 
 
+def claim(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help=_RUN)],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the claim and its badge go.")] = Path(),
+) -> None:
+    """Write what a run shows, profile by profile, as a small file and a badge to publish."""
+    from conformance.report.claim import claim_of, write_claim
+    from conformance.report.terminal import say
+    from conformance.store.runs import read_run, without_secrets
+
+    made, console = claim_of(without_secrets(read_run(run))), Console()
+    for dialect, profiles in made["apis"].items():
+        say(console, (dialect, "bold"))
+        for name, standing in profiles.items():
+            say(console, f"  {name:<22}{standing['result']}")
+    say(console, "Wrote " + " and ".join(map(str, write_claim(made, out))))
+
+
 def snapshot(
     runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs of one build, made with --account.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or update.")] = Path("snapshot.yaml"),

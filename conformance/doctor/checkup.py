@@ -30,6 +30,10 @@ class Checkup:
             return False
         return True
 
+    @property
+    def is_clear(self) -> bool:
+        return not self._problems
+
     def note(self, text: str) -> None:
         say(self._console, (f"{'':8}{text}", "dim"))
 

@@ -14,6 +14,7 @@ from conformance.cluster.docker import api_root, image_tag, mirror_for, registry
 from conformance.cluster.process import run_command
 from conformance.doctor.checkup import CannotTellError, Checkup
 from conformance.doctor.cluster import check_cluster
+from conformance.doctor.dialect import check_on_paper, check_on_the_operator
 from conformance.errors import ExitCode, InfrastructureError, InputError
 from conformance.operator.component import ask
 from conformance.operator.install import containers_in, main_deployment, render
@@ -25,6 +26,7 @@ from conformance.report.text import count
 from conformance.spec.model import Json
 from conformance.spec.operator import Process
 from conformance.suite.selection import Suite, prepare
+from conformance.suite.session import own_dialects
 
 _ANSWER_SECONDS = 10
 _MANIFEST_TYPES = (
@@ -68,8 +70,14 @@ class _Examination:
             check("Manifests", self._render)
         if has_kind:
             self._check_images()
+        check_on_paper(self._checkup, self._settings, self._selection, self._manifests)
         if self._cluster_is_there:
             check_cluster(self._checkup, self._settings, self._selection, self._suite.candidates, self._manifests)
+        if (files := own_dialects(self._settings)) and self._checkup.is_clear:
+            if options.kind == "local" or self._selection.way == "installed":
+                check_on_the_operator(self._checkup, self._settings, files)
+            else:
+                self._checkup.note("The dialect was not played, as that would install the operator.")
 
     def _flags(self) -> str:
         self._suite = prepare(self._settings)  # which makes a run's own checks of the operator's flags
@@ -96,6 +104,8 @@ class _Examination:
 
     def _process(self, process: Process) -> str:
         build = self._selection.build
+        if process.webhooks and not process.webhooks.optional and (problem := process.unreachable_webhooks):
+            raise InputError(problem)
         ask(build.commands[process.name], "--help")
         if not self._settings.operator.user_rights and shipped_rbac(process, build.sources.get(process.name)):
             return "starts, and would have the rights of the roles in its checkout"

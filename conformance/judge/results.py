@@ -287,6 +287,10 @@ class Run(_Record):
     """Trouble that belongs to no one case, such as a crash that no case repeated. It passes no gate either."""
     sources: dict[str, str] = {}
     """The text of each case, by id."""
+    command: str = ""
+    """The command that runs the whole suite on the same set-up."""
+    locked: dict[str, dict[str, list[str]]] = {}
+    """For each of the user's dialects: the cases that it could run with more keys, each with those keys."""
     snapshot: SnapshotCheck | None = None
     survey: list[Result] = []
     """The generated submissions. Only a snapshot judges them, so `pass` says no more than that one has an account."""

@@ -116,7 +116,7 @@ class Component:
         self._child: Child | None = None
         self._help: dict[tuple[str, ...], str] = {}
         certificates = folder / "k8s-webhook-server" / "serving-certs"  # controller-runtime's place under TMPDIR
-        self.server = WebhookServer(host, certificates, spec.webhooks and spec.webhooks.port)
+        self.server = WebhookServer(host, certificates, spec.webhooks.port if spec.webhooks else None)
         self._variables = {
             **variables,
             "dir": str(folder),

@@ -11,7 +11,7 @@ from conformance.gate.costs import samples_of
 from conformance.gate.snapshot import SIGNAL
 from conformance.gate.standing import Gate, Standing
 from conformance.judge.results import FAILING, WORST_FIRST, Difference, Result, Run, is_about_your_job, label
-from conformance.report import your_job
+from conformance.report import unlocks, your_job
 from conformance.report.text import count
 from conformance.report.wording import MAX_NAMED, note, setting, shown_verdict, some_cases, stale_advice, update_command
 from conformance.spec.timing import USUAL
@@ -19,6 +19,7 @@ from conformance.store.baseline import Edits
 
 _LONGEST_VALUE, _CONTEXT = 100, 30  # characters
 _MOST_CASES = 3
+_MOST_UNLOCKS = 8
 _MOST_DIFFERENCES = 40
 _CHANGE_STYLES = {Change.BROKEN: "bold red", Change.FIXED: "bold green", Change.NOT_JUDGED: "bold magenta"}
 
@@ -72,6 +73,11 @@ def as_written(gate: Gate) -> AsWritten | None:
 
 def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
     """Yield what bears on the gate's verdict and belongs to no one result."""
+    for title, rows in unlocks.unlocks(gate.run):
+        yield Table(title, unlocks.COLUMNS, rows, "{0}: {1}", most_printed=_MOST_UNLOCKS)
+    if new := [each for each in gate.having(Standing.UNGATED) if not is_about_your_job(each.case)]:
+        what = f"{count(len(new), 'result')} of cases newer than the last release did not pass: {some_cases(new)}."
+        yield Note("Provisional", f"{what} They count once a baseline has them: {update_command(gate)}", "yellow")
     if gate.differences:
         yield differences_table("Differences from the snapshot", gate.differences, mark_unconfirmed=True)
     if lag := _lag(gate.run):

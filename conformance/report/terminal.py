@@ -44,7 +44,7 @@ _MARKS = {
     Standing.LOST_SUPPORT: _Mark("LOST", "L", "bold red", "no longer supported"),
     Standing.COSTLIER: _Mark("COST", "C", "bold red", "passes, but costs more"),
     Standing.BELOW_LEVEL: _Mark("fail*", "f", "yellow", "below the gate's level"),
-    Standing.UNGATED: _Mark("fail?", "n", "yellow", "from your job as written, which the baseline lacks"),
+    Standing.UNGATED: _Mark("fail?", "n", "yellow", "provisional, or from your job as written; not in the baseline"),
     "uncounted error": _Mark("err*", "e", "magenta", "an error below the gate's level"),
 }
 _UNCOUNTED = {

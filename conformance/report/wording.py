@@ -210,6 +210,8 @@ def note(gate: Gate, result: Result) -> str:
     """Say what the baseline and the gate's level add to a result's own message."""
     standing, entry, notes = gate.standing(result), gate.entry(result), []
     if standing is Standing.UNGATED:
+        if not any(map(is_about_your_job, result.exposed_by or [result.case])):
+            return "It is provisional: new since the last release, so it counts only once a baseline has it."
         return "The baseline has no your-job/ result, so this does not count."
     if entry and (cases := ", ".join(gate.newly_exposing(result))):
         known = ", ".join(entry.exposed_by or []) or "no case"

@@ -76,7 +76,9 @@ def _unrenderable(dialect: Dialect) -> Iterator[Mistake]:
             culprit = next((at for at, path in fields(dialect) if f"cannot set {path}:" in str(error)), where)
             yield culprit, f"a job cannot be written: {error}"
             continue
-        documents = Documents({paths.JOB: rendered.job} | dict(zip(dialect.companions, rendered.supporting, strict=True)))
+        documents = Documents(
+            {paths.JOB: rendered.job} | dict(zip(dialect.companions, rendered.supporting, strict=True))
+        )
         for group in groups.of_case(dialect, job).values():
             main = f"{group.template}.spec.containers[name={group.container}]"
             if documents.read(f"{main}.env[name={workload.ROLE}].value") != group.key:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -150,7 +151,9 @@ def resized(groups: Groups, role: str, count: int) -> Groups:
 
 def of_case(dialect: Dialect, job: Job) -> Groups:
     scratch = Documents.of_job({"kind": dialect.kind}, dialect)
-    scratch.write(job.fields.get(dialect.name, {}))
+    for path, value in job.fields.get(dialect.name, {}).items():
+        with suppress(ValueError):  # it may need the roles to be there, as `parts[1]` does; rendering will tell
+            scratch.write({path: value})
     return _measured(dialect, unmeasured(dialect, job), scratch)
 
 

@@ -90,9 +90,10 @@ def write(document: Json, path: str, value: object, name: str = "") -> None:
                 return
             if isinstance(part, int) and part > len(node):
                 raise ValueError(f"cannot set {path}: the list has no entry {part - 1}; choose by a field, as [name=x]")
-            child = [] if isinstance(following, int | tuple) else {}
+            blank: Any = [] if isinstance(following, int | tuple) and not isinstance(part, tuple) else {}
+            child = blank
             if isinstance(part, tuple):
-                write(child, part[0], substitute(part[1], {"name": name}))
+                write(blank, part[0], substitute(part[1], {"name": name}))
             if isinstance(part, str):
                 node[part] = child
             else:

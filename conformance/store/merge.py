@@ -84,6 +84,7 @@ def merge(shards: Sequence[Source]) -> Run:
         complete=all(run.complete for run in runs),
         problems=list(dict.fromkeys(problem for run in runs for problem in run.problems)),
         sources={case: text for run in runs for case, text in run.sources.items()},
+        command=runs[0].command,
         survey=[each for run in runs for each in run.survey],
         snapshot=_merge_checks([run.snapshot for run in runs if run.snapshot]),
     )

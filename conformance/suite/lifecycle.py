@@ -17,7 +17,8 @@ from conformance.redaction.shapes import credentials_in
 from conformance.report.html import compile_templates
 from conformance.report.publish import publish
 from conformance.report.terminal import print_summary
-from conformance.spec import catalogue
+from conformance.spec import catalogue, claims
+from conformance.spec.dialect import shipped_names
 from conformance.store import archive, outfolder
 from conformance.suite.interrupts import Interrupts
 from conformance.suite.selection import Suite
@@ -56,7 +57,9 @@ class Runner:
         with signals.handled(), outfolder.take(suite.options.out):
             try:
                 with ExitStack() as stack:
-                    session = stack.enter_context(open_session(suite.options, suite.candidates, live.say))
+                    session = stack.enter_context(
+                        open_session(suite.options, suite.candidates, live.say, suite.unproven)
+                    )
                     signals.wind_down = session.scheduler.cancel
                     if suite.options.account or suite.snapshot:
                         cluster = session.setup.cluster
@@ -110,6 +113,9 @@ class Runner:
         run.environment.catalogue_version = catalogue.digest(suite.everything())
         run.selection = suite.selection(["a pytest filter"] if service.is_filtered else [])
         run.selection.catalogue += sorted({each.case for each in run.results} - {*run.selection.catalogue})
+        run.command = suite.options.command(dialect=suite.options.dialects)
+        own = (each for each in service.session.dialects if each.name not in shipped_names() and not suite.template)
+        run.locked = {each.name: claims.wanted_by(each, suite.selected.values()) for each in own}
         run.complete = not scheduler.cancelled
         run.problems = scheduler.problems + service.trouble
         if suite.snapshot and run.complete and not run.snapshot:

@@ -17,7 +17,8 @@ from conformance.operator.selection import with_neighbours
 from conformance.options import DEFAULT_OPERATOR, Options
 from conformance.spec import catalogue, checks
 from conformance.spec.case import CaseFile, resized
-from conformance.spec.dialect import Dialect, load_dialect, shipped_names
+from conformance.spec.dialect import Dialect, DialectFile, load_dialect, shipped_names
+from conformance.spec.dialect_checks import require_sound
 from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import Plan, plans
@@ -26,7 +27,7 @@ from conformance.store.baseline import Baseline, load_baseline, shipped_name
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
 from conformance.store.snapshot import Snapshot, read_snapshot, require_setting, setting
-from conformance.suite.session import candidate_dialects
+from conformance.suite.session import candidate_dialects, own_dialects
 from conformance.trial.all_kinds import AllKindsWatch, WatchedRequest
 from conformance.trial.requests import Cell, TrialRequest
 
@@ -42,6 +43,7 @@ class Suite:
     template: Template | None = None
     snapshot: Snapshot | None = None
     survey: tuple[str, ...] = ()  # the patterns of the generated submissions to make
+    unproven: tuple[DialectFile, ...] = ()  # the dialects to try before any case
 
     def requests(
         self, dialects: Iterable[Dialect], all_kinds: AllKindsWatch | None = None, likely_failures: Container[Cell] = ()
@@ -239,4 +241,14 @@ def prepare(options: Options) -> Suite:
     if options.snapshot:
         snapshot = read_snapshot(options.snapshot)
         require_setting(snapshot, setting(options.cluster.kind == "local", options.timing.scale), options.snapshot)
-    return Suite(options, absolute, everything, by_id, candidates, baseline, template, snapshot, survey)
+    unproven = _unproven(options, baseline)
+    return Suite(options, absolute, everything, by_id, candidates, baseline, template, snapshot, survey, unproven)
+
+
+def _unproven(options: Options, baseline: Baseline | None) -> tuple[DialectFile, ...]:
+    """Once a dialect is known to have worked, a job that goes wrong is the operator's doing, and cases must say so."""
+    proven = {name for names in ((baseline and baseline.passing) or {}).values() for name in names}
+    files = [each for each in own_dialects(options) if not (each.dialect.verified_on or each.dialect.name in proven)]
+    for file in files:
+        require_sound(file)
+    return () if options.operator.defects or options.operator.debugger else tuple(files)

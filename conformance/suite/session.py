@@ -17,7 +17,9 @@ from conformance.errors import InfrastructureError
 from conformance.judge.results import Environment, Trial
 from conformance.operator import start as operators
 from conformance.options import Options
-from conformance.spec.dialect import Dialect, load_dialect
+from conformance.rehearsal.basics import rehearse
+from conformance.rehearsal.play import Stage
+from conformance.spec.dialect import Dialect, DialectFile, dialect_file, load_dialect, shipped_names
 from conformance.suite.control import OperatorControl
 from conformance.suite.scheduler import Scheduler
 from conformance.suite.survey import SurveyRequest, run_submission
@@ -49,12 +51,19 @@ def candidate_dialects(options: Options) -> list[Dialect]:
     return list({each.name: each for each in map(load_dialect, names)}.values())
 
 
+def own_dialects(options: Options) -> list[DialectFile]:
+    names = options.dialects or operators.check(options.operator, options.cluster).spec.dialects
+    return [dialect_file(each) for each in names if each not in shipped_names()]
+
+
 def _run(setup: Setup, slot: Slot) -> Trial:
     return (run_submission if isinstance(slot.request, SurveyRequest) else run_trial)(setup, slot)
 
 
 @contextmanager
-def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[[str], None]) -> Iterator[Session]:
+def open_session(
+    options: Options, candidates: Sequence[Dialect], say: Callable[[str], None], unproven: Sequence[DialectFile] = ()
+) -> Iterator[Session]:
     run_id, logs, timing = secrets.token_hex(4), options.out / "logs", options.timing
     allow_open_files()
     logs.mkdir(parents=True, exist_ok=True)
@@ -74,6 +83,10 @@ def open_session(options: Options, candidates: Sequence[Dialect], say: Callable[
                 raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
             kinds_in_use.add((kind.api_version, kind.kind))
         await_garbage_collection(api, cluster, sorted(kinds_in_use))
+        for file in (each for each in unproven if each.dialect in served):
+            say(f"Trying the dialect {file.dialect.name}")
+            with Stage(cluster, operator, options.cluster) as stage:
+                rehearse(stage, file)
         # A real node takes seconds over each pod, for which the trials' own pods would have to wait.
         sentinels, spacing = {}, timing.sentinel_spacing * (1 if cluster.scripted_node else 2)
         for position, dialect in enumerate(served):

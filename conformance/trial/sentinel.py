@@ -159,6 +159,9 @@ class Sentinel:
                 while time.monotonic() < self._due(CHANGED):
                     self._wait(era, lambda: False, self._timing.tick)
                 self._await_node(era, lambda: not any(pod.terminating for pod in job.pods()))
+                if count and not switch.changes[0][1] and "Suspended" in self._dialect.states:
+                    # An operator may finish suspending at its own pace before it resumes, and that is no lag.
+                    self._wait(era, lambda: job.has_ended() or "Suspended" in job.states(), self._timing.eventually)
                 if job.has_ended() or time.monotonic() - self._needed_at > self._timing.lag_memory:
                     return
                 self._began[CHANGED] = time.monotonic()

@@ -99,7 +99,7 @@ class _OpenWindow:
             if missing := answers_since(trial, since, acquits=bool(step.for_), is_due=now >= end):
                 return missing
         if now < end:
-            return "the operator is behind, and has not come to rest"
+            return "the job or its pods never stopped changing, so the window could not close"
         return slow_neighbour(trial, timing.canary if step.for_ else timing.neighbour)
 
     def _lull(self, now: float, end: float) -> float:

@@ -1,0 +1,1 @@
+"""Trying a dialect on its operator, before any verdict depends on it."""
