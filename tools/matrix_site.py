@@ -98,7 +98,7 @@ def _survived(results: Sequence[Result]) -> Entry | None:
 
 
 def _start(columns: Sequence[Column]) -> Entry | None:
-    if not (trial := side_by_side.largest_start(result for each in columns for result in each.results)):
+    if not (trial := side_by_side.largest_start(r for each in columns if not each.is_tuned for r in each.results)):
         return None
     return Entry(f"{measures.amount('pods', [trial])} pods in {measures.amount('running', [trial])}", link="scale")
 

@@ -22,6 +22,7 @@ from conformance.report import measures, sections, side_by_side, wording, your_j
 from conformance.report.evidence import Sheet, telling_line, telling_trials
 from conformance.report.picture import charts, picture
 from conformance.report.text import count, is_web_link, printable, tail
+from conformance.report.unlocks import unlocks
 from conformance.store.files import GENERATOR
 
 MAX_PAGE_BYTES = 9_000_000
@@ -186,7 +187,7 @@ def _templates() -> jinja2.Environment:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     templates.globals |= {"wording": wording, "sections": sections, "your_job": your_job, "measures": measures}
-    functions = (by_cause, picture, charts, deciding_lines, telling_trials, telling_line, count)
+    functions = (by_cause, picture, charts, deciding_lines, telling_trials, telling_line, count, unlocks)
     templates.globals |= {each.__name__: each for each in (*functions, searchable, Standing)}
     templates.filters["tail"] = tail
     templates.tests["web_link"] = is_web_link

@@ -7,6 +7,7 @@ from conformance.judge.results import Trial
 
 # A name that has none of these in it is of a step's `measure`, and so in seconds.
 _UNITS = {"_seconds": " s", "_mib": " MiB", "_kib": " KiB", "_share": "%", "_per_pod": ""}
+_THE_OPERATORS = {"rate limit", "operator"}  # any other bottleneck makes a time only an upper bound
 _COUNTS = ("pods", "jobs", "conflicts", "stepsRedone", "restartsCharged")
 
 
@@ -21,13 +22,16 @@ def label(name: str) -> str:
 
 
 def amount(name: str, trials: Iterable[Trial]) -> str:
-    """Give a measurement with its unit, as a range if the trials differ. It is empty if none has it."""
+    """Give a measurement with its unit and its bottleneck, as a range if the trials differ, or else nothing."""
     having = [trial for trial in trials if name in trial.measurements]
     if not having:
         return ""
     unit = " s" if is_a_time(name) else next((unit for part, unit in _UNITS.items() if part in name), "")
     values = [trial.measurements[name] * (100 if unit == "%" else 1) for trial in having]
-    return " to ".join(dict.fromkeys(map(_number, (min(values), max(values))))) + unit
+    text = " to ".join(dict.fromkeys(map(_number, (min(values), max(values))))) + unit
+    held_by = dict.fromkeys(each for trial in having if (each := trial.bottlenecks.get(name, "none")) != "none")
+    bound = "≤ " if held_by.keys() - _THE_OPERATORS else ""
+    return f"{bound}{text} ({', '.join(held_by)})" if held_by else text
 
 
 def _number(value: float) -> str:

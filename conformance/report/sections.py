@@ -75,28 +75,33 @@ def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
     """Yield what bears on the gate's verdict and belongs to no one result."""
     for title, rows in unlocks.unlocks(gate.run):
         yield Table(title, unlocks.COLUMNS, rows, "{0}: {1}", most_printed=_MOST_UNLOCKS)
-    if new := [each for each in gate.having(Standing.UNGATED) if not is_about_your_job(each.case)]:
-        what = f"{count(len(new), 'result')} of cases newer than the last release did not pass: {some_cases(new)}."
-        yield Note("Provisional", f"{what} They count once a baseline has them: {update_command(gate)}", "yellow")
     if gate.differences:
         yield differences_table("Differences from the snapshot", gate.differences, mark_unconfirmed=True)
     if lag := _lag(gate.run):
         yield Note("Lag", lag, "yellow")
-    yield from (Note("Warning", text, "bold yellow") for text in gate.run.environment.warnings)
+    yield from cautions(gate)
     yield from (Note("Stale baseline", stale_advice(gate, entry), "bold cyan") for entry in gate.stale)
     if doubtful := [each for each in gate.having(Standing.FIXED) if gate.new_failure_beside(each)]:
         passed = f"{count(len(doubtful), 'known failure')} passed: {some_cases(doubtful)}."
         advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
         yield Note("Baseline", f"{passed} {advice}", "bold cyan")
-    unknown = [each for each in gate.run.results if samples_of(each).keys() - gate.known_costs(each).keys()]
-    if unknown and gate.baseline:
-        text = f"The baseline has no limits for {some_cases(unknown)} at this size. To add them: {update_command(gate)}"
-        yield Note("Cost", text, "bold cyan")
     if outcomes := Counter(each.message if each.verdict == "pass" else "with no account" for each in gate.run.survey):
         parts = "; ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())
         yield Note("Survey", f"{count(outcomes.total(), 'generated submission')}: {parts}.", "bold cyan")
     yield from (Note("Snapshot", text, "bold cyan") for text in snapshot_notes(gate))
     yield from problems(gate.obstacles)
+
+
+def cautions(gate: Gate) -> Iterator[Note]:
+    """Yield what a reader should know before trusting the verdict."""
+    if new := [each for each in gate.having(Standing.UNGATED) if not is_about_your_job(each.case)]:
+        what = f"{count(len(new), 'result')} of cases newer than the last release did not pass: {some_cases(new)}."
+        yield Note("Provisional", f"{what} They count once a baseline has them: {update_command(gate)}", "yellow")
+    yield from (Note("Warning", text, "bold yellow") for text in gate.run.environment.warnings)
+    unknown = [each for each in gate.run.results if samples_of(each).keys() - gate.known_costs(each).keys()]
+    if unknown and gate.baseline:
+        text = f"The baseline has no limits for {some_cases(unknown)} at this size. To add them: {update_command(gate)}"
+        yield Note("Cost", text, "bold cyan")
 
 
 def other_surprises(gate: Gate) -> list[list[Result]]:

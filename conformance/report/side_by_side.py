@@ -24,6 +24,10 @@ class Column:
     results: list[Result]
     link: Callable[[Result], str]  # to where the page says more of a result, if it does
 
+    @property
+    def is_tuned(self) -> bool:
+        return bool(self.run.environment.tuning)
+
     def judged(self, suite: str) -> list[Result]:
         is_of_suite = self.run.environment.suite == suite
         return [each for each in self.results if is_of_suite and each.verdict in ("pass", *FAILING)]
@@ -134,7 +138,7 @@ def measured(columns: Sequence[Column]) -> Grid:
                 is_other = not any(map(is_a_start, result.trials))  # a plain start comes first
                 rows.setdefault((is_other, result.case, size, variant), {})[at] = _figures(trials, column.link(result))
     shown = sorted({at for row in rows.values() for at in row})
-    heads = [(columns[at].dialect, columns[at].name) for at in shown]
+    heads = [(columns[at].dialect, columns[at].name + ", tuned" * columns[at].is_tuned) for at in shown]
     table = [
         ((titles[case], variant), [row.get(at) for at in shown]) for (_, case, _, variant), row in sorted(rows.items())
     ]
@@ -142,6 +146,7 @@ def measured(columns: Sequence[Column]) -> Grid:
     lines = {name: rise(trial) for name, trial in starts.items() if trial}
     is_scale = any(columns[at].run.environment.suite == "scale" for at in shown)
     legend = "Times depend on the machine, so compare them only between runs on the same one."
+    legend += " In brackets is what held a step back. ≤: that was not the operator, which may be quicker." * is_scale
     return Grid(
         "Scale" if is_scale else "Measurements", legend, "Behaviour", heads, table, chart("pods running", lines)
     )

@@ -72,7 +72,7 @@ def answer(gate: Gate) -> tuple[str, str]:
         return "With no baseline, every failure counts.", f"To fail only on what is new: `{update_command(gate)}`"
     if gate.exit_code is ExitCode.OK:
         against = "is worse than in the baseline" if gate.baseline else "fails"
-        return "You may merge.", f"Nothing at the level {gate.level} or above {against}.{known}"
+        return "You may merge.", f"Nothing that counts at the level {gate.level} {against}.{known}"
     if gate.differences or unexpected - {Standing.FIXED, Standing.UNSEEN}:
         how = "is worse than the baseline" if unexpected - {Standing.FIXED} else "behaves otherwise than the snapshot"
         return "Do not merge yet.", f"This build {how}.{known}"

@@ -303,8 +303,8 @@ def test_a_training_run_has_its_table_its_chart_and_its_measurements(page, tmp_p
     page.goto((tmp_path / "index.html").as_uri())
     page.locator("#surviving-faults").get_by_text("✓ 8 to 12 s").click()
     panel = page.get_by_role("dialog")
-    expect(panel.locator(".plot path")).to_have_text(["rank 0", "rank 1"])
-    expect(panel.locator(".chart p")).to_have_text("1 delete rank 1")
+    expect(panel.locator(".plot path")).to_have_text(["rank 0", "rank 1"] * 2)
+    expect(panel.locator(".chart p").first).to_have_text("1 delete rank 1")
     expect(panel.locator(".about").first).to_contain_text("recovery8 ssteps redone3")
     assert page.evaluate(CUT_OFF % "false") == []
 

@@ -2,12 +2,13 @@ import json
 import random
 import re
 
-from report.samples import recorded, result, unpacked
+from report.samples import recorded, result, run, unpacked
 
 from conformance.gate.standing import gate
 from conformance.report.evidence import Sheet
 from conformance.report.html import page
 from conformance.report.publish import publish
+from conformance.spec.claims import claims
 
 
 def test_a_thousand_failures_with_noisy_logs_stay_under_10_mb(tmp_path):
@@ -50,3 +51,11 @@ def test_a_broken_invariant_links_to_the_case_that_exposed_it(tmp_path):
     panel = unpacked(out / "index.html")
     assert f'href="#{exposer.case}@job"' in panel
     assert 'class="timeline"' in panel
+
+
+def test_the_page_has_provisional_failures_and_the_keys_that_would_unlock_cases(tmp_path):
+    made = run(result(), result("elastic/empty-settings-are-no-settings", "fail", "pytorchjob"))
+    made.locked = {"mine": {"a/b": [key := next(iter(claims()))]}}
+    text = page([Sheet(gate(made, None, folder=tmp_path))], tmp_path)
+    for words in ("You may merge.", "Provisional: 1 failure from 1 cause", f"{key}</code> unlocks"):
+        assert words in text

@@ -111,3 +111,9 @@ def test_scale_has_a_row_for_each_size_and_a_line_for_each_api():
         (("scale/start", "pods=1000"), ["✓ created 1 s\nrunning 20 s", "✓ created 1 s\nrunning 50 s"]),
     ]
     assert [name for name, _ in grid.chart.lines] == ["job of run 0", "job of run 1"]
+
+
+def test_a_time_that_was_not_the_operators_is_an_upper_bound():
+    trial = measured(created=50, running=21, expired=7)
+    trial.bottlenecks = {"created": "rate limit", "running": "API server", "expired": "none"}
+    assert list(measures.listed([trial]).values()) == ["50 s (rate limit)", "≤ 21 s (API server)", "7 s"]
