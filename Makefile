@@ -6,13 +6,16 @@ OUT ?= reports/latest
 FLAGS = $(if $(CLUSTER),--cluster $(CLUSTER)) $(if $(CONTEXT),--context '$(CONTEXT)') \
 	$(if $(OPERATOR),--operator '$(OPERATOR)')
 
-.PHONY: conformance scale test test-fast lint demo mutants regressions parity bench allure generate
+.PHONY: conformance training scale test test-fast lint demo mutants regressions parity bench allure generate
 
 conformance: $(VENV)/.runtime
 	$(BIN)/conformance run $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
 
 scale: $(VENV)/.runtime
 	$(BIN)/conformance run --suite scale $(strip $(FLAGS) --out '$(OUT)' $(ARGS))
+
+training: $(VENV)/.runtime
+	$(BIN)/conformance run --suite training $(strip $(if $(CONTEXT),,--nodes 3) $(FLAGS) --out '$(OUT)' $(ARGS))
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n 3 --dist loadfile $(ARGS)

@@ -20,7 +20,7 @@ from conformance.judge.results import LEVELS, SUITES, Level, SuiteName
 from conformance.spec.job import MAX_REPLICAS, USUAL_SIZE
 from conformance.spec.model import suggestion
 from conformance.spec.timing import USUAL, Timing
-from conformance.spec.workload import DEFAULT_IMAGE
+from conformance.spec.workload import DEFAULT_IMAGE, DEFAULT_TRAINING_IMAGE
 
 ClusterKind = Literal["local", "kind", "existing"]
 Text = str | None
@@ -209,6 +209,16 @@ class ClusterOptions:
     workload_user: int | None = _flag(
         "--workload-user UID", CLUSTER, "The jobs' user, where a policy demands one.", parse=_between(1, 2**31 - 1)
     )
+    training_image: str = _flag(
+        "--training-image REF",
+        CLUSTER,
+        f"For --suite training: an image with Python and PyTorch. Default: {DEFAULT_TRAINING_IMAGE}.",
+        ONLY_RUN,
+        default=DEFAULT_TRAINING_IMAGE,
+    )
+    storage_class: Text = _flag(
+        "--storage-class NAME", CLUSTER, "For --suite training: a ReadWriteMany class, for checkpoints.", ONLY_RUN
+    )
     timing: Timing = _flag(
         "--time-scale X", PACE, "Multiply every time by X, for a slow cluster.", parse=_scaled_timing, default=USUAL
     )
@@ -217,6 +227,7 @@ class ClusterOptions:
     mirrors: dict[str, str] = field(default_factory=dict)  # URLs by registry, from --registry-mirror
     audited: bool = False  # local: the requests of a built-in operator are to be counted
     untuned: bool = False  # local: a built-in operator is to have its shipped settings
+    trains: bool = False  # with --suite training
 
 
 @dataclass(frozen=True)
@@ -304,6 +315,12 @@ class Options:
             raise InputError("--cluster creates a cluster and --context names an existing one; give only one")
         if cluster.context:
             cluster = replace(cluster, kind="existing")
+        if values[Options].get("suite") == "training":
+            if given.get("cluster") == "local":
+                raise InputError("--suite training needs real nodes; give --cluster kind, or --context")
+            cluster = replace(cluster, kind="existing" if cluster.context else "kind", trains=True)
+        elif stray := given.keys() & {"training_image", "storage_class"}:
+            raise InputError(f"{FLAGS[min(stray)].name} needs --suite training")
         for flag in map(FLAGS.__getitem__, given):
             if flag.needs not in (None, cluster.kind):
                 wanted = "--context" if flag.needs == "existing" else f"--cluster {flag.needs}"

@@ -34,7 +34,7 @@ class _RefusedError(InfrastructureError):
 
 
 def tell_exit(api: "Api", pod: Json, container: str, code: int | str) -> None:
-    _deliver(api, pod, container, [*EXIT, container, str(code)], f"exit with {code}")
+    _deliver(api, pod, container, [*EXIT, container, str(code)], f"exit with {code}" if isinstance(code, int) else code)
 
 
 def overfill(api: "Api", pod: Json, container: str) -> None:

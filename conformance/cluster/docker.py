@@ -19,9 +19,8 @@ CONTAINERD_PATCH = f'[plugins."io.containerd.grpc.v1.cri".registry]\n  config_pa
 _MIRROR = re.compile(r"(?:(\w[\w.:-]*)=)?(https?://([\w.-]+|\[[0-9a-f:]+\])(?::\d+)?(?:/[\w./-]*)?)")
 
 
-def require_docker() -> str:
+def require_docker(advice: str = "--cluster local needs no Docker") -> str:
     """Returns Docker's version."""
-    advice = "--cluster local needs no Docker"
     if not shutil.which("docker"):
         raise InfrastructureError(f"kind needs Docker, and there is no `docker` on PATH; {advice}")
     try:

@@ -29,6 +29,7 @@ from conformance.kube.waiting import require
 from conformance.options import ClusterOptions
 from conformance.spec import paths
 from conformance.spec.model import Json
+from conformance.spec.training import CHECKPOINTS
 from conformance.spec.workload import USER
 
 DELETE_SECONDS = 120
@@ -121,10 +122,22 @@ def _config(workers: int) -> Json:
     return config
 
 
+def _checkpoints_folder() -> Path:
+    """Returns the folder that all nodes share. Any pod may write in it, and no other user of this machine."""
+    folder = cache_folder() / "checkpoints" / "shared"
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.parent.chmod(0o700)
+    folder.chmod(0o1777)
+    return folder
+
+
 def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Path, logs: Path, say: Say) -> None:
     config, image = kubeconfig.with_name("kind.yaml"), node_image(options, say)
     patches = {"containerdConfigPatches": [docker.CONTAINERD_PATCH]} if options.mirrors else {}
-    config.write_text(yaml.safe_dump(_config(options.workers) | patches), encoding="utf-8")
+    settings = _config(options.workers) | patches
+    for each in settings["nodes"] if options.trains else ():
+        each["extraMounts"] = [{"hostPath": str(_checkpoints_folder()), "containerPath": f"/{CHECKPOINTS}"}]
+    config.write_text(yaml.safe_dump(settings), encoding="utf-8")
     argv = [*kind, "create", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}"]
     argv += [f"--config={config}", *([f"--image={image}"] if image else [])]
     child = Child("kind", argv, logs / "kind.log")

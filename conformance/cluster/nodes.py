@@ -22,17 +22,20 @@ RACK = f"{DOMAIN}/rack"
 
 
 class NodePool:
-    def __init__(self, api: Api, cluster: Cluster) -> None:
+    def __init__(self, api: Api, cluster: Cluster, may_disrupt: bool = False) -> None:
         self._api, self._cluster, self._lock = api, cluster, threading.Lock()
         self._free: list[str] = []
-        if cluster.owned and not cluster.scripted_node:
+        # On a kind cluster that an earlier run has kept, only the workers that it labelled for this are touched.
+        self._may_lend = cluster.owned or bool(may_disrupt and cluster.kind_name)
+        if self._may_lend and not cluster.scripted_node:
             self._free = [each["metadata"]["name"] for each in api.get(NODES, labelSelector=OWN_NODE)["items"]]
         self.size = math.inf if cluster.scripted_node else len(self._free)
         self.lost: set[str] = set()
 
     def cannot_lend(self, wanted: Nodes | None) -> str | None:
-        if wanted and not self._cluster.owned:
-            return "it needs nodes of its own, and a run never touches a node of a cluster that it did not create"
+        if wanted and not self._may_lend:
+            rule = "a run never touches a node of a cluster that it did not create"
+            return f"it needs nodes of its own, and {rule}, but for those of --nodes with --allow-disruption"
         if wanted and wanted.count > self.size:
             return f"it needs {wanted.count} node(s) of its own; give --nodes {wanted.count}"
         return None

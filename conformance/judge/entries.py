@@ -68,6 +68,20 @@ class LogRead(Entry, named="log"):
         return f"logs/{self.pod}-{self.uid[:5]}.log"
 
 
+class Reported(Entry, named="report"):
+    """A rank of the training program has told of its progress."""
+
+    uid: str = ""  # of the pod in whose log it did
+    event: str  # start, step, saved, held, told, superseded, done or trouble
+    generation: int
+    rank: int
+    world: int
+    host: str
+    step: int
+    weights: str  # a digest
+    detail: str = ""  # what it was told; the digest of an undisturbed run; the trouble
+
+
 class StepGiven(Entry, named="begin"):
     """A Python test has asked for this step."""
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, MutableMapping
 from typing import Any, Self
 
 from conformance.judge.entries import (
+    ActionBegan,
     ActionLanded,
     Changed,
     Entry,
@@ -13,9 +14,11 @@ from conformance.judge.entries import (
     LogRead,
     Obstructed,
     Renamed,
+    Reported,
     Sampled,
     Submitted,
 )
+from conformance.judge.progress import Progress
 from conformance.judge.refusals import Refusal
 from conformance.judge.removed import Removed
 from conformance.judge.tally import Marks, Tally
@@ -41,6 +44,8 @@ class Observed:
         self.patch_refusal: Refusal | None = None  # of the last update
         self.removed: dict[str, Removed] = {}  # by the job's name in the case, if it came from a user's file
         self.logs: dict[str, LogRead] = {}  # the last read of each pod
+        self.reports: tuple[Reported, ...] = ()  # of the ranks, if they really train
+        self.acted_at: tuple[float, ...] = ()  # when each action began that does more than wait
         self.faults: dict[int, bool] = {}  # by step: has it landed?
         self.groups: dict[str, groups.Groups] = {}  # at their current sizes
         self.renamed: dict[str, str] = {}  # the case's name for each cluster-wide object, by its name in this run
@@ -111,6 +116,10 @@ class Observed:
                 self.sampled_at, self.last_write = entry.t, max(self.last_write, entry.last_write or (0, ""))
             case LogRead():
                 self.logs[entry.uid] = entry
+            case Reported():
+                self.reports += (entry,)
+            case ActionBegan() if not self.plan.effects[entry.step].only_waits:
+                self.acted_at += (entry.t,)
             case Submitted():
                 self._submitted(entry)
             case FaultHit():
@@ -289,6 +298,10 @@ class Observed:
 
     def meant_by(self, alias: str, selector: str) -> list[Pod]:
         return [pod for pod in self.pods(alias, selector) if self.is_meant(alias, selector, pod)]
+
+    def progress(self, alias: str) -> Progress:
+        pods = {pod.uid for pod in self.pods(alias)}
+        return Progress(each for each in self.reports if each.uid in pods)
 
     def view(self, alias: str) -> JobView:
         """A copy of the job and its objects that a user's code may change freely."""

@@ -31,6 +31,7 @@ from conformance.judge.observed import Observed
 from conformance.judge.refusals import Refusal
 from conformance.judge.results import Reason, StepResult, Trial, Verdict
 from conformance.judge.slowness import Clock, Timers
+from conformance.judge.training import add_training
 from conformance.judge.users_job import UsersJob
 from conformance.judge.window import Breach, Window
 from conformance.spec.conditions import Condition
@@ -336,6 +337,11 @@ class Referee:
             trial.message += f" ({'; '.join(notes)})"
             trial.seen += f" ({'; '.join(notes)})" if trial.seen else ""
         self.costs.annotate(trial, self._timed)
+        if verdict == "fail" and self.plan.case.instead and self._crash is None:
+            trial.message += f"; instead, {self.plan.case.instead}"
+            trial.seen += f"; instead, {self.plan.case.instead}"
+        if observed.reports:
+            add_training(trial, observed)
         findings = self.findings()
         trial.broken, trial.signatures = findings.broken, findings.signatures
         trial.exercised = sorted(findings.exercised)

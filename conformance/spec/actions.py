@@ -72,6 +72,7 @@ class Effects(NamedTuple):
     kind: str | None = None  # of other objects that it needs watched
     leaves_objects: bool = False  # that do not go with the job
     steers: bool = False  # so the workload has to be the scripted one
+    trains: bool = False  # so it has to be the training program
     container: str | None = None  # that it steers, if not the main one
     only_waits: bool = False
     operator: OperatorAction | None = None

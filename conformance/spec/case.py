@@ -94,16 +94,26 @@ class Case(Model):
     """A job file of your own, relative to the case, in place of `job`."""
     as_written: AsWritten | None = None
     """In place of `job`: the file given with `--template`, with its own policies; and how to tell what became of it."""
-    workload: Literal["scripted", "own"] | None = None
-    """What a manifest's main containers run. The default is `scripted` if a step steers them."""
+    workload: Literal["scripted", "own", "torch", "mpi", "training"] | None = None
+    """What the main containers run; `training` is whichever of `torch` and `mpi` the API runs.
+
+    A manifest's run their `own` program, unless a step steers them. All others are `scripted` by default.
+    """
+    instead: str = ""
+    """For a case about a trap: what to set, as it follows "instead," in the message of a failure."""
     steps: list[Step] = Field(min_length=1, max_length=MAX_STEPS)
 
     @model_validator(mode="after")
     def _one_job(self) -> Self:
         if sum(each is not None for each in (self.job, self.manifest, self.as_written)) != 1:
             raise ValueError("a case needs exactly one of 'job' and 'manifest', or else 'asWritten'")
-        if self.workload and not self.manifest:
-            raise ValueError("'workload' goes with 'manifest' only")
+        if self.workload == "own" and not self.manifest:
+            raise ValueError("'workload: own' goes with 'manifest' only")
+        claims = (each.training or each.held_at for _, each in self.conditions())
+        if not self.trains and (any(claims) or any(step.effects.trains for step in self.steps)):
+            raise ValueError("'heldAt', 'training' and 'rank' are about real training; add workload: training")
+        if self.trains and any(step.effects.steers and not step.effects.container for step in self.steps):
+            raise ValueError("only the scripted workload can be told to exit or fill its disk; use the step 'rank'")
         if self.workload == "own" and self.steers:
             raise ValueError("only the scripted workload can be told to exit or fill its disk; remove 'workload: own'")
         return self
@@ -113,8 +123,13 @@ class Case(Model):
         return any(step.effects.steers for step in self.steps)
 
     @property
+    def trains(self) -> bool:
+        return self.workload in ("torch", "mpi", "training")
+
+    @property
     def scripted(self) -> bool:
-        return self.manifest is None or self.workload == "scripted" or self.steers
+        """Does the harness put its own workload in the pods? The training program then takes the script's place."""
+        return self.manifest is None or self.workload not in (None, "own") or self.steers
 
     def conditions(self) -> Iterator[tuple[str, Condition]]:
         for step in self.steps:

@@ -11,7 +11,7 @@ from conformance.spec.case import Case, CaseFile, Mistake, mentions
 from conformance.spec.conditions.claim import Reads
 from conformance.spec.dialect import Dialect, shipped_dialects
 from conformance.spec.groups import Documents
-from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, WORKER, Job, JobChanges
+from conformance.spec.job import ALL, LEADER, MAX_REPLICAS, RANK, WORKER, Job, JobChanges
 from conformance.spec.manifest import Template
 from conformance.spec.model import Json, Location, suggestion
 from conformance.spec.operator import names_of, shipped_neighbours
@@ -143,7 +143,7 @@ def _unknown_names(case: Case, dialects: Sequence[Dialect]) -> Iterator[Mistake]
     for location, job in _jobs(case):
         for name in job.fields:
             yield from _unknown("dialect", name, names, (*location, "fields", name))
-        for name in job.roles if isinstance(job, Job) else ():
+        for name in job.roles if isinstance(job, Job) and list(job.roles) != [RANK] else ():
             # Where any name will do, a slip would pass for one; so such a name needs the case to say `dialects`.
             if name == ALL or not (case.dialects and any(each.allows_role(name) for each in about)):
                 choices = [LEADER, WORKER, *dict.fromkeys(name for each in about for name in each.own_role_names)]
@@ -207,7 +207,7 @@ def _unknown_pods(plan: Plan) -> Iterator[Mistake]:
                     choices = job.roles if job else dict.fromkeys([*(each.name for each in roles.values()), *roles])
                     yield where, f"the job has no role '{name}'; {suggestion(name, choices)}"
                 continue
-            [group] = found
+            group = found[-1]
             if effects.resizes:
                 scaled[alias, group.key] = max(effects.resizes[1], scaled.get((alias, group.key), 0))
             if index is not None and index >= max(group.indexes * group.copies, scaled.get((alias, group.key), 1)):

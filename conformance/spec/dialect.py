@@ -83,6 +83,8 @@ class RoleLayout(_Section):
     counters: dict[CounterName, FieldPath] = {}
     required: bool = False
     """The API needs this role, so one idle replica is added to a job that lacks it."""
+    launches: bool = False
+    """It starts the ranks in the workers' pods, and is no rank itself."""
     set: Settings = {}
     """Fields for every job that has this role."""
     default: Json | None = None
@@ -138,6 +140,30 @@ class Index(Model):
     """Failing those, the number that ends the pod's name."""
     copy_keys: list[str] = []
     """Labels or annotations that say which of the role's `copies` a pod is in."""
+
+
+class Training(Model):
+    """How real training runs on an API.
+
+    Values may use `${name}` of the job, the number of `${ranks}`, and the `${first}` role that has one; and of each
+    role, `${template}`, its `${width}` and the ranks `${before}` it.
+    """
+
+    workload: Literal["torch", "mpi"] = "torch"
+    leader_first: bool = False
+    """Rank 0 has to be the leader."""
+    set: Settings = {}
+    """Fields that give each pod one rank, and let the ranks find each other."""
+    env: dict[str, str] = {}
+    """What a user's script has to work out where the operator does not. A shell expands the values."""
+    objects: list[Json] = []
+    """Created before the job."""
+    restarts: FieldPath | None = None
+    """Where the job, or an object of it, counts the restarts that `maxRestarts` limits."""
+    meet_by: FieldPath | None = None
+    """Without this field, the pods of a user's job are taken not to depend on each other."""
+    outlive_by: FieldPath | None = None
+    """With this field, they are taken to outlive the loss of a peer."""
 
 
 class Goal(Model):
@@ -269,6 +295,8 @@ class Dialect(Kind, _Section):
     """What most APIs promise, and this one does not."""
     instead: dict[str, Instead] = {}
     """What `conformance compare` advises on a move to this API, under names of your choice."""
+    training: Training | None = None
+    """For the cases that really train."""
     explore: Hints | None = Field(None, exclude=True)  # no verdict depends on it, so timelines do not store it
     """For `conformance explore`. A dialect that extends this one does not inherit it."""
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from conformance.spec import paths
 from conformance.spec.dialect import Dialect, RoleLayout, Settings
-from conformance.spec.job import ALL, LEADER, WORKER, Job, Role, SelectorName
+from conformance.spec.job import ALL, LEADER, RANK, WORKER, Job, Role, SelectorName
 from conformance.spec.model import Json
 from conformance.spec.paths import substitute
 
@@ -134,7 +134,28 @@ def select(groups: Groups, pods: str) -> tuple[list[Group], int | None]:
         for each in groups.values() if name not in (LEADER, WORKER) else ():
             if each.name.casefold() == name.casefold():
                 return [each], index
+        if name == RANK:
+            return _holding(ranked(groups), index)
     return [], None
+
+
+def ranked(groups: Groups) -> list[Group]:
+    """Returns the roles whose pods train, in the order of their ranks."""
+    return [groups[key] for key in (LEADER, WORKER) if key in groups and not groups[key].layout.launches]
+
+
+def launchers(groups: Groups) -> list[Group]:
+    return [each for each in groups.values() if each.layout.launches]
+
+
+def world_size(groups: Groups) -> int:
+    return sum(each.replicas for each in ranked(groups))
+
+
+def _holding(roles: list[Group], rank: int | None) -> tuple[list[Group], int | None]:
+    if rank is None or not roles[1:]:
+        return roles, rank
+    return (roles[:1], rank) if rank < roles[0].replicas else (roles[1:], rank - roles[0].replicas)
 
 
 def selector(groups: Groups, dialect: Dialect, name: SelectorName, job_name: str) -> dict[str, str]:
@@ -160,7 +181,7 @@ def of_case(dialect: Dialect, job: Job) -> Groups:
 def unmeasured(dialect: Dialect, job: Job) -> Groups:
     """Returns the case's roles, and those that the API requires. One that the API cannot have is left out."""
     groups: Groups = {}
-    for name, role in job.roles.items():
+    for name, role in _with_ranks_dealt(dialect, job.roles).items():
         key = name if name in (LEADER, WORKER) else _known_as(dialect, name)
         if key in dialect.roles and key not in groups and (key == name or key not in job.roles):
             groups[key] = _group(dialect, key, dialect.name_of(key) if key == name else name, role)
@@ -181,6 +202,16 @@ def _closed_up(dialect: Dialect, groups: Groups) -> Groups:
         if key in groups and (gaps := sum(other == holder and position < at for other, position in empty)):
             groups[key] = replace(groups[key], moved=(f"{holder}[{at}]", f"{holder}[{at - gaps}]"))
     return groups
+
+
+def _with_ranks_dealt(dialect: Dialect, roles: dict[str, Role]) -> dict[str, Role]:
+    """A job that has only the role `rank` gets workers, after a leader if the API needs one."""
+    if list(roles) != [RANK]:
+        return roles
+    if not (dialect.training and dialect.training.leader_first):
+        return {WORKER: roles[RANK]}
+    counts = {LEADER: 1, WORKER: (roles[RANK].replicas or 1) - 1}
+    return {key: roles[RANK].model_copy(update={"replicas": count}) for key, count in counts.items() if count}
 
 
 def of_file(dialect: Dialect, documents: Documents, named: Collection[str]) -> Groups:

@@ -16,6 +16,7 @@ MAIN = "main"  # the name of the case's own job
 LEADER: Final = "leader"
 WORKER: Final = "worker"
 ALL = "all"
+RANK = "rank"  # the pods that train, be they the leader or workers
 RoleName = Literal["leader", "worker"]
 AnyRoleName = Annotated[str, Field(pattern=r"^[\w-]+$", examples=[LEADER, WORKER, "PS"])]
 Pods = Annotated[str, Field(pattern=r"^[\w-]+$", examples=["leader", "worker", "worker-0", "all", "PS-0"])]

@@ -35,12 +35,14 @@ def render(
     serial: int = 0,
     user: int | None = workload.USER,
     more: Sequence[JobChanges] = (),
+    edit: _Edit = lambda _: None,
 ) -> Rendered:
-    """`more` is what the run's own set-up asks of the job."""
+    """`more` is what the run's own set-up asks of the job, and `edit` comes after all else."""
 
     def prepare(documents: Documents) -> None:
         for each in (*plan.preparations(alias), *more):
             change(plan, alias, each, documents, exists=False)
+        edit(documents)
 
     job, how = plan.case.jobs()[alias], Scripting(image, user, plan.steered_containers)
     if job is None or plan.template:

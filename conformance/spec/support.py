@@ -75,6 +75,8 @@ def unanswered(plan: Plan, processes: Collection[str]) -> str | None:
 def _missing(plan: Plan) -> Iterator[str]:
     case, dialect = plan.case, plan.dialect
     yield from (f"feature '{name}'" for name in case.needs if name not in features(dialect))
+    if case.trains and not (dialect.training and case.workload in ("training", dialect.training.workload)):
+        yield f"way to run the {case.workload} workload"
     jobs = case.jobs()
     roles = {alias: groups.unmeasured(dialect, job) if job else plan.groups(alias) for alias, job in jobs.items()}
     for alias, job in jobs.items():

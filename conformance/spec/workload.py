@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 DEFAULT_IMAGE = "busybox:1.37"
+DEFAULT_TRAINING_IMAGE = "pytorch/pytorch:2.13.0-cuda13.0-cudnn9-runtime"  # that of Trainer's own Torch runtime
 DOMAIN = "training-conformance"
 RUN_LABEL = f"{DOMAIN}/run"  # on every namespace and cluster-wide object that a run creates
 CASE_ANNOTATION = f"{DOMAIN}/case"  # on a trial's namespace

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 
+from conformance.cluster import training
 from conformance.cluster.namespaces import create_namespace
 from conformance.cluster.nodes import NodePool
 from conformance.cluster.pods import workload_user
@@ -67,6 +68,8 @@ def open_session(
     run_id, logs, timing = secrets.token_hex(4), options.out / "logs", options.timing
     allow_open_files()
     logs.mkdir(parents=True, exist_ok=True)
+    if options.cluster.trains:
+        training.check_ahead(options.cluster, candidates, say)
     with ExitStack() as stack:
         cluster = stack.enter_context(open_cluster(options.cluster, run_id, logs, say))
         neighbours = stack.enter_context(operators.open_all(options.operator, cluster, run_id, logs, say))
@@ -82,6 +85,10 @@ def open_session(
             if not api.resource(kind.api_version, kind.kind):
                 raise InfrastructureError(f"--with: the cluster does not serve {kind.kind} in {kind.api_version}")
             kinds_in_use.add((kind.api_version, kind.kind))
+        provision, parallel = None, options.at_a_time
+        if options.cluster.trains:
+            provision = stack.enter_context(training.provide(api, cluster, options.cluster, served, user))
+            parallel = min(parallel, training.cpus(api, cluster)) if options.parallel is None else parallel
         await_garbage_collection(api, cluster, sorted(kinds_in_use))
         for file in (each for each in unproven if each.dialect in served):
             say(f"Trying the dialect {file.dialect.name}")
@@ -103,12 +110,24 @@ def open_session(
                 raise InfrastructureError(f"the garbage collector does not watch {each.kind} after {timing.start:g} s")
         may_disrupt = cluster.owned or options.operator.allow_disruption
         keeps = options.pause_on_failure or cluster.kept
-        out, nodes = options.out.absolute(), NodePool(api, cluster)
+        out, nodes = options.out.absolute(), NodePool(api, cluster, may_disrupt)
         setup = Setup(
-            cluster, api, operator, sentinels, out, timing, image, user, may_disrupt, neighbours, nodes, keeps
+            cluster,
+            api,
+            operator,
+            sentinels,
+            out,
+            timing,
+            image,
+            user,
+            may_disrupt,
+            neighbours,
+            nodes,
+            keeps,
+            provision,
         )
         prefix = f"conformance-{run_id}"
-        scheduler = Scheduler(partial(_run, setup), control, prefix, options.at_a_time, timing, say, nodes.size)
+        scheduler = Scheduler(partial(_run, setup), control, prefix, parallel, timing, say, nodes.size)
         stack.callback(scheduler.close, "the run ended early")
         fake = neighbours.fake_nodes and options.suite == "scale"
         environment = Environment(

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NoReturn
 
 from conformance.cluster.disruption import placement
@@ -233,7 +233,10 @@ class ActiveTrial:
             placed = dict.fromkeys(plan.groups(alias), PodChanges(pod=fake))
         serial = self.slot.number * 10_000 + copy if copy else self.slot.number
         more = JobChanges(roles=placed, fields={plan.dialect.name: setup.neighbours.fields(plan)})
-        return render(plan, alias, setup.workload_image, serial, setup.workload_user, [more])
+        rendering = partial(render, plan, alias, setup.workload_image, serial, setup.workload_user, [more])
+        if not (plan.case.trains and (training := setup.training)):
+            return rendering()
+        return training.complete(plan, rendering(partial(training.install, plan, alias, self.namespace)))
 
     def poll(self) -> None:
         """Takes what the scheduler, the proxy and the sentinel jobs know onto the timeline."""

@@ -17,6 +17,7 @@ from conformance.spec.steps import Step
 from conformance.trial import after_verdict
 from conformance.trial.active import ActiveTrial
 from conformance.trial.all_kinds import WatchedRequest
+from conformance.trial.following import LogFollower
 
 _MOST_LOGS = 12
 _MOST_EVENTS = 500
@@ -25,7 +26,7 @@ _RUNTIME_HAS_NONE = "unable to retrieve container logs"  # a kubelet sends this 
 
 class LogReader:
     def __init__(self, trial: ActiveTrial) -> None:
-        self._trial = trial
+        self._trial, self.follower = trial, LogFollower(trial)
         self._read_at: dict[tuple[str, str], float] = {}
 
     def read_for(self, step: Step, since: float, fresh: bool = False) -> None:
@@ -76,6 +77,7 @@ def collect(trial: ActiveTrial, logs: LogReader) -> None:
             trial.recorder.add(EventsRead(items=[_brief(event) for event in events]))
         for pod in pods[-_MOST_LOGS:]:
             logs.read(pod)
+    logs.follower.finish()
     if isinstance(request := trial.slot.request, WatchedRequest) and request.all_kinds:
         after_verdict.record(trial, request.all_kinds, trial.setup.out / request.evidence)
     if (panics := trial.setup.operator.panics.take(trial.namespace, trial.timing.linger)) is not None:

@@ -13,6 +13,7 @@ from conformance.spec import support
 from conformance.spec.model import Json
 from conformance.spec.plan import Plan
 from conformance.spec.timing import Timing
+from conformance.spec.training import Provision, why_untestable
 from conformance.trial.sentinel import Sentinel
 
 _MOST_REAL_PODS = 250  # what the node of a kind cluster holds
@@ -32,6 +33,7 @@ class Setup:
     neighbours: Neighbours
     nodes: NodePool
     keeps_failures: bool = False
+    training: Provision | None = None
     kept: dict[str, tuple[str, str]] = field(default_factory=dict)  # by evidence folder: its namespace and kind of job
     draining: list[str] = field(default_factory=list)  # the namespaces of the last metered trial
 
@@ -46,6 +48,7 @@ class Setup:
             return lack[0], Reason.SET_UP if lack[1] else Reason.NOT_IN_API
         processes = [each.name for each in operator.spec.processes] if operator.proxy else []
         reason = support.unanswered(plan, processes) or support.untestable(plan, self.cluster.scripted_node)
+        reason = reason or next(why_untestable(plan, self.training), None)
         reason = reason or self.nodes.cannot_lend(plan.own_nodes) or self._lacks_room(plan)
         if any(each.fault for each in plan.effects) and operator.proxy is None:
             reason = reason or "API faults need an operator that is run as a binary"

@@ -14,6 +14,7 @@ from conformance.spec import expressions
 from conformance.spec.conditions.claim import REQUESTS, THE_JOB, Claim, Need, Reads, Truth, all_hold, negated
 from conformance.spec.conditions.objects import CelClaim, CheckClaim, ObjectClaim, PodClaim
 from conformance.spec.conditions.status import CounterClaim, FaultClaim, QuietClaim, RefusalClaim, StateClaim, TimeClaim
+from conformance.spec.conditions.training import TrainingClaim
 from conformance.spec.dialect import Dialect
 from conformance.spec.groups import Groups
 from conformance.spec.shell import Shell, any_passes
@@ -92,6 +93,7 @@ class Condition(
     NotClaim,
     AllOfClaim,
     AnyOfClaim,
+    TrainingClaim,
     RefusalClaim,
     QuietClaim,
     FaultClaim,

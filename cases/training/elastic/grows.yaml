@@ -1,0 +1,24 @@
+title: An elastic job takes in a new worker, and does every step once
+level: extended
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/pytorch_types.go#L98
+dialects: [pytorchjob]
+workload: torch
+job:
+  roles:
+    worker: {replicas: 1, restartPolicy: OnFailure}
+  fields:
+    pytorchjob:
+      spec.elasticPolicy:
+        minReplicas: 1
+        maxReplicas: 2
+        maxRestarts: 3
+        rdzvConf: [{key: last_call_timeout, value: "2"}]  # how long a world that is not full waits; 30s by default
+steps:
+  - given: {heldAt: 15}
+    within: 60s
+  - scale: {replicas: 2}
+  - eventually: {training: resumed}
+    within: 90s
+    measure: recovery
+  - eventually: {job: Succeeded, training: finished}
+    within: 30s

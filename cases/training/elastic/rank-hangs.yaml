@@ -1,0 +1,23 @@
+title: An elastic job survives a rank that hangs
+level: extended
+basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/pytorch_types.go#L98
+dialects: [pytorchjob]
+workload: torch
+job:
+  roles:
+    worker: {replicas: 2, restartPolicy: OnFailure}
+  fields:
+    pytorchjob:
+      spec.elasticPolicy:
+        minReplicas: 2
+        maxReplicas: 2
+        maxRestarts: 3
+steps:
+  - given: {heldAt: 15}
+    within: 60s
+  - rank: {pod: rank-1, do: hang}
+  - eventually: {training: resumed}
+    within: 90s
+    measure: recovery
+  - eventually: {job: Succeeded, training: finished}
+    within: 30s

@@ -1,0 +1,17 @@
+title: With no retries, a rank's crash fails the job promptly and frees its pods
+level: core
+basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#handling-pod-and-container-failures
+workload: training
+job:
+  policy: {cleanPodPolicy: Running}
+  roles:
+    rank: {replicas: 2, restartPolicy: Never}
+steps:
+  - given: {heldAt: 15}
+    within: 60s
+  - rank: {pod: rank-1, do: crash}
+  - eventually: {job: Failed}
+    within: 30s
+    measure: failure
+  - eventually: {pod: all, phase: [Active, Terminating], count: 0}
+    within: 20s
