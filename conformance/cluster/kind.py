@@ -134,7 +134,7 @@ def _checkpoints_folder() -> Path:
 def _create(kind: list[str], name: str, options: ClusterOptions, kubeconfig: Path, logs: Path, say: Say) -> None:
     config, image = kubeconfig.with_name("kind.yaml"), node_image(options, say)
     patches = {"containerdConfigPatches": [docker.CONTAINERD_PATCH]} if options.mirrors else {}
-    settings = _config(options.workers) | patches
+    settings: Json = _config(options.workers) | patches
     for each in settings["nodes"] if options.trains else ():
         each["extraMounts"] = [{"hostPath": str(_checkpoints_folder()), "containerPath": f"/{CHECKPOINTS}"}]
     config.write_text(yaml.safe_dump(settings), encoding="utf-8")
