@@ -25,7 +25,7 @@ class Line:
 
 def notes(results: Sequence[Result]) -> list[str]:
     """Say how the job that ran for these results differed from its file."""
-    found = ["Its policies are the file's; a script stands in for its program."]
+    found = ["Its policies are the file's; the harness's workload stands in for its program."]
     found += filter(None, [shrunk(trial for each in results for trial in each.trials)])
     if overrides := list({each.path: each for result in results for each in result.overrides}.values()):
         found.append(f"Not as written, so that it can run here: {_changes(overrides)}.")

@@ -75,9 +75,9 @@ class Played(Script):
         return self.object("job", "Job", "batch/v1", status={"conditions": [condition]})
 
     def hit(self):
-        """The event, and the settle after it."""
+        """The event, the exit of its peers, and the settle after them."""
         self.at(1).add("action", step=2, text="act").pod("Failed", "p1", self.role)
-        return self.add("landed", step=2).act(3)
+        return self.add("landed", step=2).act(3).act(4)
 
     def result(self):
         case = self.plan.case
@@ -115,7 +115,7 @@ def test_the_reason_of_the_failure_chooses_the_field():
 
 
 def test_a_job_that_goes_on_passes_and_says_what_started_again():
-    played = Played("your-job/pod-crashes", job_file(backoffLimit=3)).hit().at(4).close(4).running("p2")
+    played = Played("your-job/pod-crashes", job_file(backoffLimit=3)).hit().at(4).close(5).running("p2")
     trial = played.add("synced", until=4).trial()
     assert (trial.verdict, trial.outcome.text) == ("pass", "The job goes on: its pod was replaced")
 
@@ -183,7 +183,7 @@ def test_a_large_job_is_shrunk_and_says_so():
 def test_each_role_that_the_file_has_is_hit_and_every_case_renders(name, roles):
     hit = [each.described("main") for each in plans_of("your-job/pod-preempted", job_file(name), name)]
     assert [group.name for [group] in hit] == roles
-    for case in catalogue.shipped_ids(bundled.AS_WRITTEN):
+    for case in (each for each in catalogue.shipped_ids(bundled.AS_WRITTEN) if "/training/" not in each):
         for plan in plans_of(case, job_file(name), name):
             assert support.unsupported(plan) is None and submitted(plan), case
 
@@ -260,7 +260,7 @@ def test_nor_does_an_older_baseline_count_an_invariant_that_only_they_break(know
 
 def test_they_run_only_with_a_template_and_are_not_stale_without_one():
     with_file = prepare(Options(patterns=("your-job",), template=JOBS / "no-retries.yaml"))
-    assert sorted(with_file.selected) == catalogue.shipped_ids(bundled.AS_WRITTEN)
+    assert sorted(with_file.selected) == [e for e in catalogue.shipped_ids(bundled.AS_WRITTEN) if "/training/" not in e]
     with pytest.raises(InputError, match="give it with --template"):
         prepare(Options(patterns=("your-job",)))
     selection = prepare(Options(patterns=("ttl/unset-keeps-job",))).selection()

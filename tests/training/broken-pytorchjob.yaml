@@ -1,0 +1,6 @@
+# A PyTorchJob that keeps losing its checkpoint, even if its ranks start again within their containers.
+name: pytorchjob
+extends: pytorchjob
+training:
+  env:
+    CHECKPOINTS: /tmp/own$( (while sleep 0.5; do rm -f /tmp/own/checkpoint; done) > /dev/null 2>&1 & )
