@@ -19,6 +19,8 @@ from conformance.spec.workload import DOMAIN, OWN_NODE
 
 NODES = resource_path("v1", "nodes")
 RACK = f"{DOMAIN}/rack"
+# The kernel would go on accepting connections for the pods of a paused node, which a dead machine does not.
+_NO_WAY_IN = ["FORWARD", "-j", "REJECT", "--reject-with", "icmp-host-unreachable"]
 
 
 class NodePool:
@@ -98,9 +100,12 @@ class NodePool:
     def _set_lost(self, name: str, lost: bool) -> None:
         if self._cluster.scripted_node:
             self._patch(name, {"metadata": {"annotations": {LOST: "true" if lost else None}}})
-        else:  # as in a partition, its pods live on unheard
-            verb = "pause" if lost else "unpause"
-            run_command(["docker", verb, name], f"{verb} the node {name}")
+        elif lost:  # as in a partition, its pods live on unheard
+            run_command(["docker", "exec", name, "iptables", "-I", *_NO_WAY_IN], f"cut off the node {name}")
+            run_command(["docker", "pause", name], f"pause the node {name}")
+        else:
+            run_command(["docker", "unpause", name], f"unpause the node {name}")
+            run_command(["docker", "exec", name, "iptables", "-D", *_NO_WAY_IN], f"connect the node {name} again")
 
     def _set_rack(self, name: str, rack: str | None) -> None:
         self._patch(name, {"metadata": {"labels": {RACK: rack}}})

@@ -6,7 +6,10 @@ workload: torch
 parameters: [{rank: 0}, {rank: 1}]
 job:
   roles:
-    worker: {replicas: 2, restartPolicy: OnFailure}
+    worker:
+      replicas: 2
+      restartPolicy: OnFailure
+      env: {TORCH_DISABLE_SHARE_RDZV_TCP_STORE: "1"}  # or torchrun never tells a newcomer where rank 0 is
   fields:
     pytorchjob:
       spec.elasticPolicy:

@@ -5,7 +5,10 @@ dialects: [pytorchjob]
 workload: torch
 job:
   roles:
-    worker: {replicas: 2, restartPolicy: OnFailure}
+    worker:
+      replicas: 2
+      restartPolicy: OnFailure
+      env: {TORCH_DISABLE_SHARE_RDZV_TCP_STORE: "1"}  # or torchrun never tells a newcomer where rank 0 is
   fields:
     pytorchjob:
       spec.elasticPolicy:

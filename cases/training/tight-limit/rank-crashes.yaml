@@ -13,8 +13,12 @@ steps:
   - given: {heldAt: 15}
     within: 60s
   - rank: {pod: rank-1, do: crash}
-  - eventually: {training: resumed}
+  - eventually: {anyOf: [{training: resumed}, {job: Failed}]}
     within: 90s
     measure: recovery
+  - settle: main  # the ranks may be back before the operator has counted their restarts
+  - eventually: {job: Unfinished, pod: rank, phase: Running, heldAt: 25}
+    within: 30s
+  - rank: {pod: rank-0, do: continue}
   - eventually: {job: Succeeded, training: finished}
     within: 30s
