@@ -25,6 +25,7 @@ _VARIABLES = {
     **dict.fromkeys(("production", "overridden", "sized", "capped", "selectors"), _OF_A_ROLE),
     **{"awaitsEnd": (*_OF_A_ROLE, "other"), "policyValues": ("value", "valuePlusOne")},
     **{"set": ("name",), "companions": ("name",)},
+    "training": (*_OF_A_ROLE, "ranks", "first", "template", "width", "before"),
 }
 _TYPES = {"integer": int, "number": int, "string": str, "boolean": bool}
 

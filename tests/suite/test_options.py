@@ -70,13 +70,13 @@ def test_the_command_for_another_build_names_that_build_and_keeps_the_neighbours
 def test_each_command_takes_the_flags_that_it_can_use():
     assert names("run") == names("doctor") == {flag.name for flag in FLAGS.values()}
     assert names("run") - names("upgrade") == {
-        "--size",
+        *("--size", "--training-image", "--storage-class"),
         *("--context", "--kubeconfig", "--kind-name", "--keep", "--allow-disruption", "--debugger", "--failed"),
         *("--shard", "--baseline", "--snapshot", "--account", "--fail-fast", "--suite", "--pause-on-failure"),
     }
     assert names("run") - names("explore") == {
         *("--nodes", "--upgrade-to", "--upgrade-source", "--upgrade-version", "--debugger", "--case", "--cases"),
-        *("--suite", "--size"),
+        *("--suite", "--size", "--training-image", "--storage-class"),
         *("--template", "--failed", "--shard", "--repeat", "--snapshot", "--account", "--level", "--fail-fast"),
         *("--pause-on-failure", "--verbose"),
     }

@@ -1,6 +1,7 @@
 # JobSet, with mistakes that turn the training cases red: --dialect tests/training/broken-jobset.yaml
 name: jobset
 extends: jobset
+verifiedOn: [JobSet v0.12.0]
 training:
   env:
     CHECKPOINTS: $(mktemp -d)  # a new folder for each attempt
