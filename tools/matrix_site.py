@@ -86,11 +86,12 @@ def _apis(newest: Sequence[Column], measured: Sequence[Column]) -> list[Api]:
 
 
 def _survived(results: Sequence[Result]) -> Entry | None:
-    """Count the faults that training outlives under at least one policy."""
+    """Count the faults that training outlives under some policy, of those tried under one that promises it."""
     faults: dict[str, bool] = {}
     for result in filter(side_by_side.is_of_a_fault, results):
         fault = result.case.rpartition("/")[2]
-        faults[fault] = faults.get(fault, False) or side_by_side.survival(result).tone == "pass"
+        if (tone := side_by_side.survival(result).tone) != "ends":
+            faults[fault] = faults.get(fault, False) or tone == "pass"
     faults.pop(side_by_side.NO_FAULT, None)
     lost = ", ".join(fault for fault, survives in faults.items() if not survives)
     entry = Entry(f"{sum(faults.values())} of {len(faults)}", "known" if lost else "pass", (), "surviving-faults", lost)
@@ -100,7 +101,8 @@ def _survived(results: Sequence[Result]) -> Entry | None:
 def _start(columns: Sequence[Column]) -> Entry | None:
     if not (trial := side_by_side.largest_start(r for each in columns if not each.is_tuned for r in each.results)):
         return None
-    return Entry(f"{measures.amount('pods', [trial])} pods in {measures.amount('running', [trial])}", link="scale")
+    text = f"{measures.amount('pods', [trial])} pods in {measures.amount('running', [trial])}"
+    return Entry(text, link="scale", tooltip=measures.bottlenecks([trial], "running"))
 
 
 def _release(matrix: Matrix, causes: Sequence[Cause], run: Run) -> Release:

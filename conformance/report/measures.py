@@ -7,7 +7,8 @@ from conformance.judge.results import Trial
 
 # A name that has none of these in it is of a step's `measure`, and so in seconds.
 _UNITS = {"_seconds": " s", "_mib": " MiB", "_kib": " KiB", "_share": "%", "_per_pod": ""}
-_THE_OPERATORS = {"rate limit", "operator"}  # any other bottleneck makes a time only an upper bound
+_NONE = "none"
+_EXACT = (_NONE, "rate limit", "operator")  # any other bottleneck makes a time only an upper bound
 _COUNTS = ("pods", "jobs", "conflicts", "stepsRedone", "restartsCharged")
 
 
@@ -22,16 +23,20 @@ def label(name: str) -> str:
 
 
 def amount(name: str, trials: Iterable[Trial]) -> str:
-    """Give a measurement with its unit and its bottleneck, as a range if the trials differ, or else nothing."""
+    """Give a measurement with its unit, as a range if the trials differ, or else nothing."""
     having = [trial for trial in trials if name in trial.measurements]
     if not having:
         return ""
     unit = " s" if is_a_time(name) else next((unit for part, unit in _UNITS.items() if part in name), "")
     values = [trial.measurements[name] * (100 if unit == "%" else 1) for trial in having]
     text = " to ".join(dict.fromkeys(map(_number, (min(values), max(values))))) + unit
-    held_by = dict.fromkeys(each for trial in having if (each := trial.bottlenecks.get(name, "none")) != "none")
-    bound = "≤ " if held_by.keys() - _THE_OPERATORS else ""
-    return f"{bound}{text} ({', '.join(held_by)})" if held_by else text
+    return text if all(trial.bottlenecks.get(name, _NONE) in _EXACT for trial in having) else f"≤ {text}"
+
+
+def bottlenecks(trials: Iterable[Trial], *names: str) -> str:
+    """Say what held these steps back, if anything did."""
+    found = dict.fromkeys(trial.bottlenecks.get(name, _NONE) for trial in trials for name in names)
+    return f"held back by: {', '.join(held)}" if (held := [each for each in found if each != _NONE]) else ""
 
 
 def _number(value: float) -> str:
@@ -41,4 +46,5 @@ def _number(value: float) -> str:
 def listed(trials: Sequence[Trial]) -> dict[str, str]:
     """Give all that the trials measured, the times first."""
     names = dict.fromkeys(name for trial in trials for name in trial.measurements)
-    return {label(name): amount(name, trials) for name in sorted(names, key=lambda name: not is_a_time(name))}
+    ordered = sorted(names, key=lambda name: not is_a_time(name))
+    return {label(name): ", ".join(filter(None, (amount(name, trials), bottlenecks(trials, name)))) for name in ordered}

@@ -1,5 +1,6 @@
 """The pictures of a trial: its timeline, and a chart of its series. Both are measured in percent of their width."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, groupby
@@ -10,6 +11,7 @@ from conformance.report.timers import Timer
 from conformance.report.wording import state_text
 
 MAX_ROWS = 40
+MAX_ALIKE = 6  # lanes with one story; more would only push the case's steps out of sight
 MAX_BARS = 60  # in one lane; a hot loop has thousands
 MAX_LINES = 8  # in one chart, as there are no more colours that can be told apart
 MIN_WIDTH = 0.6  # so that a state that lasted an instant still shows
@@ -82,6 +84,7 @@ def picture(past: History, trial: Trial, its_timers: Sequence[Timer] = ()) -> Pi
     last = max(past.end, *(step.end or 0 for step in trial.steps), 0.1)
     axis = _Axis(last * 1.15)  # room for the last label
     lanes, marks = list(_in_order(past.lanes[:MAX_ROWS])), past.marks[:MAX_ROWS]
+    shown = list(_unless_common(_lane(lane, axis) for lane in lanes))
     timers = [_timer(each, axis, last) for each in its_timers]
     steps = [step for step in trial.steps if step.start is not None and step.end is not None]
     # Steps can begin in the same instant, and then the case's own order tells which came first.
@@ -96,7 +99,7 @@ def picture(past: History, trial: Trial, its_timers: Sequence[Timer] = ()) -> Pi
     drawn = len(marks) + sum(min(len(lane.spans), MAX_BARS) for lane in lanes)
     return Picture(
         rows=[
-            *(_lane(lane, axis) for lane in lanes),
+            *shown,
             *timers,
             *(row for _, row in sorted(actions + windows, key=lambda each: each[0])),
         ],
@@ -104,7 +107,7 @@ def picture(past: History, trial: Trial, its_timers: Sequence[Timer] = ()) -> Pi
         actions=[row.bars[0].x for _, row in actions],
         deadlines=[row.limit for row in timers if row.limit is not None],
         failed_window=next((row.bars[0] for _, row in windows if row.bars[0].tone in ("failed", "error")), None),
-        others=past.left_out,
+        others=past.left_out + len(lanes) - len(shown),
         left_out=len(past.marks) + sum(len(lane.spans) for lane in past.lanes) - drawn,
     )
 
@@ -113,6 +116,14 @@ def _in_order(lanes: Iterable[Lane]) -> Iterator[Lane]:
     """Put a job's pods in the order of their making, so that those of a restart come below those that they replace."""
     for _, same in groupby(lanes, key=lambda lane: lane.kind):
         yield from sorted(same, key=lambda lane: lane.spans[0].start if lane.spans else lane.deleted_at or 0)
+
+
+def _unless_common(rows: Iterable[Row]) -> Iterator[Row]:
+    stories: Counter[tuple[str, str]] = Counter()
+    for row in rows:
+        stories[row.kind, row.story] += 1
+        if stories[row.kind, row.story] <= MAX_ALIKE:
+            yield row
 
 
 def _lane(lane: Lane, axis: _Axis) -> Row:
@@ -191,7 +202,7 @@ def chart(
     if not (lines := {name: points for name, points in lines.items() if points}):
         return None
     axis = _Axis(max(end, 0.1, *(points[-1][0] for points in lines.values())) * 1.02)
-    highest = max(value for points in lines.values() for _, value in points)
+    highest = max(value for points in lines.values() for _, value in points) * 0.99  # 1,001 needs no further level
     level = next(each for power in count() for each in (10**power, 2 * 10**power, 5 * 10**power) if highest <= 5 * each)
     levels = range(0, max(int(-(-highest // level)), 1) * level + 1, level)
 

@@ -10,8 +10,7 @@ from conformance.report.picture import Chart, chart
 
 RUNNING = "pods: running"
 NO_FAULT = "undisturbed"
-_NEXT_LINE = "\n"
-_COSTS = ("requests_per_pod", "operator_cpu_seconds", "operator_memory_mib")
+_COSTS = {"requests_per_pod": "{} requests a pod", "operator_cpu_seconds": "{} of CPU", "operator_memory_mib": "{}"}
 
 
 @dataclass(frozen=True)
@@ -146,7 +145,7 @@ def measured(columns: Sequence[Column]) -> Grid:
     lines = {name: rise(trial) for name, trial in starts.items() if trial}
     is_scale = any(columns[at].run.environment.suite == "scale" for at in shown)
     legend = "Times depend on the machine, so compare them only between runs on the same one."
-    legend += " In brackets is what held a step back. ≤: that was not the operator, which may be quicker." * is_scale
+    legend += " ≤: the operator was not the bottleneck, and may be quicker. The last line is its own cost." * is_scale
     return Grid(
         "Scale" if is_scale else "Measurements", legend, "Behaviour", heads, table, chart("pods running", lines)
     )
@@ -154,11 +153,12 @@ def measured(columns: Sequence[Column]) -> Grid:
 
 def _figures(trials: Sequence[Trial], link: str) -> Entry:
     names = dict.fromkeys(name for trial in trials for name in trial.measurements)
-    times, costs = [name for name in names if measures.is_a_time(name)], [name for name in _COSTS if name in names]
-    texts = [f"{measures.label(name)} {measures.amount(name, trials)}" for name in (*times, *costs)]
+    times = [name for name in names if measures.is_a_time(name)]
     verdict = next((each.verdict for each in trials if each.verdict != "pass"), "pass")
-    mark = {"pass": "✓", "error": "! not judged:"}.get(verdict, "✕")
-    return Entry(f"{mark} {_NEXT_LINE.join(texts[: len(times)])}".rstrip(" :"), verdict, texts[len(times) :], link)
+    mark = {"pass": "✓ ", "error": "! not judged\n"}.get(verdict, "✕ fails\n")
+    text = mark + "\n".join(f"{measures.label(name)} {measures.amount(name, trials)}" for name in times)
+    costs = ", ".join(words.format(measures.amount(name, trials)) for name, words in _COSTS.items() if name in names)
+    return Entry(text.strip(), verdict, list(filter(None, (measures.bottlenecks(trials, *times), costs))), link)
 
 
 def rise(trial: Trial) -> list[tuple[float, float]]:
@@ -168,7 +168,8 @@ def rise(trial: Trial) -> list[tuple[float, float]]:
 
 
 def is_a_start(trial: Trial) -> bool:
-    return trial.verdict == "pass" and {"created", "running", "pods"} <= trial.measurements.keys()
+    """A time is measured only if its step was met, so it holds even if a later step failed."""
+    return {"created", "running", "pods"} <= trial.measurements.keys()
 
 
 def largest_start(results: Iterable[Result]) -> Trial | None:

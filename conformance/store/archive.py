@@ -31,6 +31,9 @@ def pack(out: Path) -> None:
             draft.replace(ownfiles.claim(out / ARCHIVE))
         finally:
             draft.unlink(missing_ok=True)
+        for path in files:
+            with suppress(OSError):  # an attempt that was set aside leaves this empty, which would keep its parents
+                (path.parent / "logs").rmdir()
         for folder in folders:
             ownfiles.remove(folder, keep={*own} - {*files})
 

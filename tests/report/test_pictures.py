@@ -116,4 +116,17 @@ def test_scale_has_a_row_for_each_size_and_a_line_for_each_api():
 def test_a_time_that_was_not_the_operators_is_an_upper_bound():
     trial = measured(created=50, running=21, expired=7)
     trial.bottlenecks = {"created": "rate limit", "running": "API server", "expired": "none"}
-    assert list(measures.listed([trial]).values()) == ["50 s (rate limit)", "≤ 21 s (API server)", "7 s"]
+    assert list(measures.listed([trial]).values()) == [
+        "50 s, held back by: rate limit",
+        "≤ 21 s, held back by: API server",
+        "7 s",
+    ]
+
+
+def test_of_many_pods_that_went_alike_only_a_few_are_drawn():
+    script = Script(UP, END, job={"roles": {"leader": {}, "worker": {"replicas": 10}}})
+    for index in range(10):
+        script.pod("Failed" if index == 9 else "Running", f"w{index}", "worker", index)
+    drawing = picture(history(script.entries), script.trial())
+    assert [row.label[-1] for row in drawing.rows if row.kind == "pod"] == list("0123459")
+    assert drawing.others == 3

@@ -2,6 +2,7 @@ import re
 
 import pytest
 import yaml
+from report.samples import measured, result, trained
 
 from conformance.errors import InputError
 from conformance.judge.results import Environment, Result, Run, Selection, Trial
@@ -61,8 +62,8 @@ def test_a_panic_is_published_without_its_stack():
 def of_scale(verdicts, *selected):
     run = run_of(verdicts, selected=[*selected, "the scale suite"])
     run.environment.suite = "scale"
-    for result in run.results:
-        result.trials = [Trial(verdict=result.verdict, message="", variant="pods=9", measurements={"created": 1.5})]
+    for each in run.results:
+        each.trials = [Trial(verdict=each.verdict, message="", variant="pods=9", measurements={"created": 1.5})]
     return run
 
 
@@ -127,3 +128,10 @@ def test_an_error_is_not_drawn_as_a_failure_and_a_release_says_what_it_brings_an
         [False, False],
         [True, False],
     ]
+
+
+def test_a_fault_that_was_only_tried_under_a_policy_that_gives_up_counts_against_no_one():
+    run = trained()
+    run.results += [result("training/never/drained", trials=[measured(failure=1)]), result("training/x/lost", "fail")]
+    page = matrix_site(matrix.Matrix([run_of({TTL: "pass"})], [], [], [run]))
+    assert 'href="#surviving-faults" title="lost">1 of 2<' in page
