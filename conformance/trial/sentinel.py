@@ -33,6 +33,7 @@ from conformance.trial.writes import UnknownFieldError, path_to, write_whole
 
 _MOST_AT_ONCE = 12  # jobs that are on their way to an end
 _REFUSED = (400, 403, 422)
+_BATCH_JOB = Kind(apiVersion="batch/v1", kind="Job")
 
 
 class _MootError(Exception):
@@ -195,6 +196,10 @@ class Sentinel:
             if not (before := job.made(kind)):
                 return self._impossible.add(event)
             version, (uid, doomed) = job.version(), before.popitem()
+            owners = doomed["metadata"].get("ownerReferences", [])
+            # A batch Job answers for its own pods. An operator above it may only poll, and that is no lag.
+            if kind == POD and _BATCH_JOB in self._dialect.owners and any(map(_BATCH_JOB.is_kind_of, owners)):
+                return self._impossible.add(event)
             try:
                 self._api.delete(path_to(self._api, doomed | {"apiVersion": kind.api_version, "kind": kind.kind}))
             except ApiError as error:

@@ -65,6 +65,12 @@ def test_a_broken_invariant_leaves_the_case_green():
     assert script().job("Succeeded", "Failed").verdict() == "pass"
 
 
+@pytest.mark.parametrize(("metadata", "is_broken"), [({}, True), ({"deletionTimestamp": "now"}, False)])
+def test_a_job_that_is_being_deleted_need_not_go_on_saying_how_it_ended(metadata, is_broken):
+    timeline = script().job("Failed", **DONE).object("job", "PyTorchJob", "kubeflow.org/v1", metadata, status={})
+    assert ("invariant/terminal-state-is-final" in timeline.trial().broken) is is_broken
+
+
 def test_a_job_that_never_ended_says_nothing_about_ending():
     assert "invariant/terminal-state-is-final" not in script().trial().exercised
 

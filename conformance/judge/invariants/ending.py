@@ -40,7 +40,8 @@ class Ending(Checker):
         if ended:
             end = self._ends.setdefault(job.uid, _End(self.observed.now, ended, self._with_reasons(job, ended)))
             self.check(ONE_END, ended == TERMINAL, "the job was both Succeeded and Failed", f"first {end.words}")
-        if job.uid in self._ends and not self._ends[job.uid].states <= ended:
+        is_leaving = job.terminating and not self.dialect.states_of(job.raw)  # as with a phase of Terminating
+        if job.uid in self._ends and not (is_leaving or self._ends[job.uid].states <= ended):
             self._undone.setdefault(job.uid, self.observed.now)
 
     def child_changed(self, child: Tracked) -> None:
