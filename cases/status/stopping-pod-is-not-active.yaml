@@ -1,7 +1,8 @@
 title: A pod that is being deleted is no longer counted as active
 level: extended
 basis: https://github.com/kubeflow/trainer/blob/v1.9.4/pkg/apis/kubeflow.org/v1/common_types.go#L77
-needs: [conventional-status]
+# Their pods have fixed names, so no replacement is made, and counted, while the old one stops.
+dialects: [tfjob, pytorchjob, xgboostjob, paddlejob, jaxjob]
 job:
   roles:
     worker: {replicas: 2, restartPolicy: OnFailure, onTerm: ignore, gracePeriod: 60}

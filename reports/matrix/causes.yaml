@@ -511,6 +511,7 @@
 - operator: mpi-operator
   cases:
     - resilience/ttl-timer-survives-restart
+    - ttl/counts-from-the-end
     - ttl/deleted-after-failure
     - ttl/deleted-after-success
     - ttl/deleted-though-suspended-after-the-end
@@ -551,7 +552,7 @@
   why: An invalid job is admitted, and gets an event and no status.
   source: pkg/controller/mpi_job_controller.go:608
 - operator: mpi-operator
-  cases: managed-by/cannot-be-changed
+  cases: [managed-by/cannot-be-changed, managed-by/cannot-be-added-later]
   why: managedBy is documented as immutable, and nothing enforces that.
   source: pkg/apis/kubeflow/v2beta1/types.go:150
 - operator: mpi-operator
