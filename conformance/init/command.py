@@ -28,14 +28,16 @@ from conformance.options import FLAGS, Options
 from conformance.rehearsal.play import Stage
 from conformance.report.terminal import print_fact, say
 from conformance.report.text import count, one_line
-from conformance.spec import paths, support
+from conformance.spec import paths, render, support
 from conformance.spec.claims import FEATURE, claims, made_by
 from conformance.spec.dialect import Kind, shipped_names
+from conformance.spec.dialect_checks import plain_job
 from conformance.spec.job import WORKER
 from conformance.spec.manifest import read_manifest
 from conformance.spec.model import Json, Location, read_document
 from conformance.spec.operator import operator_file
 from conformance.spec.schema import schema_of
+from conformance.spec.workload import DEFAULT_IMAGE
 from conformance.suite.claims import play_claims, without_results
 from conformance.suite.selection import complete_options
 from conformance.suite.session import open_session
@@ -69,8 +71,14 @@ def init(crd: Path, sample_file: Path, out: Path, flags: Mapping[str, object], c
         operator = checkout.draft(name, definition["metadata"]["name"], command).text()
         flags |= {"source": [str(checkout.top)]} if given.binaries or given.image else {}
     # With nobody to ask, a second role is taken on trust only where any name will do.
-    shape = ways[0] if ways[0].place.in_a_list and not ways[0].roles["worker"][1] else ways[-1]
-    draft, trouble = drafted(shape), None
+    safe = (each for each in ways if len(each.roles) == 1 or (each.place.in_a_list and not each.roles[WORKER][1]))
+    try:
+        draft, trouble = drafted(next(safe, ways[0])), None
+        render.render_job(dialect := dialect_of(draft), plain_job(dialect), DEFAULT_IMAGE)
+    except ValueError as error:
+        raise InputError(
+            f"{sample_file}: its pod templates are in a place that no dialect can name: {error}"
+        ) from error
     if is_running := flags.keys() & _RUNNING:
         tell = partial(say, console)
         with _checked_options(flags, operator) as options:
@@ -202,7 +210,8 @@ def _try_claims(options: Options, draft: Draft, tell: Say) -> None:
     modest = dialect_of(draft)
     usual = {FEATURE + each for each in support.features(modest)}
     # Without the field that it is about, these would pass by chance.
-    moot = {"stops-pods-at-end": "cleanPodPolicy" in modest.policy, "kubeflow": not modest.roles[WORKER].restart_policy}
+    moot = dict.fromkeys(("kubeflow", "never-by-default"), not modest.roles[WORKER].restart_policy)
+    moot["stops-pods-at-end"] = "cleanPodPolicy" in modest.policy
     for claim in (each for each in claims() if each.startswith(FEATURE) and each not in usual):
         if not moot.get(name := claim.removeprefix(FEATURE)):
             draft.put(*_key(claim), value=name)

@@ -11,7 +11,6 @@ from conformance.init.sample import ROLE, Field, Place, Sample
 from conformance.spec import paths
 from conformance.spec.dialect import load_dialect
 from conformance.spec.job import LEADER, WORKER
-from conformance.spec.model import Json
 
 _LEADS = r"(?i)master|chief|launcher|leader|driver|head|coordinator|submitter"
 _WORKS = r"(?i)worker|trainer|node|executor"
@@ -145,12 +144,10 @@ class Shape:
             draft.put(key, value=value)
         draft.put("container", value=sample.at(place.location)["spec"]["containers"][0].get("name", "main"))
         kept = {each.path for each in self.optional() if each.required or each.path in self.extras}
-        for each in self.fields:
-            if each.is_named(_DELAY) and (each.value or each.schema.get("default")) and not each.in_role:
-                note = "A case waits only seconds for a retry or a failure."
-                draft.put("set", each.path, value="0s" if each.type == "string" else 0, note=note)
-            elif not each.in_role and each.path in kept:
-                draft.put("set", each.path, value=each.value)
+        for path, value in self._delays("^re").items():
+            draft.put("set", path, value=value, note="A case waits only seconds for a retry.")
+        for each in (each for each in self.fields if not each.in_role and each.path in kept):
+            draft.put("set", each.path, value=each.value)
         self._companions(draft)
         for key in (LEADER, WORKER):
             self._role(draft, key, key if key in self.roles else WORKER, kept)
@@ -168,6 +165,14 @@ class Shape:
             if form := _form(policy, field):
                 draft.put("policyValues", policy, value=form)
         return draft
+
+    def _delays(self, of: str) -> dict[str, Any]:
+        known = (each for each in self.fields if not each.in_role and (each.value or each.schema.get("default")))
+        return {
+            each.path: "0s" if each.type == "string" else 0
+            for each in known
+            if each.is_named(_DELAY) and each.is_named(of)
+        }
 
     def _companions(self, draft: Draft) -> None:
         for name, item in self.sample.documents.items():
@@ -226,14 +231,14 @@ class Shape:
     def _retries(self, draft: Draft) -> None:
         for name, (value, *_) in self.restart_values().items():
             draft.put("restartPolicies", name, value={} if value == name else {"value": value})
-        never: Json = dict(draft.lines["restartPolicies", "Never"].value)
+        never = self._delays("^fail")  # under another policy, that time lets a retry come first
         for path, value in self.limits.items():
             is_the_backoff = "backoffLimit" in self.policies and path == self.policies["backoffLimit"].path
             if is_the_backoff and (self.limited or self.place.in_a_batch_job):
-                never["set"] = {path: value}
+                never[path] = value
             elif self.limited:
                 draft.put("set", path, value=value, note="A case that sets no maxRestarts means none.")
-        draft.put("restartPolicies", "Never", value=never)
+        draft.lines["restartPolicies", "Never"].value |= {"set": never} if never else {}
         if self.place.in_a_batch_job and ROLE in self.place.path():
             [(path, rules)] = load_dialect("job").restart_policies["ExitCode"].set.items()
             fields = {self.place.path(-1) + path.removeprefix("spec"): rules}
@@ -256,7 +261,7 @@ def _form(policy: str, field: Field) -> Any:
 
 
 def shapes(sample: Sample, annotations: dict[str, str]) -> list[Shape]:
-    """Returns the sets of roles to try, the fullest first. The last is the sample's own."""
+    """Returns the sets of roles to try, the best first."""
     places = [Place(sample, each) for each in sample.templates]
 
     def find(pattern: str, among: Sequence[Place]) -> Place | None:
@@ -271,7 +276,10 @@ def shapes(sample: Sample, annotations: dict[str, str]) -> list[Shape]:
         if leader and worker
         else {WORKER: (only, only.name)}
     )
-    found = [Shape(sample, roles, annotations) for roles in (*(() if len(own) > 1 else _with_a_twin(only)), own)]
+    sets = [own] if len(own) > 1 else [*_with_a_twin(only), own]
+    # A role that does not sound like a leader is taken for one only if the job cannot do without it.
+    sets += [{LEADER: (each, each.name), **own} for each in places if len(own) == 1 and each != only]
+    found = [Shape(sample, roles, annotations) for roles in sets]
     has_limit = any(
         each.schema.get("default") or each.value for each in found[0].policies.values() if each.is_named(_LIMIT)
     )

@@ -27,6 +27,7 @@ class Profile(Model):
     title: str
     entry: list[str]
     cases: list[str]
+    but: list[str] = []
 
 
 @cache
@@ -69,6 +70,7 @@ def _standing(profile: Profile, ids: list[str], results: dict[str, Result]) -> J
     if not all(case in results and results[case].verdict != "unsupported" for case in profile.entry):
         return {"result": NOT_CLAIMED}
     cases = [case for case in ids if any(catalogue.matches(case, each) for each in (*profile.entry, *profile.cases))]
+    cases = [case for case in cases if case not in profile.but]
     found = [results[case] for case in cases if case in results]
     left_out = [case for case in cases if case not in results and case not in INVARIANTS]
     shortfall = {
@@ -101,7 +103,10 @@ def badge(claim: Json) -> str:
 
 
 def write_claim(claim: Json, out: Path) -> list[Path]:
-    files = {out / _FILE: yaml.safe_dump(claim, sort_keys=False, default_flow_style=None), out / _BADGE: badge(claim)}
+    files = {
+        out / _FILE: yaml.safe_dump(claim, sort_keys=False, default_flow_style=None, width=1000),
+        out / _BADGE: badge(claim),
+    }
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
         for path, text in files.items():

@@ -38,8 +38,12 @@ def play_claims(session: Session, dialect: Dialect, keys: Sequence[str]) -> dict
                 requests.setdefault(case, TrialRequest(plan, f"evidence/{case}/{dialect.name}"))
                 chosen[key] = case
                 break
-    session.scheduler.add(requests.values())
-    trials = {case: request.outcome.result() for case, request in requests.items()}
+    trials: dict[str, Trial] = {}
+    # Behind the others, a case with a timer would have to run again with far longer times.
+    for has_timer in (True, False):
+        batch = {case: each for case, each in requests.items() if each.plan.has_timer == has_timer}
+        session.scheduler.add(batch.values())
+        trials |= {case: each.outcome.result() for case, each in batch.items()}
     found = {
         key: (requests[case].plan, trials[case])
         for key, case in chosen.items()
