@@ -48,6 +48,7 @@ _NOT_THE_OPERATORS = re.compile(
     r"|.*\.creationTimestamp$|spec\.(nodeName$|clusterIPs|ipFamil)|.*(\.nodePort$|\[kube-api-access-)"
     r"|.*\[/var/run/secrets/kubernetes\.io/serviceaccount\]"
 )
+_RUN_ID = re.compile(r"^conformance-([0-9a-f]{8})-")
 _WITHIN = " > "  # between a field that holds a document as text, and a path in that document
 _BOOK_KEEPING = re.compile(r"(^|\.)metadata\.(resourceVersion$|generation$|creationTimestamp$|managedFields)")
 _WORKLOAD = f"state={workload.MOUNT}/"
@@ -286,7 +287,8 @@ def _lives(entries: Sequence[Entry]) -> dict[str, _Life]:
 
 
 def _names(timeline: Sequence[Entry], lives: dict[str, _Life], jobs: dict[str, str]) -> dict[str, str]:
-    names = {timeline[0]["namespace"]: "<namespace>"}
+    names = {(namespace := timeline[0]["namespace"]): "<namespace>"}
+    names |= dict.fromkeys(_RUN_ID.findall(namespace), "<run>")  # it is in the labels of cluster-wide objects
     for entry in timeline:
         names |= entry["names"] if entry["type"] == "renamed" else {}
         if entry["type"] == "submitted":

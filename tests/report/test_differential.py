@@ -28,7 +28,7 @@ DONE = {"type": "Succeeded", "status": "True", "reason": "Done"}
 
 def trial(serial=1, nodes="1:4", conditions=(DONE,), service="there", event="", refusal="", rests=True):
     """A timeline and its objects. Every name, time, UID and address follows from `serial`."""
-    namespace, name, time = f"conformance-ab{serial}-000{serial}", f"train-{serial}", f"2026-01-0{serial}T00:00:00Z"
+    namespace, name, time = f"conformance-ab{serial:06}-000{serial}", f"train-{serial}", f"2026-01-0{serial}T00:00:00Z"
 
     def made(kind, name, number, event="ADDED", metadata=None, **rest):
         uid = f"{serial:08}-0000-0000-0000-{number:012}"
@@ -44,7 +44,11 @@ def trial(serial=1, nodes="1:4", conditions=(DONE,), service="there", event="", 
         made("Toy", name, 1, spec={"size": 1, "suspend": False}),
         made("Pod", f"{name}-w-x{serial}", 2, metadata={"generateName": f"{name}-w-"}, spec=spec),
         made(
-            "Service", name, 3, metadata={"labels": {"key": f"{serial}" * 40}}, spec={"clusterIP": f"10.96.0.{serial}"}
+            "Service",
+            name,
+            3,
+            metadata={"labels": {"key": f"{serial}" * 40, "run": f"ab{serial:06}"}},
+            spec={"clusterIP": f"10.96.0.{serial}"},
         ),
         made(
             "Toy",
