@@ -42,6 +42,8 @@ class Regression(Model):
     kind: str
     what: str
     needs: str = ""
+    cases: list[str] = []  # to try first
+    source: str = ""  # a checkout with its change to the manifests, in place of the operator's own
 
 
 class Scoring:
@@ -52,6 +54,7 @@ class Scoring:
         self._run_flags = given = _run_flags(flags)
         operator = load_operator(given.operator if Path(given.operator).is_file() else given.operator.partition("@")[0])
         self.has_fixed_ports = any(each.fixed_ports for each in operator.processes)  # then two cannot run at once
+        self._processes = [each.name for each in operator.processes]
         self._dialects = {each.kind: each for each in map(load_dialect, operator.dialects)}
         self._cases = catalogue.load_cases(*catalogue.roots(given.cases))
         self.results = _read_results(results)
@@ -83,25 +86,27 @@ class Scoring:
         judged = None
         if not self._run_flags.case:
             text = f"{regression.what} {regression.needs}"
-            likely = likely_cases(text, self._cases, self._dialects[regression.kind])[:_LIKELY]
-            judged = self._gate(f"{name}-likely", dialect, name, "--fail-fast", *(f"--case={each}" for each in likely))
+            likely = regression.cases or likely_cases(text, self._cases, self._dialects[regression.kind])[:_LIKELY]
+            chosen = (f"--case={each}" for each in likely)
+            judged = self._gate(f"{name}-likely", dialect, regression, "--fail-fast", *chosen)
         if not (judged and _new_failures(judged)):
-            judged = self._gate(name, dialect, name, "--fail-fast", f"--snapshot={self._snapshot}")
-        self._record("regressions", name, regression.to_json(), judged, began)
+            judged = self._gate(name, dialect, regression, "--fail-fast", f"--snapshot={self._snapshot}")
+        self._record("regressions", name, regression.model_dump(exclude={"cases", "source"}), judged, began)
 
     def look_for_false_alarm(self, name: str, dialect: str) -> None:
         began, judged = time.monotonic(), self._gate(name, dialect, None, f"--snapshot={self._snapshot}")
         self._record("unchanged", name, {"dialect": dialect}, judged, began)
 
-    def _gate(self, name: str, dialect: str, seed: str | None, *more: str) -> Gate:
+    def _gate(self, name: str, dialect: str, seed: Regression | None, *more: str) -> Gate:
         folder = self._run(name, dialect, seed, f"--baseline={self._baseline}", *more)
         return gate(read_run(folder), load_baseline(str(self._baseline)), self._run_flags.level)
 
-    def _run(self, name: str, dialect: str, seed: str | None, *more: str) -> Path:
+    def _run(self, name: str, dialect: str, seed: Regression | None, *more: str) -> Path:
         folder = self._work / "runs" / name
         folder.parent.mkdir(parents=True, exist_ok=True)
-        command = [sys.executable, "-m", "conformance", "run", *self._flags, f"--dialect={dialect}", f"--out={folder}"]
-        env = {key: value for key, value in os.environ.items() if key != "SEED"} | ({"SEED": seed} if seed else {})
+        flags = _with_source(self._flags, seed.source, self._processes[1:]) if seed and seed.source else self._flags
+        command = [sys.executable, "-m", "conformance", "run", *flags, f"--dialect={dialect}", f"--out={folder}"]
+        env = {key: value for key, value in os.environ.items() if key != "SEED"} | ({"SEED": seed.id} if seed else {})
         with (path := folder.parent / f"{name}.log").open("w") as log:
             code = subprocess.run([*command, *more], env=env, stdout=log, stderr=log, check=False).returncode
         if code not in (ExitCode.OK, ExitCode.FAILED, ExitCode.UNJUDGED):
@@ -120,6 +125,15 @@ class Scoring:
             write_file(self._file, json.dumps(self.results, indent=1) + "\n")
         word = "cases" if entry["cases"] else "gate" if entry["gate"] else "nothing"
         print(inert(f"{name}: {word} ({entry['seconds']}s) {one_line(' '.join(entry['by'][:1]), 200)}"), flush=True)
+
+
+def _with_source(flags: Sequence[str], source: str, others: Sequence[str]) -> list[str]:
+    """Replaces the `--source` of the process under test, and keeps those that name one of the `others`."""
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--source", action="append", default=[])
+    given, rest = parser.parse_known_args(flags)
+    kept = (each for each in given.source if each.startswith(tuple(f"{name}=" for name in others)))
+    return [*rest, *(f"--source={each}" for each in (source, *kept))]
 
 
 def _new_failures(judged: Gate) -> list[str]:
@@ -163,7 +177,7 @@ def _arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]
     parser = argparse.ArgumentParser(
         "make regressions", description="Any other flag goes to `conformance run`.", allow_abbrev=False
     )
-    parser.add_argument("--list", type=Path, required=True, help="a YAML list of {id, kind, what, needs}")
+    parser.add_argument("--list", type=Path, required=True, help="a YAML list of {id, kind, what}; see docs/scores.md")
     parser.add_argument("--work", type=Path, default=Path("reports/regressions"), help="for the runs and the snapshot")
     parser.add_argument("--results", type=Path, help="default: WORK/results.json; what it has is not run again")
     parser.add_argument("--only", action="append", metavar="ID", help="score this regression, even if it has been")

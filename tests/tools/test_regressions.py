@@ -1,3 +1,4 @@
+import pytest
 from report.samples import result, run, saved
 
 from conformance.store.baseline import load_baseline
@@ -17,3 +18,16 @@ def test_a_case_that_could_not_be_judged_is_learnt_from_a_second_run(tmp_path, m
     regressions.Scoring(["--operator=kubernetes-job"], tmp_path, tmp_path / "scores.json").learn("job", 2)
     assert (asked, len(accepted)) == ([[], ["--case=ttl/b"]], 2)
     assert load_baseline(str(tmp_path / "baseline.yaml")).passing == {"ttl/a": ["job"], "ttl/b": ["job"]}
+
+
+def test_a_regression_in_the_manifests_runs_from_its_own_checkout_on_its_own_cases(tmp_path, monkeypatch):
+    def started(command, env, **_):
+        asked.extend([env["SEED"], *(each for each in command if each.startswith(("--source", "--case")))])
+        raise KeyboardInterrupt
+
+    asked, flags = [], ["--operator=trainer", "--source", "trainer=/usual", "--source=jobset=/other"]
+    monkeypatch.setattr(regressions.subprocess, "run", started)
+    regression = regressions.Regression(id="crd", kind="TrainJob", what="", cases=["ttl/a"], source="/changed")
+    with pytest.raises(KeyboardInterrupt):
+        regressions.Scoring(flags, tmp_path, tmp_path / "scores.json").score(regression)
+    assert asked == ["crd", "--source=/changed", "--source=jobset=/other", "--case=ttl/a"]
