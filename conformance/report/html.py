@@ -48,6 +48,7 @@ class Cell:
     sheet: Sheet
     result: Result
     anchor: str
+    shared: str = ""  # what it has in common with the other failures of its cause
 
     @property
     def standing(self) -> Standing:
@@ -65,6 +66,8 @@ class Cell:
     def badge(self) -> str:
         if self.standing is Standing.NEW_FAILURE and self.sheet.gate.baseline:
             return "new"
+        if self.standing is Standing.FIXED and self.sheet.gate.new_failure_beside(self.result):
+            return "in doubt"
         return _BADGES.get(self.standing, "")
 
     @property
@@ -80,7 +83,7 @@ class Cell:
         """What a search finds it by, beside the text that it and its row show."""
         gate, result, cause = self.sheet.gate, self.result, self.cause
         entry = gate.exclusion(result) or gate.entry(result)
-        texts = [cause.why if cause else "", entry.reason if entry else "", *result.exposed_by]
+        texts = [self.shared, cause.why if cause else "", entry.reason if entry else "", *result.exposed_by]
         texts += [result.message] if len(result.message) > TOOLTIP_CHARACTERS else []
         return searchable(texts, [*(cause.links if cause else ()), entry.link if entry else ""])
 
@@ -97,8 +100,11 @@ def page(sheets: Sequence[Sheet], out: Path) -> str:
     for number, sheet in enumerate(sheets, 1):
         anchor = partial(_anchor, number if len(sheets) > 1 else None)
         columns += [(sheet, each) for each in side_by_side.columns_of(sheet.gate.run, sheet.name, anchor)]
+        groups = by_cause(sheet.gate, sheet.gate.to_explain)
+        shared = {each.cell: " ".join(wording.clues(group)) for group in groups for each in group.results}
         for result in sheet.gate.run.results:
-            rows.setdefault(result.case, {})[sheet, result.dialect] = Cell(sheet, result, anchor(result))
+            cell = Cell(sheet, result, anchor(result), shared.get(result.cell, "").replace("`", ""))
+            rows.setdefault(result.case, {})[sheet, result.dialect] = cell
     cells = [cell for row in rows.values() for cell in row.values()]
     cells.sort(key=lambda cell: (list(Standing).index(cell.standing), cell.anchor))
     shell = render_page(

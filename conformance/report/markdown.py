@@ -14,6 +14,7 @@ from conformance.report.text import one_line, printable, redact
 # GitHub takes 65,536 characters in a comment and 1 MiB in a job summary.
 MAX_ROWS = 100
 MAX_EXPLAINED = 20
+MOST_OF_A_CAUSE = 3
 
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 _SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")
@@ -66,9 +67,11 @@ def summary(gate: Gate) -> str:
     unexpected = [each for each in gate.to_explain if not is_about_your_job(each.case)]
     if groups := by_cause(gate, unexpected):
         parts += [f"### {wording.tally(groups)}", _causes(groups)]
-    parts += [_explained(gate, result) for result in unexpected[:MAX_EXPLAINED]]
+    repetitive = {each.cell for group in groups for each in group.results[MOST_OF_A_CAUSE:]}
+    explained = {each.cell: each for each in [r for r in unexpected if r.cell not in repetitive][:MAX_EXPLAINED]}
+    parts += [_explained(gate, result) for result in explained.values()]
     parts += _rendered(sections.left_out(gate))
-    parts += _folded(gate, "More unexpected results", unexpected[MAX_EXPLAINED:])
+    parts += _folded(gate, "More unexpected results", [each for each in unexpected if each.cell not in explained])
     parts += _folded(gate, "Known failures", known := gate.having(Standing.KNOWN), by_cause(gate, known))
     parts += _folded(gate, f"Below the gate's level, {gate.level}", gate.having(Standing.BELOW_LEVEL))
     return "\n\n".join(parts) + "\n"

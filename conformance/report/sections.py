@@ -82,7 +82,7 @@ def beside_the_results(gate: Gate) -> Iterator[Note | Table]:
     yield from cautions(gate)
     yield from (Note("Stale baseline", stale_advice(gate, entry), "bold cyan") for entry in gate.stale)
     if doubtful := [each for each in gate.having(Standing.FIXED) if gate.new_failure_beside(each)]:
-        passed = f"{count(len(doubtful), 'known failure')} passed: {some_cases(doubtful)}."
+        passed = f"{count(len(doubtful), 'known failure')} passed, in {some_cases(doubtful)}."
         advice = "That may be an effect of a new failure, so keep their entries in the baseline until it is mended."
         yield Note("Baseline", f"{passed} {advice}", "bold cyan")
     if outcomes := Counter(each.message if each.verdict == "pass" else "with no account" for each in gate.run.survey):

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from conformance import bundled
@@ -19,6 +20,8 @@ from conformance.report.text import count
 from conformance.store.baseline import Baseline, Entry
 
 MAX_NAMED = 4
+MOST_RERUN = 20
+IN_DOUBT = "passes, in doubt"
 _NOT_SEEN = "not seen before"
 GATE_WORDS = {ExitCode.OK: "passed", ExitCode.FAILED: "failed", ExitCode.UNJUDGED: "undecided"}
 
@@ -146,6 +149,28 @@ def history(cause: KnownCause | None) -> str:
     return f"{cause_status(cause)}, {where}"
 
 
+def _why(cause: KnownCause) -> str:
+    """Another release's cause is only a lead, since many bugs fail at the same step."""
+    lead = f"{cause.seen_in} failed at the same step, for a cause that may not be this one: "
+    return ("" if cause.is_in_this_release else lead) + cause.why
+
+
+def earlier_causes(gate: Gate, group: Group) -> list[KnownCause]:
+    """List what made other releases fail where a group with no known cause does."""
+    found = (cause_of(gate.run.environment, each) for each in ([] if group.cause else group.results))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def rerun(group: Group) -> str:
+    """Join the results' own commands, which differ only in the `--dialect` and `--case` that they end with."""
+    commands = [shlex.split(each.rerun) for each in group.results[:MOST_RERUN] if each.rerun]
+    chosen = [pair for words in commands for pair in pairwise(words) if pair[0] in ("--dialect", "--case")]
+    if not chosen:
+        return group.results[0].rerun
+    common = takewhile(lambda word: word not in ("--dialect", "--case"), commands[0])
+    return shlex.join([*common, *(word for pair in sorted(set(chosen), reverse=True) for word in pair)])
+
+
 def headline(group: Group) -> str:
     if group.clues and not group.cause:
         cases = len({each.case for each in group.results})
@@ -156,8 +181,7 @@ def headline(group: Group) -> str:
 def clues(group: Group) -> list[str]:
     """Say why results whose cause has no name are taken for one bug."""
     return [
-        each.words
-        + (f", as in only {count(each.passing, 'case that passes', 'cases that pass')}" if each.passing else "")
+        each.words + (f" (true of only {count(each.passing, 'passing case')})" if each.passing else "")
         for each in group.clues
     ]
 
@@ -195,6 +219,8 @@ def heading(gate: Gate, result: Result) -> str:
             return "failure"
         case Standing.KNOWN:
             return "known failure"
+        case Standing.FIXED if gate.new_failure_beside(result):
+            return IN_DOUBT
         case Standing.UNGATED:
             return f"uncounted {result.verdict}"
         case Standing.BELOW_LEVEL:
@@ -216,7 +242,7 @@ def note(gate: Gate, result: Result) -> str:
     if entry and (cases := ", ".join(gate.newly_exposing(result))):
         known = ", ".join(entry.exposed_by or []) or "no case"
         ways = f"Known to be broken only in other ways than it is by {cases}."
-        notes.append(ways if entry.signatures else f"Known to be broken by {known}, but now by {cases}.")
+        notes.append(ways if entry.signatures else f"The baseline expects only {known} to break this; now {cases} too.")
     notes.append(_against_the_baseline(gate, result))
     if standing is Standing.BELOW_LEVEL:
         notes.append(f"The gate's level is {gate.level}, so this {result.level} result does not count.")
@@ -239,9 +265,8 @@ def _against_the_baseline(gate: Gate, result: Result) -> str:
             return f"Excluded from the gate: {exclusion.reason}"
         case Standing.UNTESTABLE if gate.is_recorded(*result.cell):
             return f"{recorded}; this set-up cannot tell."
-        case Standing.FIXED if cause := gate.new_failure_beside(result):
-            effect = f"This known failure passed, which may be an effect of the new failure {label(cause)}."
-            return f"{effect} Keep its entry until that is mended."
+        case Standing.FIXED if gate.new_failure_beside(result):
+            return "A new failure can make a known one pass without a fix, so keep its entry until that is mended."
         case Standing.FIXED:
             return f"This known failure now passes; {_removal(gate)}"
         case Standing.COSTLIER:
@@ -276,7 +301,7 @@ def facts(gate: Gate, result: Result) -> dict[str, str]:
         "cause" if result.verdict in ("error", "unsupported") else "message": "" if restates else result.message,
         "expected": result.expected if compared else "",
         "seen": result.seen if compared else "",
-        "why": cause.why if cause else "",
+        "why": _why(cause) if cause else "",
         "history": history(cause) if cause or is_new else "",
         "exposed by": ", ".join(result.exposed_by),
         "gate": note(gate, result),

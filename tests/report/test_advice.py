@@ -44,7 +44,7 @@ def test_the_baseline_pins_and_adds_cases(tmp_path):
     path = tmp_path / "baseline.yaml"
     update_baseline(looping("ttl/a"), path)
     judged = gate(looping("ttl/b"), load_baseline(str(path)))
-    assert "Known to be broken by ttl/a, but now by ttl/b." in terminal(judged)
+    assert "The baseline expects only ttl/a to break this; now ttl/b too." in terminal(judged)
     assert list(update_baseline(judged.run, path)[0].updated) == [(NO_LOOP.id, "job")]
     assert [each.exposed_by for each in load_baseline(str(path)).known] == [["ttl/a", "ttl/b"]]
 

@@ -9,7 +9,7 @@ from conformance.gate.grouping import by_cause
 from conformance.gate.standing import Standing, gate
 from conformance.judge.results import Difference, Environment, SnapshotCheck, StepResult, Trial
 from conformance.report.markdown import summary
-from conformance.report.wording import answer, headline
+from conformance.report.wording import answer, facts, headline, rerun
 
 END = {"eventually": {"job": "Failed"}}
 PLAIN, TIMED = {"backoffLimit": 1}, {"backoffLimit": 1, "ttlSecondsAfterFinished": 3}
@@ -103,3 +103,28 @@ def test_the_answer_follows_the_gate():
         ),
     }
     assert [answer(judged)[0] for judged in answers.values()] == list(answers)
+
+
+def test_one_cause_has_one_command_and_a_few_examples_in_the_summary():
+    cells = [(f"a/{name}", dialect) for name in "abc" for dialect in ("job", "jobset")]
+    command = "conformance run --source 'my dir' --dialect {1} --case {0}"
+    failures = [
+        result(case, "fail", dialect, trials=[trial("fail", "suspend", step="s")], rerun=command.format(case, dialect))
+        for case, dialect in cells
+    ]
+    judged = gate(run(*failures), None)
+    [group] = by_cause(judged, judged.to_explain)
+    chosen = "--dialect jobset --dialect job --case a/c --case a/b --case a/a"
+    assert rerun(group) == f"conformance run --source 'my dir' {chosen}"
+    assert summary(judged).count("### Failure: ") == 3
+    assert "More unexpected results (3)" in summary(judged)
+
+
+def test_the_cause_of_another_release_is_told_as_a_lead_only():
+    failure = result("ttl/deleted-after-success", "fail", "tfjob", step="eventually: the job is Deleted")
+    told = {}
+    for version in ("v1.4.0", "v1.9.4"):
+        judged = gate(run(failure), None)
+        judged.run.environment = Environment(operator="training-operator", operator_version=version)
+        told[version] = facts(judged, failure)["why"]
+    assert told["v1.9.4"] == f"v1.4.0 failed at the same step, for a cause that may not be this one: {told['v1.4.0']}"
