@@ -126,7 +126,7 @@ class Deciding(Model):
 class Instead(Model):
     """Advice for those who move to this API, on one thing that they lose."""
 
-    lacks: list[str]
+    lacks: list[str] = []
     """Names of what pods are not given; what follows "has no" in an `unsupported` result; or ids of cases."""
     difference: str = ""
     """The one line that stands for the cases."""
