@@ -13,5 +13,7 @@ steps:
     measure: running
   - eventually: {quiet: 3s}
     measure: at_rest
+  - settle: main  # an operator with a backlog is quiet too
+  - eventually: {quiet: 3s}
   - always: {quiet: 3s}
     for: 10s

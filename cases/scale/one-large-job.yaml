@@ -32,6 +32,8 @@ steps:
         - cel: "!(job.kind in ['Job', 'JobSet', 'TrainJob', 'PyTorchJob', 'MPIJob'])"
   - eventually: {quiet: 3s}
     measure: at_rest
+  - settle: main  # an operator with a backlog is quiet too
+  - eventually: {quiet: 3s}
   - always: {quiet: 3s, pod: worker, phase: Running, created: "${pods}"}
     for: 10s
   - delete: {job: main}

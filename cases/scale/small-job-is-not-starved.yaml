@@ -1,4 +1,4 @@
-title: A small job that comes while a large one is starting gets its pods within seconds, or before half of the other's
+title: A small job is not held up by a large one, either while that starts or just after
 level: extended
 basis: https://github.com/kubeflow/trainer/issues/2318
 parameters: [{pods: 1000, half: 500}]
@@ -14,6 +14,12 @@ steps:
       created: 2
       anyOf:
         - {of: main, pod: worker, created: {max: "${half}"}}
-        - cel: >-
+        - cel: &prompt >-
             pods.all(p, timestamp(p.metadata.creationTimestamp) - timestamp(job.metadata.creationTimestamp) <= duration('10s'))
     measure: small_job
+  - given: {pod: worker, phase: Running}
+  - given: {quiet: 3s}
+  - submit: {as: later, job: {name: later, roles: {worker: {replicas: 2}}}}
+  - eventually: {of: later, pod: worker, created: 2}
+    measure: later_job
+  - eventually: {of: later, cel: *prompt}

@@ -8,10 +8,12 @@ job:
 steps:
   - given: {pod: all, phase: Running}
   - given: {quiet: 3s}
+  - settle: main
   - suspend: main
   - eventually: {job: Suspended, pod: worker, phase: Gone}
     measure: suspended
-  - given: {quiet: 3s}  # a quick resume has a case of its own
+  - given: {quiet: 3s}
+  - settle: main  # a quick resume has a case of its own
   - resume: main
   - eventually: {job: Unfinished, pod: worker, phase: Running, created: "${twice}"}
     within: 16s

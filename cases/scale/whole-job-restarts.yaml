@@ -9,6 +9,7 @@ job:
 steps:
   - given: {pod: all, phase: Running}
   - given: {quiet: 3s}
+  - settle: main
   - evict: {pod: worker-17, by: deadline}
   - eventually: {job: Unfinished, pod: worker, phase: Running, created: "${twice}"}
     within: 20s

@@ -89,7 +89,8 @@ class Costs:
         totals: dict[str, float] = {
             "requests": calls.total(),
             "writes": sum(number for call, number in calls.items() if is_write(call)) - conflicts,
-            "reads": sum(number for call, number in calls.items() if call.startswith(("GET", "LIST", "WATCH"))),
+            # A client renews its watches every few minutes, whichever trial is running.
+            "reads": sum(number for call, number in calls.items() if call.startswith(("GET", "LIST"))),
         }
         totals |= {"traffic_kib": last.sums["bytes"] / 1024} if "bytes" in last.sums else {}
         per_pod = {f"{name}_per_pod": round(total / max(self._plan.pods, 1), 2) for name, total in totals.items()}

@@ -45,7 +45,7 @@ class Timing:
 
     # Metered trials, for each pod
     after_pods: float = 0.5  # for which the operator's other writes keep a window open after the last change to a pod
-    progress: float = 5  # for which any progress does
+    progress: float = 5  # of overtime, while the operator gets on or works off a backlog
 
     # The operator and the cluster
     start: float = 120  # for a process or a webhook to answer, or a controller of the cluster to catch up

@@ -73,6 +73,7 @@ class ActiveTrial:
     _mending: bool = False
     _hits: int = 0
     _polled: float = 0
+    _served_at: float = -math.inf  # when a canary was last sent that got its pod
 
     @property
     def api(self) -> Api:
@@ -116,6 +117,20 @@ class ActiveTrial:
     def is_busy(self) -> bool:
         """While a metered trial is getting on, nothing can be stuck, and a look at all its pods would only slow it."""
         return self.plan.metered and self.recorder.now() - self.observed.last_write[0] < self.timing.rest
+
+    def has_backlog(self) -> bool:
+        """A large job can leave an operator silent and minutes behind, which no sentinel job would wait for."""
+        if not self.plan.metered or self._served_at > self.observed.last_write[0]:
+            return False
+        began = self.recorder.now()
+        if is_served := self.sentinel.canary.is_served():
+            self._served_at = began
+        return not is_served
+
+    @property
+    def overtime(self) -> float:
+        """This is how much longer than its time a step may wait for the operator."""
+        return self.timing.overtime + (self.timing.progress * self.plan.pods if self.plan.metered else 0)
 
     def objects(self) -> list[Tracked]:
         """Every object that has been seen, deleted or not."""

@@ -29,6 +29,8 @@ def answers_since(trial: "ActiveTrial", since: float, acquits: bool = False, is_
     events |= dict.fromkeys((deletion_of(kind.kind) for kind in trial.lost_kinds()), -math.inf)
     missing, now = None, time.monotonic()
     if now >= moment:
+        if trial.has_backlog():
+            return f"the operator has not answered {NEW}"
         trial.measure_lag()
     patience = max(timing.prompt, trial.recorder.referee.clock.allowance)
     for event, after in events.items():
@@ -58,7 +60,7 @@ def settle(trial: "ActiveTrial") -> None:
             trial.catch_up()
             if min(clock.last_change, latest) == since:
                 return
-        elif recorder.now() > latest + trial.timing.overtime:
+        elif recorder.now() > latest + trial.overtime:
             raise InfrastructureError(f"{missing}; {ADVICE}")
         trial.pause(lambda: False, trial.timing.tick)
 

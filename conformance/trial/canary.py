@@ -61,6 +61,13 @@ class Canary:
                 return
         raise InfrastructureError(f"a canary {self.dialect.kind} got no pod within {seconds:g}s")
 
+    def is_served(self) -> bool:
+        """Tells whether a new job gets a pod within seconds. If not it is withdrawn, and adds nothing to a backlog."""
+        with suppress(InfrastructureError):
+            self.send(self._timing.first_canary)
+            return True
+        return False
+
     def is_collected(self, seconds: float) -> bool:
         """Tells whether the garbage collector watches this kind: only then does it act on a foreground deletion."""
         with self.job() as job:

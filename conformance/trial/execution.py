@@ -36,7 +36,7 @@ def run_trial(setup: Setup, slot: Slot) -> Trial:
         folder.mkdir(parents=True, exist_ok=True)
         if request.plan.metered:
             with suppress(ApiError):  # the trial will meet that too, and say so
-                await_calm(setup, lambda: slot.abort or slot.crash)
+                await_calm(setup, setup.sentinels[request.plan.dialect.name].canary, lambda: slot.abort or slot.crash)
         # What a trial finds to be a credential is kept out of the logs that all share, too.
         recorder = Recorder(ownfiles.claim(folder / FILE_NAME), request.plan, slot.namespace, SHARED.learn)
         trial = ActiveTrial(setup, slot, recorder)

@@ -1,5 +1,6 @@
 """Sampling what the operator, the cluster and the harness have used since a trial began."""
 
+import gc
 import os
 import time
 from collections import Counter
@@ -13,6 +14,7 @@ from conformance.judge.entries import Sampled
 from conformance.kube.rest import resource_path
 from conformance.kube.waiting import until
 from conformance.operator.ledger import CLUSTER_WIDE
+from conformance.trial.canary import Canary
 from conformance.trial.setup import Setup
 
 _PROC = Path("/proc")  # without it, CPU and memory are not measured
@@ -69,7 +71,7 @@ class Meter:
         return found | {os.getpid(): HARNESS}
 
 
-def await_calm(setup: Setup, is_cancelled: Callable[[], object]) -> None:
+def await_calm(setup: Setup, canary: Canary, is_cancelled: Callable[[], object]) -> None:
     """Waits until the last metered trial's pods have gone, and the operator has finished with them."""
     ledger, timing = setup.operator.ledger, setup.timing
 
@@ -78,7 +80,9 @@ def await_calm(setup: Setup, is_cancelled: Callable[[], object]) -> None:
             ledger.refresh()
             if time.time() - ledger.last_write(*setup.draining)[0] < timing.reordering:
                 return False
-        return not any(setup.api.get(resource_path("v1", "pods", each), limit=1)["items"] for each in setup.draining)
+        left = (setup.api.get(resource_path("v1", "pods", each), limit=1)["items"] for each in setup.draining)
+        return not any(left) and canary.is_served()
 
-    until(lambda: is_cancelled() or is_calm(), timing.drain)
+    until(lambda: not setup.draining or is_cancelled() or is_calm(), timing.drain)
     setup.draining.clear()
+    gc.collect()  # what that trial saw is in cycles, which a run seldom looks for

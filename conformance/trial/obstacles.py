@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from conformance.cluster.pods import NO_IMAGE, Pulls
 from conformance.judge.observed import Observed
-from conformance.judge.tracked import Pod
+from conformance.judge.tally import Marks
+from conformance.judge.tracked import Pod, Tracked
 from conformance.kube.client import Api
 from conformance.kube.rest import resource_path
 from conformance.spec import paths, workload
@@ -43,9 +44,21 @@ def delay(
     observed: Observed, now: float, excused: frozenset[str] = frozenset(), lost: Collection[str] = ()
 ) -> str | None:
     """Names a pod that waits for the cluster, and not for the operator. No wait helps one on a `lost` node."""
-    pods = [pod for pod in observed.all_pods() if not pod.deleted and pod.node not in lost]
+    pods = [pod for pod in _unsteady(observed) if pod.node not in lost]
     pods = [pod for pod in pods if not _is_held_back(pod, observed.plan.case)]
     return next(filter(None, (_delay(pod, now) for pod in pods if pod.uid not in excused or pod.terminating)), None)
+
+
+def _unsteady(observed: Observed) -> list[Pod]:
+    """Leaves out the pods that have gone or are simply running, which in a large job are nearly all."""
+
+    def marks(pod: Tracked) -> Marks:
+        if isinstance(pod, Pod) and not pod.deleted:
+            runs = pod.live and pod.node and pod.phase == "Running" and "running" in pod.state()
+            if not runs or any("waiting" in each.get("state", {}) for each in pod.statuses.values()):
+                yield "pods", pod.uid
+
+    return [pod for pod in observed.in_order(observed.tally(None, "unsteady", marks)["pods"]) if isinstance(pod, Pod)]
 
 
 def _is_held_back(pod: Pod, case: Case) -> bool:
@@ -128,10 +141,10 @@ class Obstacles:
         return next(filter(_TOO_PRIVILEGED.search, messages), None)
 
     def lasting(self) -> list[Obstacle]:
-        pods = self._observed.all_pods()
+        pods = _unsteady(self._observed)
         found = [each for pod in pods if pod.live and (each := self._of(pod))]
         retried = {pod.uid for pod in pods if pod.live and self._awaits_another_pull(pod)}
-        if not pods:
+        if not self._observed.all_pods():
             refusals = [each["message"] for each in self._events if _NO_POD.search(each.get("message", ""))]
             found += [Obstacle(f"its pods are refused: {each}", "admission") for each in refusals[-1:]]
         now = time.monotonic()

@@ -8,6 +8,8 @@ from conformance.spec.dialect import Kind
 from conformance.spec.model import Json
 from conformance.trial.recorder import Recorder
 
+_PAGE = 200
+
 
 class RecordedWatch:
     def __init__(self, api: Api, recorder: Recorder, kind: Kind, namespace: str | None, selector: str = "") -> None:
@@ -31,8 +33,12 @@ class RecordedWatch:
         """A stalled watch looks like a quiet one, so this compares it with a fresh list."""
         recorder, known = self._recorder, self._known()
         query = {"labelSelector": self.selector} if self.selector else {}
-        items = self._api.get(self._path, **query)["items"]
-        listed = {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in items}
+        listed: dict[str, str] = {}
+        page: Json = {"continue": ""}
+        while "continue" in page:  # a thousand pods at once would take as much memory again as the trial has
+            listing = self._api.get(self._path, **query, limit=_PAGE, **{"continue": page["continue"]})
+            listed |= {item["metadata"]["uid"]: item["metadata"]["resourceVersion"] for item in listing["items"]}
+            page = {key: value for key, value in listing["metadata"].items() if value}
 
         def caught_up() -> bool:
             return recorder.versions >= listed.items() and all(each.deleted or each.uid in listed for each in known)

@@ -57,7 +57,7 @@ class _OpenWindow:
             if not (missing := trouble or self._missing(now, end, latest)):
                 if self._close(end):
                     return
-            elif not trouble and now > latest + timing.overtime:
+            elif not trouble and now > latest + trial.overtime:
                 raise InfrastructureError(f"{missing}; {ADVICE}")
             seconds = min(timing.poll, end - now) if now < end else timing.tick
             trial.pause(lambda: self._is_over() or recorder.referee.unsettled, seconds, needs_pods)
@@ -75,8 +75,7 @@ class _OpenWindow:
             # Whoever is slow, no time runs while things get on. An operator that only writes does not get on for ever.
             pods_moved = max(self._start, self._recorder.referee.costs.pod_changed_at)
             got_on = min(self._trial.observed.last_write[0], pods_moved + self._timing.after_pods * plan.pods)
-            latest = clock.latest_end(self._start, seconds) + self._timing.progress * plan.pods
-            return max(self._start, got_on) + seconds + clock.allowance, latest
+            return max(self._start, got_on) + seconds + clock.allowance, clock.latest_end(self._start, seconds)
         end, latest = (
             self._recorder.look(lambda: clock.end(self._start, seconds)),
             clock.latest_end(self._start, seconds),

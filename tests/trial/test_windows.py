@@ -25,7 +25,7 @@ class Sentinel(sentinel.Sentinel):
     """Gives every sort of event once a second, and is answered as `lags` says at that time."""
 
     def __init__(self, world, lags):
-        super().__init__(None, SimpleNamespace(dialect=world.script.plan.dialect), USUAL, 1)
+        super().__init__(None, SimpleNamespace(dialect=world.script.plan.dialect, is_served=lambda: True), USUAL, 1)
         self._world, self._lags, self._next = world, lags, 0
 
     def keep_measuring(self, deleted=()):
@@ -284,3 +284,10 @@ def test_an_operator_that_only_writes_does_not_hold_a_metered_window_open(world)
         looping.at(second, lambda s: s.job("Running"))
     trial = looping.run()
     assert trial.verdict == "fail" and trial.seconds < 30
+
+
+@pytest.mark.parametrize(("backlog", "verdict"), [(100, "pass"), (1000, "error")])
+def test_a_silent_operator_with_a_backlog_is_not_blamed(world, backlog, verdict):
+    behind = world(SUCCEEDS, job=TWENTY, metered=True).at(backlog, lambda s: s.job("Succeeded"))
+    behind.trial.sentinel.canary.is_served = lambda: behind.now > behind.began + backlog
+    assert behind.run().verdict == verdict

@@ -4,6 +4,7 @@ Its arguments are the files of the kubeconfig, and of the node's authority, cert
 """
 
 import asyncio
+import gc
 import json
 import ssl
 import sys
@@ -92,4 +93,5 @@ async def serve(kubeconfig: Path, authority: Path, certificate: Path, key: Path)
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # every event is hundreds of new objects, and hardly any is in a cycle
     asyncio.run(serve(*map(Path, sys.argv[1:])))

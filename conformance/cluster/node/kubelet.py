@@ -57,6 +57,7 @@ async def _changes(api: Api, path: str) -> AsyncIterator[tuple[Json, bool]]:
     queue: asyncio.Queue[tuple[Json, bool]] = asyncio.Queue()
 
     def on_event(event: str, item: Json) -> None:
+        item["metadata"].pop("managedFields", None)  # half of a pod's size
         known[item["metadata"]["uid"]] = item
         if event == "DELETED":
             del known[item["metadata"]["uid"]]
