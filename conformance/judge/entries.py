@@ -192,7 +192,8 @@ class Sampled(Entry, named="sample"):
     memory: dict[str, int] = {}  # bytes, now
     calls: dict[str, int] | None = None  # the operator's, if they can be counted
     sums: dict[str, int] = {}  # over those: `conflicts`, `microseconds` and `bytes`
-    last_write: tuple[float, str] | None = None  # when, and which call
+    wrote_at: float = 0  # when it last sent a write
+    wrote: str = ""  # which call that was
     rate_limit: float | None = None
 
 

@@ -113,7 +113,7 @@ class Observed:
                 if entry.kind != "Event":
                     self.last_write = entry.t, f"a change to {entry.kind} {entry.object['metadata']['name']}"
             case Sampled():
-                self.sampled_at, self.last_write = entry.t, max(self.last_write, entry.last_write or (0, ""))
+                self.sampled_at, self.last_write = entry.t, max(self.last_write, (entry.wrote_at, entry.wrote))
             case LogRead():
                 self.logs[entry.uid] = entry
             case Reported():

@@ -36,8 +36,8 @@ class Meter:
         if operator.ledger:
             found.calls = dict(Counter(now.calls) - Counter(first.calls))
             found.sums = dict(Counter(now.sums) - Counter(first.sums))
-            at, call = operator.ledger.last_write(*self._namespaces)
-            found.last_write = (round(at - self._started, 3), call) if call else None
+            at, found.wrote = operator.ledger.last_write(*self._namespaces)
+            found.wrote_at = max(round(at - self._started, 3), 0)
         return found
 
     def _totals(self) -> Sampled:

@@ -154,7 +154,7 @@ def test_the_picture_of_many_pods_keeps_the_one_that_differs():
 def test_a_write_that_changes_nothing_still_breaks_the_quiet():
     script = Script(QUIET, "{always: {quiet: 3s}, for: 5s}").at(2).add("sample").at(3).add("sample").at(8)
     assert script.add("sample").close(2).verdict() == "pass"
-    script.entries[-2]["last_write"] = (7.5, "PUT jobs/status")
+    script.entries[-2] |= {"wrote_at": 7.5, "wrote": "PUT jobs/status"}
     assert "the last write was PUT jobs/status" in script.trial().seen
 
 

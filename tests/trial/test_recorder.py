@@ -141,3 +141,10 @@ def test_a_test_that_goes_on_is_judged_as_its_whole_timeline_is(tmp_path, betwee
         assert recorder.referee.passing
     recorder.close()
     assert recorder.trial().verdict == verdict and recorder.trial() == judge_file(path)[1]
+
+
+def test_a_timeline_with_no_credential_is_not_read_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(Recorder, "_written", lambda _: pytest.fail("a large one would take hundreds of megabytes"))
+    used = {"cpu": {"operator": 1.5}, "calls": {"POST secrets": 1}, "wrote_at": 1, "wrote": "POST secrets"}
+    script = Script("eventually: {quiet: 3s}").pod("Running").pod("Running").at(5).add("sample", **used)
+    assert record(tmp_path, script).verdict == "pass"
