@@ -183,8 +183,6 @@ class Survey(Model):
     """Further values to try, by the end of a field's path, which has no indexes."""
     combinations: dict[str, dict[str, list[Any]]] = Field({})
     """For an example's name, or `plain`: values of some fields, by their whole paths, to try in every combination."""
-    kinds: list[Kind] = Field([])
-    """Other programs' kinds that it makes. Each one that the cluster lacks gets a CRD that takes any object."""
     skip: list[str] = Field([])
     """Globs of the ids of submissions that are not to be made."""
 

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from conformance.errors import InfrastructureError, InputError
+from conformance.errors import InputError
 from conformance.gate.causes import likely_failures
 from conformance.gate.standing import Gate, Standing, gate
 from conformance.judge.aggregate import invariant_results, with_trials
@@ -26,6 +26,7 @@ from conformance.suite.rechecks import Rechecks
 from conformance.suite.scheduler import Batch
 from conformance.suite.selection import Suite
 from conformance.suite.session import Session
+from conformance.suite.submission import SurveyRequest, namespace_prefix
 from conformance.suite.terminal import Live
 from conformance.trial.all_kinds import AllKindsWatch
 from conformance.trial.requests import Cell, StepFeed, TrialRequest
@@ -43,7 +44,7 @@ class Service:
         self.trouble: list[str] = []
         self.snapshot: SnapshotCheck | None = None
         self.survey: list[Result] = []
-        self._generated: list[survey.SurveyRequest] = []
+        self._generated: list[SurveyRequest] = []
         if all_kinds and suite.survey:
             self._generated = survey.chosen(session.setup, suite.survey, suite.options, all_kinds, live.say)
         self.only_collects = self.pytest_ran_all = False
@@ -125,7 +126,7 @@ class Service:
             self._take_survey()
             self._recheck(results)
         if self.survey:  # a job that is being deleted may panic once more
-            panics.take(survey.namespace_prefix(self.session.setup), 0)
+            panics.take(namespace_prefix(self.session.setup), 0)
         self._scheduler.close("pytest stopped early")
         results += [each.result() for each in self._scenarios.values()]
         results.sort(key=lambda each: (each.case, each.dialect))
@@ -135,10 +136,6 @@ class Service:
         """It comes after the cases, as its load would slow the operator under their timers."""
         if self._generated and self.pytest_ran_all and not (self._scheduler.cancelled or self.only_collects):
             self._live.say(f"Making {count(len(self._generated), 'generated submission')}.")
-            try:
-                survey.serve_kinds(self.session.setup, self._generated[0].all_kinds)
-            except InfrastructureError as error:  # the verdicts are still wanted
-                return self.trouble.append(f"survey.kinds: {error}")
             self._scheduler.on_outcome = lambda *_: None
             self._scheduler.add(self._generated)
             self.survey = survey.results_of(self._generated)

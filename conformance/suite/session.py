@@ -23,7 +23,7 @@ from conformance.rehearsal.play import Stage
 from conformance.spec.dialect import Dialect, DialectFile, dialect_file, load_dialect, shipped_names
 from conformance.suite.control import OperatorControl
 from conformance.suite.scheduler import Scheduler
-from conformance.suite.survey import SurveyRequest, run_submission
+from conformance.suite.submission import SurveyRequest, run_submission
 from conformance.trial.canary import Canary
 from conformance.trial.execution import run_trial
 from conformance.trial.requests import Slot

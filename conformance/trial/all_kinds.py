@@ -35,9 +35,9 @@ class AllKindsWatch:
         self.blind_at = 0.0  # changes before this time may have been missed
         self.refused: list[str] = []  # the kinds that we may not watch
         for version, entry in _watchable(api):
-            self.follow(version, entry)
+            self._follow(version, entry)
 
-    def follow(self, version: str, entry: Json) -> None:
+    def _follow(self, version: str, entry: Json) -> None:
         """Starts to watch the kind that has this discovery entry."""
         path = resource_path(version, entry["name"])
         watch = Watch(self._api, path, self._note_gap, self._keep, self._note_gap, relist=True, list_limit=1)
