@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from conformance.judge.results import Difference
-from conformance.store.accounts import END, Account, Key, Sampled, Samples, case_of, is_moment
+from conformance.store.accounts import END, SCHEMA, Account, Key, Sampled, Samples, case_of, is_moment
 from conformance.store.snapshot import ABSENT, Expected, Section, Snapshot, Values, in_order
 
 SIGNAL = "signal"
@@ -37,6 +37,8 @@ def learn(snapshot: Snapshot, samples: Samples, as_races: bool = False) -> Snaps
             for name, section in old.sections.items():
                 if name in sections:
                     sections[name] = _with_races(sections[name], section, as_races)
+                elif name.startswith(SCHEMA) and not as_races:
+                    continue
                 elif as_races or is_moment(name) or ending is None or None in old.sections.get(END, {}).get(name, ()):
                     sections[name] = section
         snapshot.cases[key] = Expected(sampled.digest, sections)
@@ -182,10 +184,14 @@ def _known_races(snapshot: Snapshot) -> dict[object, int]:
 
 
 def _in_fields(key: Key, expected: Expected, sampled: Sampled) -> Iterator[Finding]:
-    """Compare the sections that both sides have. The ending tells of an object that came or went."""
-    for name, section in sections_of(sampled.accounts).items():
+    """Compare the sections that both sides have. The ending tells of an object that came or went.
+
+    Nothing else would tell of a field that the schema has lost, since the submissions that set it go with it.
+    """
+    schemas: dict[str, Section] = {name: {} for name in expected.sections if name.startswith(SCHEMA)}
+    for name, section in (schemas | sections_of(sampled.accounts)).items():
         if (known := expected.sections.get(name)) is not None:
-            trials = sum(name in each.sections for each in sampled.accounts)
+            trials = sum(name in each.sections or name in schemas for each in sampled.accounts)
             for path in known | section:
                 was, now = known.get(path, ABSENT), section.get(path, ABSENT)
                 if len(now) == 1 and not now & was:

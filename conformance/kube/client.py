@@ -87,18 +87,24 @@ class Api:
                 raise
         return send(self.login.latest)
 
-    def raw(
+    def reply(
         self, method: str, path: str, body: object = None, query: Query | None = None, content_type: str = JSON
-    ) -> bytes:
-        """Returns the reply's body. It repeats what is safe to: any 429, and a read that met a 5xx or no answer."""
+    ) -> tuple[bytes, list[str]]:
+        """Returns the body and the warnings. It repeats any 429, and a read that met a 5xx or no answer."""
 
-        def attempt() -> bytes:
+        def attempt() -> tuple[bytes, list[str]]:
             try:
-                return self.open(method, path, body, query, content_type).data
+                response = self.open(method, path, body, query, content_type)
+                return response.data, response.headers.getlist("Warning")
             except urllib3.exceptions.HTTPError as error:
                 raise ApiError(f"{method} {path}", 0, str(error)) from error
 
         return retry(attempt, is_transient if method == "GET" else is_throttled, RETRY_SECONDS)
+
+    def raw(
+        self, method: str, path: str, body: object = None, query: Query | None = None, content_type: str = JSON
+    ) -> bytes:
+        return self.reply(method, path, body, query, content_type)[0]
 
     def call(
         self, method: str, path: str, body: object = None, query: Query | None = None, content_type: str = JSON

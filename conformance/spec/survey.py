@@ -17,6 +17,7 @@ from conformance.spec.render import render_job
 from conformance.spec.variations import NEAR_THE_TOP, NO_NAME, Change, Path, Shape, digest_of, fields_in
 
 AREA = "survey"
+CLUSTER_WIDE = "Cluster"  # the kind of a companion's cluster-wide twin starts with this
 _PLAIN = "plain"
 _COMMON_VALUES = bundled.FIXTURES / "survey.yaml"
 _NO_IMAGE, _NO_SCHEDULER = "registry.invalid/survey", "nobody"
@@ -31,6 +32,7 @@ class Submission:
     documents: Seed
     is_example: bool  # it comes from the checkout, and may ask for anything
     shape: Shape  # of the job
+    varied: frozenset[str]  # the documents that differ from its origin's
     updates: Sequence[Change] = ()  # to try on the job once it is at rest
     rules: Mapping[str, dict[str, str]] = field(default_factory=dict)
 
@@ -107,7 +109,8 @@ class _Generator:
         for each in changes:
             seed = seed | {each.document: self._shapes[each.document].changed(seed[each.document], each)}
         name = _id(origin, changes)
-        self.found.setdefault(name, Submission(name, seed, origin != _PLAIN, self._shapes[JOB]))
+        varied = frozenset(each.document for each in changes)
+        self.found.setdefault(name, Submission(name, seed, origin != _PLAIN, self._shapes[JOB], varied))
 
     def _add_combinations(self, origin: str, seed: Seed) -> None:
         """Adds the seed as it is, and with the given combinations of those fields that this version has."""
@@ -178,7 +181,7 @@ def _examples(dialect: Dialect, files: Files) -> Iterator[tuple[str, Seed, str]]
     for stem, item, beside in ((stem, item, items) for stem, items in files for item in items):
         job, own = item if dialect.is_kind_of(item) else None, JOB
         for name, path in dialect.references.items():
-            if item["kind"].removeprefix("Cluster") == dialect.companions[name]["kind"]:
+            if item["kind"].removeprefix(CLUSTER_WIDE) == dialect.companions[name]["kind"]:
                 job, own = {"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {}}, name
                 paths.write(job, path, item["metadata"]["name"])
         if job and (found := Documents.among([job, item, *beside, *everything], dialect)):

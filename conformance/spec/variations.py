@@ -62,12 +62,15 @@ class Shape:
         to_pods = {path[:end] for path in fields if "containers" in path for end in range(len(path))}
         kept = to_pods.intersection(fields_in(plain)) | {("metadata",), ("spec",)}
         for path, schema in fields.items():
-            is_object = self._given(self.instead, path) is None and "properties" in _item(schema)
-            for rank, value in enumerate([] if is_object and path in kept else self._values(path, schema)):
-                if not (is_whole := is_object and rank == 0) or len(path) <= NEAR_THE_TOP + 1:
+            instead, besides = self._given(self.instead, path), self._given(self.besides, path) or []
+            is_object = instead is None and "properties" in _item(schema)
+            values = [] if is_object and path in kept else self._values(path, schema)
+            for rank, value in enumerate(values):
+                is_whole = is_object and rank == 0
+                if not is_whole or len(path) <= NEAR_THE_TOP + 1:
                     yield Change(self.document, path, value, rank, is_whole)
-            for value in self._given(self.besides, path) or () if is_object or self._given(self.instead, path) else ():
-                yield Change(self.document, path, value, rank=1)
+            if is_object or instead:  # a plain field has had these among its values
+                yield from (Change(self.document, path, value, rank=1) for value in besides)
 
     def fields(
         self, path: Path = (), schema: Json | None = None, is_embedded: bool = False

@@ -30,6 +30,7 @@ Fields = dict[str, str]
 Key = tuple[str, str]  # a dialect, and a case with its parameter values
 
 ADMISSION, END = "admission", "at the end"
+SCHEMA = "schema of "  # and the path of a field
 _AFTER = "after step "
 _ONLY_DESCRIBES = ("title", "level", "basis", "reproduces", "dialects", "needs")
 _IN_EVERY_NAMESPACE = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}

@@ -11,15 +11,17 @@ import yaml
 from conformance import ownfiles
 from conformance.cluster.namespaces import create_namespace, delete_namespace
 from conformance.errors import ConformanceError, InfrastructureError
+from conformance.judge.costs import is_write
 from conformance.judge.results import Trial
-from conformance.kube.rest import MERGE_PATCH, ApiError, resource_path
+from conformance.kube.rest import JSON, MERGE_PATCH, ApiError, resource_path
 from conformance.kube.waiting import require
 from conformance.redaction.redactor import Redactor
 from conformance.spec import paths
 from conformance.spec.model import Json
-from conformance.spec.survey import AREA, Submission
+from conformance.spec.survey import AREA, CLUSTER_WIDE, Submission
 from conformance.spec.variations import digest_of
-from conformance.store.accounts import ADMISSION, END, Fields, Masks, account
+from conformance.spec.workload import DOMAIN
+from conformance.store.accounts import ADMISSION, END, SCHEMA, Fields, Masks, account
 from conformance.store.files import ACCOUNT, MANIFEST
 from conformance.trial.after_verdict import without_credentials
 from conformance.trial.all_kinds import AllKindsWatch
@@ -32,6 +34,8 @@ ADMITTED = "admitted"
 _NO_PODS = {"metadata": {"name": "no-pods"}, "spec": {"hard": {"pods": "0"}}}
 _NEXT_COMPLAINT = re.compile(r"(?:, |: \[)(?=(?:spec|metadata)\b[^ ]*: |<nil>: )")
 _NOT_MADE = ("Event", "ResourceQuota")
+_DRY_RUN = {"dryRun": "All"}
+_WAKING = {"metadata": {"annotations": {f"{DOMAIN}/woken": "yes"}}}
 _NO_ANSWER = (0, 401, 429, 503, 504)
 
 Sections = dict[str, Fields]
@@ -84,7 +88,9 @@ class _Attempt:
         self._prepare_namespace()
         self.job, self._slot.under_way = self._submit(), True
         made = self._made(self.job, self._await_rest()) if self.job else {}
-        if self.job and self._submission.updates and (job := self._api.find(path_to(self._api, self.job))):
+        is_probed = self._submission.updates or not self._submission.varied  # it would double the time of the others
+        if is_probed and self.job and (job := self._api.find(path_to(self._api, self.job))):
+            made |= self._writes(job) if END in made else {}
             self._try_updates(job)
         if self._slot.alone:  # it is suspected of a crash, which the scheduler has yet to notice
             self._await_answer(time.monotonic() + self._timing.linger)
@@ -92,7 +98,7 @@ class _Attempt:
         if END in made:
             made[END] |= {f"panic: {self._masks.text(each['text'])}": "logged" for each in panics}
         told: Sections = without_credentials([*self._manifests, self._told], Redactor(()))[-1]
-        return made | told | {f"schema of {path}": each for path, each in self._submission.rules.items()}
+        return made | told | {SCHEMA + path: each for path, each in self._submission.rules.items()}
 
     def save(self, sections: Sections) -> None:
         (folder := self._setup.out / self._request.evidence).mkdir(parents=True, exist_ok=True)
@@ -119,29 +125,47 @@ class _Attempt:
 
     def _submit(self) -> Json | None:
         """Returns the job, unless it or a companion was refused."""
-        answers, stored = self._told[ADMISSION], None
+        api, answers, stored = self._api, self._told[ADMISSION], None
+        for item in () if paths.JOB in self._submission.varied else self._manifests[:-1]:
+            if api.resource(item["apiVersion"], twin := CLUSTER_WIDE + item["kind"]):  # it has a webhook of its own
+                path = api.path_of(item["apiVersion"], twin)
+                _, answers[twin] = self._send("POST", path, item | {"kind": twin}, _DRY_RUN)
         for item in self._manifests:
-            path = self._api.path_of(item["apiVersion"], item["kind"], self._namespace)
-            stored, answers[item["kind"]] = self._send("POST", path, item, is_racing=bool(answers))
+            path = api.path_of(item["apiVersion"], item["kind"], self._namespace)
+            stored, answers[item["kind"]] = self._send("POST", path, item, is_racing=stored is not None)
             if stored is None:
                 break
         return stored
 
+    def _writes(self, job: Json) -> Sections:
+        """Returns the sorts of write that brought the job to rest, and those that follow a change of no meaning."""
+        if not (ledger := self._setup.operator.ledger):
+            return {}
+        before = ledger.calls(self._namespace)
+        calls = {"writes at first": before}
+        if self._send("PATCH", path_to(self._api, job), _WAKING)[0] and self._await_rest():
+            calls["writes when woken at rest"] = ledger.calls(self._namespace) - before
+        return {name: {call: "sent" for call in each if is_write(call)} for name, each in calls.items()}
+
     def _try_updates(self, job: Json) -> None:
         shape, submitted = self._submission.shape, self._submission.documents[paths.JOB]
         for change in self._submission.updates:
-            _, answer = self._send("PATCH", path_to(self._api, job), paths.merge_patch(job, shape.changed(job, change)))
+            patch = paths.merge_patch(job, shape.changed(job, change))
+            _, answer = self._send("PATCH", path_to(self._api, job), patch, _DRY_RUN)
             # As with a submission, one that a later harness words otherwise is not compared.
             digest = digest_of(shape.changed(submitted, change))[:4]
             self._told[f"update {digest} to {change.label}"] = {"answer": answer}
 
-    def _send(self, method: str, path: str, body: Json, is_racing: bool = False) -> tuple[Json | None, str]:
+    def _send(
+        self, method: str, path: str, body: Json, query: Json | None = None, is_racing: bool = False
+    ) -> tuple[Json | None, str]:
         """A webhook may be overloaded, or not have seen the companions yet; so it is asked again once it keeps up."""
-        more = ({"dryRun": "All"}, MERGE_PATCH) if method == "PATCH" else ()
         sent, is_last = time.monotonic(), False
         while True:
             try:
-                return self._api.call(method, path, body, *more), ADMITTED
+                data, warnings = self._api.reply(method, path, body, query, MERGE_PATCH if method == "PATCH" else JSON)
+                words = sorted(f"warning {self._masks.text(each.partition(' - ')[2])}" for each in warnings)
+                return json.loads(data), "; ".join([ADMITTED, *words])
             except ApiError as error:
                 may_pass = is_webhook_down(error) or not error.status or (is_racing and "webhook" in error.detail)
                 if may_pass and not is_last:

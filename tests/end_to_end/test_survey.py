@@ -1,3 +1,5 @@
+import json
+
 import pytest
 import yaml
 
@@ -19,6 +21,7 @@ apiVersion: kubeflow.org/v1
 kind: PyTorchJob
 metadata: {name: example, namespace: kube-system}
 spec:
+  unheardOf: 1
   pytorchReplicaSpecs:
     Master: {template: {spec: {nodeName: any, containers: [{name: pytorch, image: busybox}]}}}
 """
@@ -38,6 +41,10 @@ def test_a_defect_that_only_a_generated_submission_meets_fails_the_gate(conforma
     assert [outcomes[each] for each in ("1", "0", "survey/mnist")] == ["admitted", "refused", "admitted"]
     [example] = conformance.out.glob("evidence/survey/pytorchjob/mnist-????????/account.json")
     assert '"Pod ' not in example.read_text()
+    sections = json.loads(example.read_text())["sections"]
+    assert sections["admission"] == {"PyTorchJob": r'admitted; warning "unknown field \"spec.unheardOf\""'}
+    assert "POST pods" in sections["writes at first"]
+    assert "POST services" not in sections["writes when woken at rest"]
     assert conformance("snapshot", conformance.out).code == 0
 
     (conformance.folder / "defect.py").write_text(ONE_MEANS_AUTO)

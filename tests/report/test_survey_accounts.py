@@ -14,11 +14,11 @@ from conformance.store.runs import read_run
 from conformance.suite.selection import options_for_run, prepare
 
 
-def surveyed(folder, *names, answer="admitted", **selection):
+def surveyed(folder, *names, answer="admitted", field="spec", **selection):
     results = []
     for name in names:
         (folder / "evidence" / name).mkdir(parents=True)
-        sections = {"admission": {"Toy": answer}, "schema of spec": {"rules": '[{"rule": "self > 0"}]'}}
+        sections = {"admission": {"Toy": answer}, f"schema of {field}": {"rules": '[{"rule": "self > 0"}]'}}
         (folder / "evidence" / name / "account.json").write_text(json.dumps({"digest": "d", "sections": sections}))
         trial = Trial(verdict="pass", message=answer, evidence=f"evidence/{name}")
         results.append(result(f"survey/{name}", message=answer, trials=[trial]))
@@ -55,6 +55,15 @@ def test_a_changed_answer_is_a_difference_and_a_new_submission_is_none(tmp_path)
     assert update_snapshot([surveyed(tmp_path / "second", "a", "b")], file)[1] == []
     [changed] = update_snapshot([surveyed(tmp_path / "third", "a", answer="422 no")], file)[1]
     assert (changed.cases, changed.was, changed.now) == (["survey/a"], ["admitted"], "422 no")
+
+
+def test_a_field_that_the_schema_loses_is_a_difference_until_it_is_accepted(tmp_path):
+    file = tmp_path / "snapshot.yaml"
+    update_snapshot([surveyed(tmp_path / "first", "a", field="spec.old")], file)
+    renamed = surveyed(tmp_path / "second", "a", field="spec.new")
+    [lost] = update_snapshot([renamed], file)[1]
+    assert (lost.subjects, lost.now) == (["schema of spec.old"], None)
+    assert update_snapshot([renamed], file)[1] == []
 
 
 def test_only_a_whole_survey_drops_the_submissions_that_it_lacks(tmp_path):
