@@ -121,3 +121,11 @@ def test_a_sidecar_that_keeps_the_job_alive_is_a_red_cell_that_names_it(conforma
 def test_a_template_for_another_operator_says_which(conformance):
     done = conformance.run("--template", JOBS / "pytorchjob.yaml")
     assert (done.code, "--operator training-operator" in done.text) == (2, True)
+
+
+def test_a_killed_rank_is_retried_unless_its_peers_die_with_it(conformance):
+    ranks = "{roles: {rank: {replicas: 2, restartPolicy: ExitCode}}}"
+    steps = "steps: [{given: {pod: all, phase: Running}}, {exit: {pod: rank-1, code: 137}}, %s]"
+    conformance.case("alone", steps % "{always: {job: Unfinished, pod: rank-0, phase: Running}, for: 2s}", ranks)
+    cases = conformance.case("together", steps % "{peersExit: rank-1}, {eventually: {job: Failed}}", ranks)
+    assert conformance.run("--cases", cases).verdicts == {"alone": "pass", "together": "pass"}, conformance.text
