@@ -2,8 +2,8 @@ title: Under OnFailure, training survives the loss of rank 0's node
 level: advisory
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#handling-pod-and-container-failures
 instead: >-
-  delete a lost node, or give it the taint node.kubernetes.io/out-of-service, as its pod is replaced only once it has
-  ended
+  delete a lost node, or give it the taint node.kubernetes.io/out-of-service, as the job waits for the pod there to
+  end, either to replace it or to succeed
 workload: training
 job:
   policy: {backoffLimit: 6}
