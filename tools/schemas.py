@@ -17,6 +17,7 @@ from conformance.spec.operator import OperatorSpec
 from conformance.store.baseline import Baseline
 
 _PARAMETER = {"type": "string", "pattern": r"^\$\{\w+\}$"}
+_WITH_A_PARAMETER = {"type": "string", "pattern": r"\$\{\w+\}"}
 _NOTHING = {"type": "null"}
 
 
@@ -69,7 +70,7 @@ def _dialect() -> Json:
 
 
 def _with_parameters(node: Any) -> Any:
-    """`${name}` may stand for a number, a keyword, a name, or a mapping of texts such as labels."""
+    """`${name}` may stand for a number, a keyword, a part of a name, or a mapping of texts such as labels."""
     if isinstance(node, list):
         return [_with_parameters(item) for item in node]
     if not isinstance(node, dict):
@@ -77,5 +78,6 @@ def _with_parameters(node: Any) -> Any:
     holds_texts = node.get("additionalProperties") == {"type": "string"}
     is_name = isinstance(node.get("pattern"), str)
     if "enum" in node or node.get("type") in ("integer", "boolean") or holds_texts or is_name:
-        return {"anyOf": [node, _PARAMETER]} | {key: node[key] for key in ("description",) if key in node}
+        parameter = _WITH_A_PARAMETER if is_name else _PARAMETER
+        return {"anyOf": [node, parameter]} | {key: node[key] for key in ("description",) if key in node}
     return {key: _with_parameters(value) for key, value in node.items()}

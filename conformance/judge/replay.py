@@ -42,17 +42,19 @@ def replay(lines: list[Json]) -> Trial:
     return judge(lines, plan_of(lines), lines[0]["started"])
 
 
-def reconcile(live: Trial, redacted: list[Json], redactor: Redactor) -> Trial:
-    """Returns `live` without credentials. If `redacted` would be judged otherwise, its last line gets that trial."""
+def reconcile(live: Trial, redacted: Iterable[Json], last: Json, redactor: Redactor) -> Trial:
+    """Returns `live` without credentials. The `last` line gets that trial if the lines would be judged otherwise."""
+    header = next(lines := chain(redacted, [last]))
     with suppress(Exception):  # whatever the redaction did to the plan or an object, the live verdict stands
-        if _findings(replayed := replay(redacted)) == _findings(live):
+        replayed = judge(chain([header], lines), plan_of([header]), header["started"])
+        if _findings(replayed) == _findings(live):
             return replayed
     trial = Trial.model_validate(redactor.json(live.model_dump()))
-    trial.variant = redacted[0]["plan"].get("variant", "")
+    trial.variant = header["plan"].get("variant", "")
     if quoted := trial.seen:
         trial.seen = redactor.excerpt(quoted)
         trial.message = trial.message.replace(quoted, trial.seen)
-    redacted[-1]["trial"] = trial.model_dump()
+    last["trial"] = trial.model_dump()
     return trial
 
 

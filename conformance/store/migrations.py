@@ -160,7 +160,7 @@ def _redacted_timeline(entries: list[Entry], redactor: Redactor) -> str | None:
     if (redacted := redactor.json(entries)) == entries:
         return None
     with suppress(LookupError, TypeError, ValueError):  # a damaged one has no verdict to keep
-        reconcile(replay(entries), redacted, redactor)
+        reconcile(replay(entries), redacted[:-1], redacted[-1], redactor)
     return "".join(json.dumps(entry) + "\n" for entry in redacted)
 
 

@@ -7,7 +7,8 @@ import json
 import re
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -124,8 +125,8 @@ class Recorder:
                 self.referee = self._replayed(self.referee.plan)
             self.referee.feed(ended := Ended(t=self._time()))
             self._trial, end = self.referee.trial(), ended.line()
-            if self._redacted and (written := self._written()):
-                self._trial = reconcile(self._trial, [*written, end], self.redactor)
+            if self._redacted and (header := next(lines := self._written(), None)):
+                self._trial = reconcile(self._trial, chain([header], lines), end, self.redactor)
             if self.referee.plan.checks:  # whoever judges it again may not have their code
                 end["trial"] = self._trial.model_dump()
             self._write(end)
@@ -174,10 +175,9 @@ class Recorder:
         self._on_credentials(sorted(new))
         self._clean_specs.clear()
         # A Secret that the operator made may arrive after a pod that holds its value.
-        lines = self._written() if self._bytes else []
-        if (clean := self.redactor.json(lines)) != lines:
+        if self._bytes and any(self.redactor.json(line) != line for line in self._written()):
             self._redacted = True
-            self._rewrite(clean)
+            self._rewrite(self.redactor.json(list(self._written())))
 
     def _rewrite(self, lines: list[Json], rest: bytes = b"") -> None:
         self._file.seek(0)
@@ -199,8 +199,13 @@ class Recorder:
         clean, number = self.redactor.text(variant), re.search(r"_variant(\d+)", self._path.parent.name)
         return f"{clean} #{number[1]}" if number and clean != variant else clean
 
-    def _written(self) -> list[Json]:
-        return [json.loads(line) for line in self._bytes_written().split(b"\n")[:-1]]
+    def _written(self) -> Iterator[Json]:
+        """Reads a line at a time, as those of a thousand pods would take hundreds of megabytes."""
+        try:
+            with self._path.open("rb") as file:
+                yield from (json.loads(line) for line in file if line.endswith(b"\n"))
+        except OSError as error:
+            self.write_error = error
 
     def _bytes_written(self) -> bytes:
         try:

@@ -27,7 +27,8 @@ def holds(rule, state, condition, phases, **counters):
     dialect = state.profile.dialect
     observed = Observed(script(state.scenario, state.profile).plan(state.profile))
     status = {"conditions": [{"type": condition, "status": "True"}], "replicaStatuses": {"Worker": counters}}
-    objects = [{"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": {"uid": "job"}, "status": status}]
+    metadata = {"uid": "job", "name": "job"}
+    objects = [{"apiVersion": dialect.api_version, "kind": dialect.kind, "metadata": metadata, "status": status}]
     for index, phase in enumerate(phases):
         metadata = {"uid": str(index), "name": "p", "ownerReferences": [{"uid": "job"}]}
         metadata["labels"] = {dialect.index.keys[0]: str(min(index, 1))}  # a third pod is another of worker-1

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from report.samples import baseline, hostile, recorded, result, run, trained
+from report.test_grouping import PLAIN, TIMED, with_job
 from scripts import UP, Script
 
 from conformance import bundled
@@ -186,6 +187,15 @@ def test_search_finds_a_report_by_its_number_and_a_failure_by_its_reason(page, u
     for words, found in (("#3358", ["ttl/a"]), ("o/r#3358", ["ttl/a"]), ("#335", []), ("upstream", ["ttl/a"])):
         page.get_by_label("Search").fill(words)
         expect(shown(page)).to_have_text(found)
+
+
+def test_search_finds_failures_by_what_they_have_in_common(page, tmp_path):
+    results = [with_job(tmp_path, f"timed/{name}", "fail", TIMED) for name in "ab"]
+    results += [with_job(tmp_path, f"fine/{number}", "pass", PLAIN) for number in range(60)]
+    publish(run(*results), tmp_path, baseline())
+    page.goto((tmp_path / "index.html").as_uri())
+    page.get_by_label("Search").fill("ttlSecondsAfterFinished")
+    expect(shown(page)).to_have_text(["timed/a", "timed/b"])
 
 
 def test_what_was_not_checked_is_not_unsupported_and_the_address_keeps_the_filter(page, url):
