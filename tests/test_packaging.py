@@ -13,7 +13,8 @@ def canonical(name):
 
 
 def imported():
-    for path in [*ROOT.glob("conformance/**/*.py"), *ROOT.glob("fixtures/**/*.py")]:
+    in_pods = set(ROOT.glob("fixtures/training/*.py"))  # the training image has what these need
+    for path in {*ROOT.glob("conformance/**/*.py"), *ROOT.glob("fixtures/**/*.py")} - in_pods:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
                 yield from (each.name.partition(".")[0] for each in node.names)

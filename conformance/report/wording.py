@@ -163,7 +163,10 @@ def earlier_causes(gate: Gate, group: Group) -> list[KnownCause]:
 
 def rerun(group: Group) -> str:
     """Join the results' own commands, which differ only in the `--dialect` and `--case` that they end with."""
-    commands = [shlex.split(each.rerun) for each in group.results[:MOST_RERUN] if each.rerun]
+    try:
+        commands = [shlex.split(each.rerun) for each in group.results[:MOST_RERUN] if each.rerun]
+    except ValueError:  # a results file may hold any text
+        commands = []
     chosen = [pair for words in commands for pair in pairwise(words) if pair[0] in ("--dialect", "--case")]
     if not chosen:
         return group.results[0].rerun
