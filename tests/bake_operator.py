@@ -33,8 +33,8 @@ def reconcile(api, job, pods):
         sys.exit("panic: the oven exploded")
     if stage in ("Done", "Burnt"):
         return
-    mine = [pod for pod in pods if pod["metadata"]["ownerReferences"][0]["uid"] == metadata["uid"]]
     owner = {"apiVersion": job["apiVersion"], "kind": "BakeJob", "name": metadata["name"], "uid": metadata["uid"]}
+    mine = [pod for pod in pods if owner in pod["metadata"].get("ownerReferences", [])]
     for index in range(len(mine), job["spec"]["ovens"]):
         pod = {**job["spec"]["recipe"], "metadata": {"name": f"{metadata['name']}-{index}", "ownerReferences": [owner]}}
         api.call("POST", f"/api/v1/namespaces/{metadata['namespace']}/pods", pod)

@@ -217,7 +217,7 @@ def _try_claims(options: Options, draft: Draft, tell: Say) -> None:
             draft.put(*_key(claim), value=name)
     hopeful = dialect_of(draft)
     tell("Trying what else the dialect can claim, which takes a minute or two")
-    with open_session(options, [modest], lambda _: None) as session:
+    with open_session(options, [modest], tell) as session:
         played = play_claims(session, hopeful, keys := made_by(hopeful))
     missed = {claim: (plan, trial) for claim, (plan, trial) in played.items() if trial.verdict != "pass"}
     seen = {

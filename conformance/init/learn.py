@@ -33,17 +33,20 @@ def learn(stage: Stage, shapes: list[Shape], drafted: Drafter) -> Draft:
 def _accepted(stage: Stage, shapes: list[Shape], drafted: Drafter) -> Shape:
     """Finds the fullest set of roles, with the least of the sample's other fields, that gets the right pods."""
     usual, extras = shapes[-1].extras, [each.path for each in shapes[-1].optional() if not each.required]
-    for choices in (
-        [usual],
-        [(), *((*usual, each) for each in extras[:_MOST_EXTRAS] if each not in usual), tuple(extras)],
-    ):
-        tried = [
+    others = dict.fromkeys(
+        [(), *((*usual, each) for each in extras[:_MOST_EXTRAS] if each not in usual), tuple(extras)]
+    )
+    fields = [(shape, len(shape.counts(WORKER))) for shape in shapes]  # a count past these has no field for replicas
+    # A job that lacks a field of the sample can crash the operator, so those are tried last.
+    for tried in (
+        [replace(shape, extras=usual, count=count) for shape, most in fields for count in range(most or 1)],
+        [
             replace(shape, extras=kept, count=count)
-            for shape in shapes
-            for kept in dict.fromkeys(choices)
-            for count in range(len(shape.counts(WORKER)) + 1)  # the last has no field for the replicas
-            if kept == usual or count in (0, len(shape.counts(WORKER)))
-        ]
+            for shape, most in fields
+            for kept in dict.fromkeys([usual, *others])
+            for count in dict.fromkeys((0, most))
+        ],
+    ):
         plays = [stage.submit(dialect, plain_job(dialect)) for dialect in map(dialect_of, map(drafted, tried))]
         stage.await_pods(plays, enough=plays[0])
         stage.rest()  # for any pods that are too many
