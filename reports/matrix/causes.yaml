@@ -630,6 +630,10 @@
   explored: true
   why: A failed worker is never replaced, and fails the job only if the kubelet evicted it.
   reports: [https://github.com/kubeflow/mpi-operator/pull/391]
+- operator: mpi-operator
+  cases: scale/small-job-is-not-starved
+  why: Every event is queued with AddRateLimited, at 10 a second for all jobs, so a new job waits behind each change of a large one's pods.
+  source: pkg/controller/mpi_job_controller.go:1228
 
 - operator: jobset
   versions: v0.6.0
@@ -781,6 +785,14 @@
   why: On resuming, JobSet merges node selectors and tolerations into its Jobs, so those of an earlier admission stay.
   source: pkg/controllers/jobset_controller.go:665 of JobSet
   reports: [https://github.com/kubernetes-sigs/jobset/pull/1294]
+- operator: trainer
+  cases: jobset/negative-priority-gets-pods
+  why: JobSet's pod webhook puts the priority in a label, whose value cannot begin with a minus sign.
+  reports: [https://github.com/kubernetes-sigs/jobset/issues/1280]
+- operator: trainer
+  cases: jobset/successor-ignores-old-jobs
+  why: The status is copied from the cached JobSet of the same name, though that belongs to an earlier TrainJob.
+  source: pkg/runtime/framework/plugins/jobset/jobset.go:440
 - operator: trainer
   cases: suspend/exit-code-of-stopped-pod-is-no-failure
   why: A batch Job's pod failure policy also judges the pods that a suspension has stopped.
