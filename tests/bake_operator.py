@@ -1,4 +1,4 @@
-"""The made-up operator of docs/dialects.md. A job named `poison` crashes it."""
+"""The made-up operator of docs/dialects.md. A job named `poison` gets a finalizer, and crashes it."""
 
 import sys
 import time
@@ -29,7 +29,9 @@ CRD = {
 
 def reconcile(api, job, pods):
     metadata, stage = job["metadata"], job.get("status", {}).get("stage")
+    path = f"/apis/kitchen.example/v1/namespaces/{metadata['namespace']}/bakejobs/{metadata['name']}"
     if metadata["name"] == "poison":
+        api.call("PATCH", path, {"metadata": {"finalizers": ["kitchen.example/oven"]}}, content_type=MERGE_PATCH)
         sys.exit("panic: the oven exploded")
     if stage in ("Done", "Burnt"):
         return
@@ -41,7 +43,6 @@ def reconcile(api, job, pods):
     phases = {pod["status"]["phase"] for pod in mine}
     wanted = "Burnt" if "Failed" in phases else "Done" if phases == {"Succeeded"} else "Baking"
     if wanted != stage:
-        path = f"/apis/kitchen.example/v1/namespaces/{metadata['namespace']}/bakejobs/{metadata['name']}"
         api.call("PATCH", path, {"status": {"stage": wanted}}, content_type=MERGE_PATCH)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from conformance.judge.results import Trial
 from conformance.judge.timeline import FILE_NAME
-from conformance.spec.steps import EXPECTATIONS
+from conformance.spec.actions import actions
 
 _THE_WORKLOADS = ("command", "args", "env")
 _CHOICE = re.compile(r"[A-Z][A-Za-z]{1,40}")
@@ -42,8 +42,8 @@ def _recorded(timeline: Path, _written: int) -> frozenset[Trait]:
     with timeline.open("rb") as file:
         entries = (json.loads(line) for line in file if not _POD_CHANGE.match(line))
         plan = next(entries)["plan"]
-        verbs = {key for step in plan["case"]["steps"] if not step.keys() & {*EXPECTATIONS} for key in step}
-        found = {f"the case has a step of the sort `{verb}`" for verb in verbs - {"expect"}}
+        verbs = {key for step in plan["case"]["steps"] for key in step}
+        found = {f"the case has a step of the sort `{verb}`" for verb in verbs & {*actions()}}
         specs = []
         for entry in entries:
             if entry["type"] == "submitted":

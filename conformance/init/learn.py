@@ -89,7 +89,7 @@ class _Lesson:
         owners = stage.owners(good)
         for play in (good, *failing):
             stage.end(play, int(play is not good))
-        stage.wait([good, *failing], lambda play: play.has_retried or _ends(play.facts))
+        stage.await_ends([good, *failing], lambda play: _ends(play.facts))
         stage.rest()
         final = {key: play for key, play in self._never.items() if _news(play) and not play.has_retried}
         # An operator that retries after a pause may have said something by now, though not that the job has failed.
@@ -156,8 +156,7 @@ def _ends(facts: set[Fact]) -> bool:
 
 
 def _news(play: Play) -> list[Fact]:
-    """Returns what the status says that it did not say while the job ran."""
-    return status.phases(play.facts - set(facts_in(play.running.get("status")))) if play.told else []
+    return status.phases(play.news) if play.told else []
 
 
 def _ever(plays: Iterable[Play]) -> set[Fact]:

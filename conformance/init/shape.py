@@ -152,11 +152,10 @@ class Shape:
         for key in (LEADER, WORKER):
             self._role(draft, key, key if key in self.roles else WORKER, kept)
         if len(self.roles) == 1:
-            draft.put(
-                "oneRole",
-                value=True,
-                note="CHECK: if a job can have a leader beside its workers, start from such a sample.",
-            )
+            check = "if a job can have a leader beside its workers, start from such a sample."
+            if len(self.sample.templates) > 1:
+                check = "the sample's other roles are left out. If one leads, put it under `leader`, and remove this."
+            draft.put("oneRole", value=True, note=f"CHECK: {check}")
         elif place.name_field and place.name_field[0].lower().endswith("name"):
             draft.put("otherRoles", value="any")
         self._retries(draft)
@@ -164,6 +163,9 @@ class Shape:
             draft.put("policy", policy, value=field.path)
             if form := _form(policy, field):
                 draft.put("policyValues", policy, value=form)
+            elif policy == "cleanPodPolicy" and not field.schema.get("enum"):
+                note = "If the API has other words for None, Running and All, list those that it has:"
+                draft.put("policyValues", policy, value={"None": "Never", "All": "Always"}, note=note, on=False)
         return draft
 
     def _delays(self, of: str) -> dict[str, Any]:

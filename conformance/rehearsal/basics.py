@@ -6,7 +6,7 @@ from contextlib import suppress
 from conformance.errors import InputError
 from conformance.kube.client import Api
 from conformance.kube.rest import ApiError, resource_path
-from conformance.rehearsal.play import Play, Stage, facts_in
+from conformance.rehearsal.play import Play, Stage
 from conformance.spec.case import Mistake
 from conformance.spec.dialect import Dialect, DialectFile, End, Index
 from conformance.spec.dialect_checks import against_schema, plain_job
@@ -46,7 +46,7 @@ def _played(stage: Stage, dialect: Dialect) -> Iterator[Mistake]:
     yield from _of_the_pods(stage, plays["Succeeded"])
     for end, play in plays.items():
         stage.end(play, int(end == "Failed"))
-    stage.wait(plays.values(), lambda play: TERMINAL & dialect.states_of(play.job) or play.has_retried)
+    stage.await_ends(plays.values(), lambda play: TERMINAL & dialect.states_of(play.job))
     for end, play in plays.items():
         yield from _of_the_end(play, end)
 
@@ -74,7 +74,6 @@ def _of_the_end(play: Play, end: End) -> Iterator[Mistake]:
     elif (states := TERMINAL & dialect.states_of(play.job)) - {end}:
         yield ("states", min(states - {end})), f"{min(states - {end})} holds {how}"
     elif not states:
-        new = sorted(play.facts - set(facts_in(play.running.get("status"))))
-        seen = ", ".join(f"{path} is {text}" for path, text in new) or "no state in its status changed"
+        seen = ", ".join(f"{path} is {text}" for path, text in sorted(play.news)) or "no state in its status changed"
         rule = dialect.states[end]
         yield ("states", end), f"{how}, {rule.path} did not become {' or '.join(rule.is_)}; seen: {seen}"

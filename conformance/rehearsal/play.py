@@ -68,6 +68,11 @@ class Play:
     def facts(self) -> set[Fact]:
         return set(facts_in(self.job.get("status")))
 
+    @property
+    def news(self) -> set[Fact]:
+        """What the status says that it did not say while the job ran."""
+        return self.facts - set(facts_in(self.running.get("status")))
+
     def pods(self, role: str = "") -> list[Pod]:
         """These are the pods of the job's roles that run now."""
         found = (pod for pod in self.made.values() if pod.live and "running" in pod.state())
@@ -118,10 +123,19 @@ class Stage(ExitStack):
             play.refusal = getattr(error, "detail", str(error))
         return play
 
-    def wait(self, plays: Iterable[Play], done: Callable[[Play], object]) -> None:
+    def wait(self, plays: Iterable[Play], done: Callable[[Play], object], seconds: float | None = None) -> None:
         sent = [each for each in plays if not each.refusal]
-        until(lambda: self._operator.death() or all(map(done, sent)), self.patience)
+        until(lambda: self._operator.death() or all(map(done, sent)), seconds or self.patience)
         self._require_alive()
+
+    def await_ends(self, plays: Collection[Play], has_ended: Callable[[Play], object]) -> None:
+        """Waits until each job whose pods were told to exit has ended or retried; longer, if its status is silent."""
+
+        def is_over(play: Play) -> object:
+            return not play.told or play.has_retried or has_ended(play)
+
+        self.wait(plays, lambda play: is_over(play) or play.news, self.timing.next_look)
+        self.wait(plays, is_over)
 
     def await_pods(self, plays: Collection[Play], enough: Play | None = None) -> None:
         """Waits until the pods of all the jobs run, or those of the one that is `enough`."""

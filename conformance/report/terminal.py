@@ -67,8 +67,9 @@ def say(console: Console, *parts: str | tuple[str, str]) -> None:
 def print_fact(console: Console, name: tuple[str, str], text: str) -> None:
     first, *rest = redact(text).rstrip().split("\n")
     say(console, name, first)
-    if len(rest) > MAX_FACT_LINES:
-        rest = [f"[{len(rest) - MAX_FACT_LINES} more lines are in the report]", *rest[-MAX_FACT_LINES:]]
+    if len(rest) > MAX_FACT_LINES:  # a panic has its cause at the start, and a log at the end
+        half = MAX_FACT_LINES // 2
+        rest = [*rest[:half], f"[{len(rest) - 2 * half} more lines are in the report]", *rest[-half:]]
     for line in rest:
         say(console, ("│ ".rjust(len(name[0])), "dim"), line)
 

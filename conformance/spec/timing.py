@@ -52,6 +52,7 @@ class Timing:
     rollout: float = 300  # for a node or a Deployment to become ready, with its image pulled
     removal: float = 20  # for the operator's CRDs and webhooks to go
     ready: float = 60  # for the operator's first pod
+    next_look: float = 65  # of an operator that does not watch its pods, and looks at them once a minute
     first_canary: float = 5
     canary: float = 30
     frozen_control_plane: float = 20  # less than a request or a canary waits, so that this is the first explanation

@@ -1,13 +1,16 @@
 """The operator as the scheduler sees it: alive or dead, prompt or behind, and to be stopped and started."""
 
+import itertools
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from conformance.cluster.local import abandon, health
 from conformance.cluster.model import Cluster
 from conformance.cluster.readiness import Readiness
 from conformance.errors import ConformanceError, InfrastructureError
+from conformance.kube.rest import MERGE_PATCH, ApiError
 from conformance.kube.waiting import retry
 from conformance.operator.model import Operator
 from conformance.spec.timing import Timing
@@ -105,6 +108,17 @@ class OperatorControl:
         """The time for which the operator is down is no lag."""
         for each in self._sentinels.values():
             each.pause()
+
+    def release_jobs(self, namespaces: Iterable[str]) -> None:
+        """Takes the finalizers off deleted jobs, as one that has crashed the operator would do so again."""
+        api = self._cluster.connect()
+        for namespace, sentinel in itertools.product(namespaces, self._sentinels.values()):
+            dialect = sentinel.canary.dialect
+            with suppress(ApiError):
+                for job in api.get(path := api.path_of(dialect.api_version, dialect.kind, namespace))["items"]:
+                    if (metadata := job["metadata"]).get("deletionTimestamp"):
+                        release = {"metadata": {"finalizers": None}}
+                        api.call("PATCH", f"{path}/{metadata['name']}", release, content_type=MERGE_PATCH)
 
     def restart(self) -> None:
         self._pause_sentinels()

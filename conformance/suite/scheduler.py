@@ -311,6 +311,7 @@ class Scheduler:
                 self._unexplained.setdefault(log, set()).update(folders)
             if not (guilty or self.cancelled):
                 self._run_again(slots, log)
+        self._operator.release_jobs(slot.namespace for slot in slots)
         self._operator.restart()
 
     def _run_again(self, slots: list[Slot], log: str) -> None:

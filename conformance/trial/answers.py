@@ -33,11 +33,13 @@ def answers_since(trial: "ActiveTrial", since: float, acquits: bool = False, is_
             return f"the operator has not answered {NEW}"
         trial.measure_lag()
     patience = max(timing.prompt, trial.recorder.referee.clock.allowance)
+    # A metered trial probes seldom, and an earlier probe may have been stuck behind the trial's own work.
+    fresh = moment if trial.plan.metered else -math.inf
     for event, after in events.items():
         if not sentinel.can_give(event):
             continue
         answered = sentinel.answered_since(event, after)
-        if event != NEW and sentinel.lag.is_ignored(event):
+        if event != NEW and sentinel.lag.is_ignored(event, fresh):
             if acquits and is_due and after == moment:
                 raise InfrastructureError(f"the operator did not answer {event} within {timing.canary:g}s; {ADVICE}")
         elif answered is None or now < answered + timing.other_workers or sentinel.lag.is_awaited(event, now, patience):

@@ -3,6 +3,7 @@
 Nothing here reads a clock or the cluster. Times are on the machine's monotonic clock.
 """
 
+import math
 import threading
 from collections import defaultdict, deque
 from collections.abc import Collection
@@ -67,10 +68,10 @@ class Lag:
         """When the operator first answered such an event that came after `moment`."""
         return min((each.answered for each in self._of(event) if each.answered and each.sent >= moment), default=None)
 
-    def is_ignored(self, event: str) -> bool:
-        """Did the latest such event that has an outcome go unanswered?"""
+    def is_ignored(self, event: str, since: float = -math.inf) -> bool:
+        """Did the latest such event that has an outcome go unanswered, and come after `since`?"""
         over = [each for each in self._of(event) if each.given_up or each.answered is not None]
-        return bool(over) and over[-1].given_up
+        return bool(over) and over[-1].given_up and over[-1].sent >= since
 
     def ignored_for(self, event: str) -> float:
         """The time from the first to the last of those that have gone unanswered in a row."""

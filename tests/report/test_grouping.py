@@ -7,6 +7,7 @@ from scripts import UP, Script
 
 from conformance.gate.grouping import by_cause
 from conformance.gate.standing import Standing, gate
+from conformance.gate.traits import traits_of
 from conformance.judge.results import Difference, Environment, SnapshotCheck, StepResult, Trial
 from conformance.report.markdown import summary
 from conformance.report.wording import answer, facts, headline, rerun
@@ -41,6 +42,13 @@ def test_failures_whose_jobs_share_a_rare_field_are_one_cause_and_a_common_field
     told = "3 behaviours fail where the job has `ttlSecondsAfterFinished`"
     assert headline(by_cause(judged, judged.to_explain)[0]) == told
     assert f"5 failures from 3 causes, 3 not seen before\n\n1. {told}" in terminal(judged)
+
+
+def test_a_steps_verb_is_a_trait_and_its_times_are_none(tmp_path):
+    script = Script({"given": {"job": "Running"}, "within": "60s"}, {"suspend": "main"}, END)
+    (tmp_path / "timeline.jsonl").write_text("".join(json.dumps(each) + "\n" for each in script.entries))
+    words = {each.words for each in traits_of(trial("pass", evidence="."), tmp_path)}
+    assert {each.split("`")[1] for each in words if "a step" in each} - {"submit"} == {"suspend"}
 
 
 def test_the_same_first_wrong_event_is_one_cause():

@@ -46,6 +46,9 @@ class Operator:
     def restore(self):
         self.do("start")
 
+    def release_jobs(self, namespaces):
+        pass
+
     def restart(self):
         self.log = None
 

@@ -259,6 +259,16 @@ def test_a_slow_answer_to_a_deletion_counts_only_for_trials_that_had_one():
     assert (lag.seconds(110), lag.seconds(110, [deletion_of("Service")])) == (0, 8)
 
 
+def test_an_event_that_went_unanswered_says_nothing_of_a_later_time():
+    lag = Lag(USUAL)
+    lag.send(ENDED, 100).given_up = True
+    assert (lag.is_ignored(ENDED), lag.is_ignored(ENDED, since=99), lag.is_ignored(ENDED, since=300)) == (
+        True,
+        True,
+        False,
+    )
+
+
 def test_only_lag_beyond_the_operators_best_holds_new_trials_back():
     lag = Lag(USUAL)
     answered(lag, NEW, 100, 5)
