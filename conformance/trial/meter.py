@@ -21,6 +21,12 @@ _PROC = Path("/proc")  # without it, CPU and memory are not measured
 _WHOSE = {local.ETCD: API_SERVER, local.API_SERVER: API_SERVER, local.NODE: HARNESS}
 
 
+def private_memory(pid: int) -> int:
+    """Returns the resident bytes that no file backs. The kernel drops the others at will, such as the program's own."""
+    resident, of_files = map(int, (_PROC / f"{pid}/statm").read_bytes().split()[1:3])
+    return (resident - of_files) * os.sysconf("SC_PAGE_SIZE")
+
+
 class Meter:
     """Metered trials run one at a time, so all that is used meanwhile, and every cluster-wide request, is theirs."""
 
@@ -55,7 +61,7 @@ class Meter:
             with suppress(OSError):  # it has just ended
                 fields = (_PROC / f"{pid}/stat").read_bytes().rpartition(b")")[2].split()
                 self._ticks[pid] = who, int(fields[11]) + int(fields[12])
-                memory[who] += int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+                memory[who] += private_memory(pid)
         for who, used in self._ticks.values():
             ticks[who] += used
         machine = [int(each) for each in (_PROC / "stat").read_bytes().split(maxsplit=9)[1:9]]
