@@ -3,13 +3,9 @@ level: advisory
 basis: https://github.com/kubernetes/website/blob/main/content/en/docs/concepts/workloads/controllers/job.md#delayed-creation-of-replacement-pods
 job:
   roles:
-    leader: {restartPolicy: OnFailure}
-  fields:  # a batch Job promises this only when asked
-    job: {spec.podReplacementPolicy: Failed}
-    jobset: {"spec.replicatedJobs[name=leader].template.spec.podReplacementPolicy": Failed}
-    trainjob: &node {"runtime:spec.template.spec.replicatedJobs[name=node].template.spec.podReplacementPolicy": Failed}
-    trainjob-torch: *node
-    trainjob-mpi: {"runtime:spec.template.spec.replicatedJobs[name=launcher].template.spec.podReplacementPolicy": Failed}
+    leader:
+      restartPolicy: OnFailure
+      batchJob: {podReplacementPolicy: Failed}  # a batch Job promises this only when asked
 steps:
   - given: {pod: all, phase: Running}
   - node: {pod: leader, do: lose}

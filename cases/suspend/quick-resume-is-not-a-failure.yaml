@@ -7,7 +7,7 @@ job:
 steps:
   - given: {pod: all, phase: Running}
   - suspend: main
-  - given: {job: Suspended, pod: worker, phase: Terminating}
+  - given: {pod: worker, phase: Terminating}  # some APIs say Suspended only once it has gone
   - settle: main  # so that the operator knows that the pod is stopping
   - resume: main
   - never: {job: Failed}

@@ -94,6 +94,8 @@ class Role(PodChanges):
     on_term: Annotated[int | Literal["ignore"], _exit_code_or("ignore")] = 143
     """The exit code on SIGTERM, or `ignore`."""
     grace_period: Annotated[Seconds, Field(ge=0)] = 3
+    batch_job: Json = {}
+    """Fields of the batch Job's spec that holds the role's template, in an API whose users write one."""
 
 
 class Job(Model):

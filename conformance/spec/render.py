@@ -169,9 +169,18 @@ def _put_on_top(documents: Documents, dialect: Dialect, job: Job, roles: Groups,
                 documents.write(documents.named(group.fill(dialect.restart(role.restart_policy)[1])))
             asked |= _change_pods(documents, group.template, group, role)
             how.script_additions(documents.read(f"{group.template}.spec"), role)
+            documents.write(of_batch_job := _in_batch_job(dialect, group, role.batch_job))
+            asked |= of_batch_job
     settings = _policy(dialect, job.policy, roles.values()) | groups.fields_for(roles, dialect, job.fields)
     documents.write(settings)
     return asked | settings
+
+
+def _in_batch_job(dialect: Dialect, group: Group, fields: Json) -> Settings:
+    spec = group.template.removesuffix(".template")
+    has_one = any((each.api_version, each.kind) == ("batch/v1", "Job") for each in (dialect, *dialect.owners))
+    is_written = has_one and spec.rpartition(".")[2] == "spec"
+    return {paths.below(spec, key): value for key, value in fields.items() if is_written}
 
 
 def change(plan: Plan, alias: str, changes: JobChanges, documents: Documents, exists: bool = True) -> Settings:

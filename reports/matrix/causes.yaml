@@ -634,6 +634,15 @@
   cases: scale/small-job-is-not-starved
   why: Every event is queued with AddRateLimited, at 10 a second for all jobs, so a new job waits behind each change of a large one's pods.
   source: pkg/controller/mpi_job_controller.go:1228
+- operator: mpi-operator
+  cases: scale/many-jobs-expire
+  why: The launcher Job has the TTL. With a backlog it expires before the operator has seen it end, and is made again, over and over.
+  source: pkg/controller/mpi_job_controller.go:677
+- operator: training-operator
+  cases: scale/small-job-is-not-starved
+  why: It has one thread for each kind, and creates all of a job's pods and Services in one pass, at 20 requests a second.
+  source: cmd/training-operator.v1/main.go:100
+  reports: [https://github.com/kubeflow/trainer/issues/1706, https://github.com/kubeflow/trainer/issues/2361]
 
 - operator: jobset
   versions: v0.6.0

@@ -185,3 +185,18 @@ def test_an_mpi_trainjob_counts_its_launcher_as_a_node(workers, nodes):
     assert render.render_job(load_dialect("trainjob-mpi"), job, "workload").job["spec"]["trainer"] == {
         "numNodes": nodes
     }
+
+
+@pytest.mark.parametrize(
+    ("dialect", "path"),
+    [
+        ("job", "spec.podReplacementPolicy"),
+        ("jobset", "spec.replicatedJobs[0].template.spec.podReplacementPolicy"),
+        ("mpijob-v2beta1", None),  # its operator writes the Job
+        ("pytorchjob", None),
+    ],
+)
+def test_a_batch_jobs_fields_go_where_a_user_writes_that_job(dialect, path):
+    job = Job.model_validate({"roles": {"leader": {"batchJob": {"podReplacementPolicy": "Failed"}}}})
+    rendered = render.render_job(load_dialect(dialect), job, "workload").job
+    assert paths.read(rendered, path) == "Failed" if path else "podReplacementPolicy" not in str(rendered)
