@@ -8,9 +8,6 @@ job:
     leader: {script: 0}
 steps:
   - submit: {copies: "${jobs}"}
-  - eventually: {pod: leader, created: {min: 1}}
-  - never: {pod: leader, created: {min: 2}}  # jobs that run again and again would keep the next window open
-    for: 1s
   - eventually: {was: Succeeded, pod: leader, created: 1}
   - eventually: {job: Deleted, pod: all, phase: Gone}
     within: 15s

@@ -62,16 +62,24 @@ class Evaluation:
         if not _is_about_copies(self.observed, condition):
             return all_hold(condition.truths(self, denied))
 
-        def by_truth(evaluation: Evaluation, item: Tracked) -> Marks:
-            if self.observed.copy_of.get(item.uid) == condition.alias:
-                yield replace(evaluation, observed=self.observed.about(item.uid)).holds(condition, denied), item.uid
-
         # Like a role's replicas, the copies are meant each, and where the condition is denied, any.
-        found = self.tally(None, condition.reads_only_its_job and (condition.key, denied), by_truth)
+        found = self._of_each_copy(condition, denied, lambda each: each.holds(condition, denied))
         if denied:
             return True if found[True] else None if found[None] else False
         is_possible = len(found[True]) + len(found[None]) == self.observed.copies[condition.alias]
         return is_possible and (None if found[None] else True)
+
+    def is_ruled_out(self, condition: Condition) -> bool:
+        if not _is_about_copies(self.observed, condition):
+            return condition.is_ruled_out(self.observed)
+        return bool(self._of_each_copy(condition, "ruled out", lambda each: each.is_ruled_out(condition))[True])
+
+    def _of_each_copy(self, condition: Condition, question: Hashable, ask: Callable[["Evaluation"], Truth]) -> Tally:
+        def by_truth(evaluation: Evaluation, item: Tracked) -> Marks:
+            if self.observed.copy_of.get(item.uid) == condition.alias:
+                yield ask(replace(evaluation, observed=self.observed.about(item.uid))), item.uid
+
+        return self.tally(None, condition.reads_only_its_job and (condition.key, question), by_truth)
 
     def tally(self, alias: str | None, key: Hashable, marks: Callable[["Evaluation", Tracked], Marks]) -> Tally:
         """Does what `Observed.tally` does, and takes on the doubts that each object raised when it was looked at."""

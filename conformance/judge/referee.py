@@ -206,7 +206,7 @@ class Referee:
             self._moment = Moment(self.observed)
         elif truth:
             return self._is_in_time(condition, now)
-        elif not step.for_ and (condition.is_ruled_out(self.observed) or (closing and truth is False)):
+        elif not step.for_ and (evaluation.is_ruled_out(condition) or (closing and truth is False)):
             blamed = not step.given or is_a_finding(condition, self.observed, self.plan.steps[: self.position])
             self._missed_given = not blamed
             self._decide("fail" if blamed else "error", seen(self.observed, condition))

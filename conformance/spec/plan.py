@@ -207,6 +207,8 @@ class Plan(Model):
     @cached_property
     def shortest_wait(self) -> float | None:
         """This is the shortest time that the case sets, and that runs whether or not the operator keeps up."""
+        if self.metered:  # there, falling behind is what is being tested
+            return None
         owners = self.case.job_descriptions()
         timers = [each.policy.ttl_seconds_after_finished for each in owners]
         timers += [each.policy.active_deadline_seconds for each in owners]

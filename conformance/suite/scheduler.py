@@ -228,7 +228,7 @@ class Scheduler:
     def _start_trials(self) -> None:
         with self.lock:
             if asking := [slot for slot in self._running if slot.wants_lull]:
-                for slot in () if self._starting else asking:
+                for slot in () if self._starting or self._operator.is_behind() else asking:
                     slot.lull_at = slot.lull_at or time.monotonic()
                 return
             while self._batches and not self._batches[0].waiting and (not self._slots or self._may_overlap()):

@@ -77,7 +77,7 @@ class Slot:
     wants: str | None = None  # the operator action that it waits for
     asked: int = 0  # how many of those have been done
     wants_lull: bool = False  # no trial starts while it is set
-    lull_at: float | None = None  # since when, after that, none has been starting
+    lull_at: float | None = None  # since when, after that, none has been starting, and the operator has had no backlog
     abort: str | None = None
     crash: str | None = None
     outcome: Trial | None = None

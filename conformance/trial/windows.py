@@ -107,7 +107,8 @@ class _OpenWindow:
         if not slot.asked:
             return 0
         slot.wants_lull = slot.wants_lull or now >= end
-        return slot.lull_at + self._timing.rest - self._recorder.monotonic(0) if slot.lull_at else math.inf
+        rest = self._timing.rest + self._recorder.referee.clock.lag  # for its queue to run empty
+        return slot.lull_at + rest - self._recorder.monotonic(0) if slot.lull_at else math.inf
 
     def _close(self, end: float) -> bool:
         trial, step = self._trial, self._step

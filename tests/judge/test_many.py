@@ -42,6 +42,15 @@ def metered(script):
     return script
 
 
+def test_a_backlog_does_not_make_a_metered_trial_too_slow_for_its_ttl():
+    def verdict(prepare):
+        job = {"policy": {"ttlSecondsAfterFinished": 5}, "roles": {"leader": {}}}
+        script = prepare(Script("eventually: {job: Deleted}", job=job))
+        return script.add("lag", seconds=30).at(200).close(1).verdict()
+
+    assert (verdict(metered), verdict(lambda script: script)) == ("fail", "error")
+
+
 def test_a_message_names_the_one_replica_that_differs():
     trial = large(ALL_RUN, but=[41]).pod("Failed", "p41", "worker", 41).at(11).close(1).trial()
     assert trial.seen == (
@@ -101,6 +110,13 @@ def test_a_condition_speaks_of_each_copy():
         state(script, number, "Succeeded")
     script.at(5)
     assert state(script, 13, "Succeeded").trial().steps[2].end == 5
+
+
+def test_one_copy_that_can_no_longer_meet_a_condition_fails_it_at_once():
+    script = copies("eventually: {of: many, job: Succeeded, pod: leader, created: 1}")
+    trial = script.at(2).pod("Running", "again", owner="job13").at(50).trial()
+    assert (trial.verdict, trial.steps[2].end) == ("fail", 2)
+    assert "job13" in trial.seen and "already too many" in trial.seen
 
 
 def test_under_never_a_condition_speaks_of_any_copy_and_the_message_names_it():

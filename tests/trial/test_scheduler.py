@@ -125,7 +125,7 @@ def test_trials_share_one_stop_of_the_operator_and_then_run_beside_the_others(sc
     assert operator.history == ["kill", "start", *["plain"] * 5]
 
 
-def test_a_lull_comes_once_none_is_starting_and_holds_the_others_back(schedule):
+def test_a_lull_comes_once_none_is_starting_or_queued_and_holds_the_others_back(schedule, operator):
     slots = []
 
     def run(slot):
@@ -137,7 +137,9 @@ def test_a_lull_comes_once_none_is_starting_and_holds_the_others_back(schedule):
     asking = slots[0]
     asking.wants_lull = asking.under_way = slots[1].under_way = True
     assert not until(lambda: asking.lull_at, 0.1)
-    slots[2].under_way = True
+    operator.behind = slots[2].under_way = True
+    assert not until(lambda: asking.lull_at, 0.3)
+    operator.behind = False
     assert until(lambda: asking.lull_at, 30)
     assert started(3, slots)
     asking.wants_lull = False
