@@ -183,11 +183,16 @@ def _key(claim: str) -> Location:
 
 
 def _is_a_guess(draft: Draft, claim: str) -> bool:
-    """A policy or a state under its usual name is a promise, so a case that it fails shows a bug."""
+    """A policy or a state under its usual name is a promise, so a case that it fails shows a bug.
+
+    A policy that stands apart from the others, as `elasticPolicy.maxRestarts` does, may be about something else.
+    """
     part, _, name = claim.partition(".")
     line = draft.lines.get(_key(claim))
-    if part == "policy":
-        return bool(line) and not str(line and line.value).endswith(f".{name}")
+    if part == "policy" and line:
+        parent, _, key = str(line.value).rpartition(".")
+        parents = [str(each.value).rpartition(".")[0] for at, each in draft.lines.items() if at[:-1] == ("policy",)]
+        return key != name or (parent != "spec" and parents.count(parent) == 1)
     is_ours = claim == "restartPolicies.ExitCode" and bool(line and line.value)
     return is_ours or part in ("features", "selectors")
 

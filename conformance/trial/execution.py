@@ -152,6 +152,10 @@ def _clear(trial: ActiveTrial) -> None:
         for job in filter(None, map(observed.job, observed.uids)):
             if not job.deleted:
                 trial.api.delete(path_to(trial.api, job.raw))
+        if trial.namespaces and not trial.recorder.referee.passing:  # it may have ended before it saw all its jobs
+            jobs = trial.api.path_of(observed.plan.dialect.api_version, observed.plan.dialect.kind, trial.namespace)
+            for item in trial.api.get(jobs)["items"]:
+                trial.api.delete(f"{jobs}/{item['metadata']['name']}")
         # Deleting a namespace costs the API server more than the whole case did. In a cluster that goes with
         # the run, an empty one can stay; and any can on the scripted node, where a pod costs nothing.
         cluster = trial.setup.cluster

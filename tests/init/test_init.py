@@ -71,6 +71,15 @@ def test_roles_in_a_mapping_and_what_the_schema_tells(tmp_path):
     assert (found.states["Succeeded"].is_, found.times) == (["Completed"], {"startTime": ["status.startedAt"]})
 
 
+def test_a_policy_that_stands_apart_from_the_others_is_only_a_guess(tmp_path):
+    number = {"type": "integer"}
+    run = {"properties": {"backoffLimit": number, "activeDeadlineSeconds": number}}
+    spec = {"properties": {"template": FREE, "run": run, "elastic": {"properties": {"maxRestarts": number}}}}
+    found = initialised(tmp_path, crd(spec), HEAD | {"spec": {"template": POD}})
+    assert found.policy.keys() == {"backoffLimit", "activeDeadlineSeconds"}
+    assert "# maxRestarts: spec.elastic.maxRestarts" in (tmp_path / "out/dialect.yaml").read_text()
+
+
 def test_a_wrapped_batch_job_gets_a_name_of_its_own_and_no_retries(tmp_path):
     job = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "inner"}, "spec": {"template": POD}}
     found = initialised(tmp_path, crd(), HEAD | {"spec": {"parts": [{"object": job}]}})
