@@ -192,7 +192,7 @@ def _is_a_guess(draft: Draft, claim: str) -> bool:
     if part == "policy" and line:
         parent, _, key = str(line.value).rpartition(".")
         parents = [str(each.value).rpartition(".")[0] for at, each in draft.lines.items() if at[:-1] == ("policy",)]
-        return key != name or (parent != "spec" and parents.count(parent) == 1)
+        return key != name or (parent != "spec" and parents.count(parent) == 1 < len(parents))
     is_ours = claim == "restartPolicies.ExitCode" and bool(line and line.value)
     return is_ours or part in ("features", "selectors")
 
