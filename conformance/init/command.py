@@ -228,7 +228,13 @@ def _try_claims(options: Options, draft: Draft, tell: Say) -> None:
     seen = {
         claim: f"{plan.id} saw: {one_line(trial.seen or trial.message, 150)}" for claim, (plan, trial) in missed.items()
     }
-    for claim in (each for each in keys if _is_a_guess(draft, each) and each not in usual):
+    # A schema may list a restart policy under which the operator starts no job.
+    unplayed = {
+        each
+        for each in ("restartPolicies.Always", "restartPolicies.ExitCode")
+        if each in missed and missed[each][1].verdict == "error"
+    }
+    for claim in (each for each in keys if each in unplayed or (_is_a_guess(draft, each) and each not in usual)):
         if claim.startswith(FEATURE) and (claim in missed or claim not in played):
             del draft.lines[_key(claim)]
         elif claim in missed or claim not in played:
