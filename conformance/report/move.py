@@ -20,7 +20,8 @@ def of_migration(migration: Migration, given: Given) -> Document:
     advice = list(given.advice.values())
     variables, others = (list(_lost(given, advice, is_variable)) for is_variable in (True, False))
     # A script that misses a variable fails as it starts, before any behaviour can matter.
-    losses = [*variables, *_behaviours(migration, Move.LOST, advice), *others]
+    told = {write for *_, write in variables if write}
+    losses = [*variables, *(row for row in _behaviours(migration, Move.LOST, advice) if row[-1] not in told), *others]
     changes = [
         (f"The {sort} {name} was `{was}`, is `{now}`", _IN_PODS, "")
         for (sort, name), (was, now) in given.changed.items()
