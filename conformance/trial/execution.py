@@ -92,6 +92,7 @@ def _take_steps(trial: ActiveTrial, logs: evidence.LogReader) -> None:
         if step.action:
             if trial.plan.metered:
                 trial.poll()  # for a sample from just before it
+                trial.sentinel.withdraw()  # they would only time the backlog that it causes
             recorder.add(ActionBegan(step=position, text=step_text(step)))
             recorder.add(ActionLanded(step=position, **_perform(trial, step.action)))
         else:

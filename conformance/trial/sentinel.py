@@ -86,10 +86,16 @@ class Sentinel:
     def can_give(self, event: str) -> bool:
         return bool(self._switches) if event == CHANGED else event not in self._impossible
 
+    def withdraw(self) -> None:
+        """Ends the probes that are under way, so that they count for nothing."""
+        with self._changed:
+            self._era += 1
+            self._changed.notify_all()
+
     def pause(self) -> None:
         with self._changed:
-            self._paused, self._era = True, self._era + 1
-            self._changed.notify_all()
+            self._paused = True
+            self.withdraw()
 
     def resume(self) -> None:
         with self._changed:

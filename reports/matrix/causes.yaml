@@ -481,6 +481,10 @@
   source: pkg/controller.v1/common/pod.go:376
 
 - operator: training-operator
+  cases: status/rests-beside-a-stopping-pod
+  why: Each pass sets Running and then Restarting, with a new time. An operator that is a second behind then loops on its own writes.
+  source: pkg/controller.v1/pytorch/pytorchjob_controller.go:432
+- operator: training-operator
   dialects: xgboostjob
   cases: [suspend/unseen-run-moves-no-condition, invariant/conditions-are-well-formed]
   why: The pass that ends the job first sets Running, and then takes it back. If it was False, its time moves and its status does not.

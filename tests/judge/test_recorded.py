@@ -33,6 +33,8 @@ FOUNDING = [
 OTHERS = [
     ("ttl/expired-child-is-not-rerun", "trainer-v2.1.0", "trainjob", "fail", "pod 2 of this replica"),
     ("ttl/expired-child-is-not-rerun", "trainer-v2.3.0", "trainjob", "pass", ""),
+    ("status/rests-beside-a-stopping-pod", "training-operator-v1.9.4", "pytorchjob", "fail", "the job is Restarting"),
+    ("status/rests-beside-a-stopping-pod", "training-operator-v1.9.4", "tfjob", "pass", ""),
     ("restart/eviction-restarts-task-once", "volcano-v1.13.0", "volcano-job", "fail", ""),
     ("restart/eviction-restarts-task-once", "volcano-v1.15.1", "volcano-job", "pass", ""),
 ]
