@@ -799,6 +799,14 @@
   source: pkg/controllers/jobset_controller.go:665 of JobSet
   reports: [https://github.com/kubernetes-sigs/jobset/pull/1294]
 - operator: trainer
+  versions: v2.3.0
+  cases: invariant/conditions-are-well-formed
+  why: The status is patched with no check of its version, so a slow pass over a stale copy sets Suspended again, with a later time.
+  source: pkg/controller/trainjob_controller.go:133
+  racy: true
+  signatures:
+    invariant/conditions-are-well-formed: ["time of Suspended moved: Suspended"]
+- operator: trainer
   cases: jobset/negative-priority-gets-pods
   why: JobSet's pod webhook puts the priority in a label, whose value cannot begin with a minus sign.
   reports: [https://github.com/kubernetes-sigs/jobset/issues/1280]
