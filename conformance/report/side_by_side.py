@@ -126,8 +126,8 @@ def survival(result: Result, link: str = "") -> Entry:
 
 def measured(columns: Sequence[Column]) -> Grid:
     """Lay out the times and the main costs of all but the faults, with a row for each set of parameter values."""
-    rows: dict[tuple[bool, str, float, str], dict[int, Entry]] = {}
-    titles = {}
+    rows: dict[tuple[str, str], dict[int, Entry]] = {}
+    titles, order = {}, {}
     for at, column in enumerate(columns):
         for result in (each for each in column.results if not (each.is_invariant or is_of_a_fault(each))):
             titles[result.case] = result.title or result.case
@@ -135,11 +135,13 @@ def measured(columns: Sequence[Column]) -> Grid:
                 trials = [trial for trial in result.trials if trial.variant == variant]
                 size = max(trial.measurements.get("pods", 0) for trial in trials)
                 is_other = not any(map(is_a_start, result.trials))  # a plain start comes first
-                rows.setdefault((is_other, result.case, size, variant), {})[at] = _figures(trials, column.link(result))
+                order[result.case, variant] = is_other, result.case, size, variant
+                rows.setdefault((result.case, variant), {})[at] = _figures(trials, column.link(result))
     shown = sorted({at for row in rows.values() for at in row})
     heads = [(columns[at].dialect, columns[at].name + ", tuned" * columns[at].is_tuned) for at in shown]
     table = [
-        ((titles[case], variant), [row.get(at) for at in shown]) for (_, case, _, variant), row in sorted(rows.items())
+        ((titles[case], variant), [rows[case, variant].get(at) for at in shown])
+        for case, variant in sorted(rows, key=order.__getitem__)
     ]
     starts = {" of ".join(head): largest_start(columns[at].results) for at, head in zip(shown, heads, strict=True)}
     lines = {name: rise(trial) for name, trial in starts.items() if trial}

@@ -94,6 +94,11 @@ def test_the_lifecycle_is_compared_on_the_cases_that_several_runs_judged():
     assert table(one, other)[1] == {("ttl", ""): ["1 of 2", "2 of 2"]}
 
 
+def test_an_api_with_a_launcher_shares_the_row_of_the_others():
+    runs = [run(result("scale/start", trials=[measured("pods=1000", created=9, pods=n)])) for n in (1000, 1001)]
+    assert table(*runs)[1] == {("scale/start", "pods=1000"): ["✓ created 9 s"] * 2}
+
+
 def test_scale_has_a_row_for_each_size_and_a_line_for_each_api():
     def of_scale(seconds):
         sizes = [
