@@ -96,6 +96,8 @@ def test_the_lifecycle_is_compared_on_the_cases_that_several_runs_judged():
 
 def test_an_api_with_a_launcher_shares_the_row_of_the_others():
     runs = [run(result("scale/start", trials=[measured("pods=1000", created=9, pods=n)])) for n in (1000, 1001)]
+    for each in runs:
+        each.environment.suite = "scale"
     assert table(*runs)[1] == {("scale/start", "pods=1000"): ["✓ created 9 s"] * 2}
 
 
