@@ -1071,3 +1071,16 @@
   cases: image/failed-pull-is-in-the-status
   why: A submitter's image that cannot be pulled shows only in the pod.
   source: ray-operator/controllers/ray/rayjob_controller.go:1062
+
+# Traps of real training, which follow from what each policy promises
+- operator: trainer
+  cases: training/exit-code/pod-deleted
+  why: &peer By design, the rank that loses its peer exits with 1, which the policy takes for a permanent failure.
+  source: &policy pkg/controller/job/pod_failure_policy.go of Kubernetes
+- {operator: jobset, cases: training/exit-code/pod-deleted, why: *peer, source: *policy}
+- {operator: training-operator, cases: training/exit-code/pod-deleted, why: *peer, source: pkg/util/train/train_util.go:24}
+- operator: trainer
+  cases: training/tight-limit/rank-crashes
+  why: &count By design, every rank restarts after one crash, and each restart counts against the limit.
+  source: &limit pkg/controller/job/job_controller.go of Kubernetes, pastBackoffLimitOnFailure
+- {operator: jobset, cases: training/tight-limit/rank-crashes, why: *count, source: *limit}
