@@ -1,6 +1,8 @@
 """The training program, with threads for ranks."""
 
 import runpy
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
@@ -86,3 +88,15 @@ def test_storage_that_cannot_be_written_is_the_clusters_trouble(program, tmp_pat
     with pytest.raises(OSError):
         program.Generation(program.World(0, 1, list), tmp_path / "file" / "job")
     assert "storage cannot be written" in progress(capfd).trouble
+
+
+@pytest.mark.parametrize(("joining", "training", "code"), [(600, 0, 1), (0, 1, 0)])
+def test_the_timeout_bounds_the_rendezvous_and_not_the_training(tmp_path, joining, training, code):
+    (tmp_path / "torch").mkdir()
+    (tmp_path / "torch/distributed.py").write_text(
+        f"import time\ninit_process_group = lambda *_, timeout: time.sleep({joining})\nget_rank = get_world_size = int"
+    )
+    script = f"import time, train; train.join_torch(0.5); time.sleep({training})"
+    env = {"PYTHONPATH": f"{tmp_path}:{FOLDER}"}
+    ended = subprocess.run([sys.executable, "-Bc", script], env=env, capture_output=True, text=True, timeout=60)
+    assert (ended.returncode, "in join_torch" in ended.stderr) == (code, bool(code))
