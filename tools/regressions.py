@@ -56,6 +56,7 @@ class Scoring:
         self.has_fixed_ports = any(each.fixed_ports for each in operator.processes)  # then two cannot run at once
         self._processes = [each.name for each in operator.processes]
         self._dialects = {each.kind: each for each in map(load_dialect, operator.dialects)}
+        self.dialect_names = [each.name for each in self._dialects.values()]
         self._cases = catalogue.load_cases(*catalogue.roots(given.cases))
         self.results = _read_results(results)
 
@@ -164,6 +165,14 @@ def totals(results: dict[str, dict[str, Json]]) -> str:
     )
 
 
+def _read_list(path: Path) -> list[Regression]:
+    listed = load(RootModel[list[Regression]], path).root
+    ids = [each.id for each in listed]
+    if not ids or len(set(ids)) < len(ids) or any(Path(each).name != each or not each.strip(".") for each in ids):
+        raise InputError(f"{path}: list at least one regression, each with an id of its own that can name a file")
+    return listed
+
+
 def _read_results(path: Path) -> dict[str, dict[str, Json]]:
     try:
         data = json.loads(path.read_text("utf-8")) if path.exists() else {"regressions": {}, "unchanged": {}}
@@ -177,7 +186,7 @@ def _arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, list[str]]
     parser = argparse.ArgumentParser(
         "make regressions", description="Any other flag goes to `conformance run`.", allow_abbrev=False
     )
-    parser.add_argument("--list", type=Path, required=True, help="a YAML list of {id, kind, what}; see docs/scores.md")
+    parser.add_argument("--list", type=Path, help="a YAML list of {id, kind, what}; see docs/scores.md")
     parser.add_argument("--work", type=Path, default=Path("reports/regressions"), help="for the runs and the snapshot")
     parser.add_argument("--results", type=Path, help="default: WORK/results.json; what it has is not run again")
     parser.add_argument("--only", action="append", metavar="ID", help="score this regression, even if it has been")
@@ -200,15 +209,15 @@ def _run_flags(flags: Sequence[str]) -> argparse.Namespace:
 
 def main(arguments: Sequence[str]) -> int:
     given, flags = _arguments(arguments)
-    listed = load(RootModel[list[Regression]], given.list).root
+    if not (given.list or given.unchanged):
+        raise InputError("give the regressions with --list, or count false alarms with --unchanged")
+    listed = _read_list(given.list) if given.list else []
     ids = [each.id for each in listed]
-    if not ids or len(set(ids)) < len(ids) or any(Path(each).name != each or not each.strip(".") for each in ids):
-        raise InputError(f"{given.list}: list at least one regression, each with an id of its own that can name a file")
     if unknown := set(given.only or ()) - set(ids):
-        raise InputError(f"--only: {given.list} has no {', '.join(sorted(unknown))}")
+        raise InputError(f"--only: {given.list or '--list'} has no {', '.join(sorted(unknown))}")
     scoring = Scoring(flags, given.work, given.results or given.work / "results.json")
     chosen = [each for each in listed if each.id in (given.only or ids)]
-    dialects = list(dict.fromkeys(map(scoring.dialect_of, chosen)))
+    dialects = list(dict.fromkeys(map(scoring.dialect_of, chosen))) or scoring.dialect_names
     todo = [
         each
         for each in chosen

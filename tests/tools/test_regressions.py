@@ -31,3 +31,11 @@ def test_a_regression_in_the_manifests_runs_from_its_own_checkout_on_its_own_cas
     with pytest.raises(KeyboardInterrupt):
         regressions.Scoring(flags, tmp_path, tmp_path / "scores.json").score(regression)
     assert asked == ["crd", "--source=/changed", "--source=jobset=/other", "--case=ttl/a"]
+
+
+def test_false_alarms_are_counted_with_no_list_of_regressions(tmp_path, monkeypatch, capsys):
+    runs = [run(result("ttl/a")), run(result("ttl/a")), run(result("ttl/a", "fail"))]
+    monkeypatch.setattr(regressions.Scoring, "_run", lambda _, name, *__: saved(tmp_path / name, runs.pop(0)))
+    monkeypatch.setattr(regressions, "update_snapshot", lambda *_: None)
+    assert regressions.main(["--operator=kubernetes-job", f"--work={tmp_path}", "--unchanged=2", "--jobs=1"]) == 0
+    assert "False alarms: 1 in 2 runs." in capsys.readouterr().out
