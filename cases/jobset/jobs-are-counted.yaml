@@ -39,6 +39,7 @@ steps:
   # A pod that has succeeded still counts towards its Job being ready.
   - exit: {pod: worker-0, code: 0}
   - given: {cel: "children.exists(c, has(c.status.succeeded) && c.status.succeeded == 1 && c.status.ready == 1)"}
+  - settle: main  # the Job stopped counting that pod as ready before it counted its success
   - always: *one-ready
     for: 2s
   - exit: {pod: worker-1, code: 0}
