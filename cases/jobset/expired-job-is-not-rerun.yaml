@@ -13,6 +13,7 @@ job:
 steps:
   - given: {pod: all, phase: Running}
   - exit: {pod: leader, code: 0}
-  - given: {cel: "job.status.replicatedJobsStatus.exists(s, s.succeeded == 1)"}
+  # A slow operator may find the Job gone before it has counted its success.
+  - given: {anyOf: [{cel: "job.status.replicatedJobsStatus.exists(s, s.succeeded == 1)"}, {pod: leader, created: 2}]}
   - always: {pod: leader, created: 1}
     for: 5s

@@ -13,8 +13,10 @@ job:
       metadata.annotations["alpha.jobset.sigs.k8s.io/exclusive-topology"]: training-conformance/rack
 steps:
   - given: {pod: worker, phase: Running}
-  - exit: {pod: worker, code: 1}
+  - exit: {pod: worker-0, code: 1}
   - given: {pod: worker-0, phase: Running, created: 2}
-    within: 45s  # a Job waits 20s after two failures
+    within: 30s  # a Job waits 10s after one failure
+  # Replaced together, the follower could get past a webhook that has not yet seen the new leader.
+  - exit: {pod: worker-1, code: 1}
   - eventually: {pod: worker-1, phase: Running, created: 2}
-    within: 15s
+    within: 35s  # and 20s after two

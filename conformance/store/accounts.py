@@ -269,13 +269,25 @@ def _state(subjects: dict[str, list[_Life]], jobs: dict[str, str], masks: Masks)
     """Yield what became of each object, and each field that has changed since it was made."""
     for subject, same in subjects.items():
         first, last = same[0].versions[0], same[-1]
-        final = last.versions[-1]
+        final = _in_one_order(last.versions[-1], last.versions[0])
         if last.is_gone or "deletionTimestamp" in final["metadata"]:
             final = _without_status(last.versions[0])  # how far it had got when it was deleted is a race
         final = _in_short(final) if first["metadata"]["uid"] in jobs else _without_status(final)
         yield subject, _fate(same)
         for path, value in _changed(masks.fields(_without_status(first)), masks.fields(final)).items():
             yield f"{subject}: {path}", value
+
+
+def _in_one_order(now: Any, before: Any) -> Any:
+    """Tolerations have no names and no order, and an update may shuffle them. The earlier ones keep their places."""
+    if not (isinstance(now, dict) and isinstance(before, dict)):
+        return now
+    ordered = {key: _in_one_order(value, before.get(key)) for key, value in now.items()}
+    if isinstance(tolerations := now.get("tolerations"), list):
+        earlier = before.get("tolerations") or []
+        by_text = sorted(tolerations, key=lambda each: json.dumps(each, sort_keys=True))
+        ordered["tolerations"] = sorted(by_text, key=lambda each: [*earlier, each].index(each))
+    return ordered
 
 
 def _lives(entries: Sequence[Entry]) -> dict[str, _Life]:

@@ -142,6 +142,20 @@ def test_what_a_race_decides_is_no_difference():
     assert told(samples(trial()), samples(trial(nodes="2"), trial())) == []
 
 
+def test_tolerations_that_an_update_shuffles_are_no_difference_but_a_lost_one_is():
+    def updated(*keys):
+        timeline, objects = trial()
+        pod = objects[1]["object"]
+        pod["spec"]["tolerations"] = [{"key": "old"}]
+        later = pod | {"spec": pod["spec"] | {"tolerations": [{"key": each} for each in keys]}}
+        return samples((timeline, [*objects[:-1], objects[1] | {"object": later}, objects[-1]]))
+
+    assert told(updated("old", "a", "b"), updated("b", "old", "a")) == []
+    assert told(updated("old", "a", "b"), updated("a", "old")) == [
+        "Pod <job>-w-*, at the end: spec.tolerations[2].key was `b`, is not set"
+    ]
+
+
 def test_a_race_that_several_cases_showed_excuses_a_few_others_and_not_many():
     racy = trial(nodes="2", service="deleted")
     before = samples(trial(), racy, cases="yz") | samples(trial(), cases="abcdefg")
