@@ -1,6 +1,7 @@
 """Accepting what a run did, into a baseline or into a snapshot. The store reads and writes the files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from conformance.errors import InputError
@@ -8,11 +9,19 @@ from conformance.gate.costs import learnt
 from conformance.gate.snapshot import differences, findings, learn
 from conformance.gate.standing import Gate, Standing, signatures_in, testable
 from conformance.gate.transition import obstacles_of, same_steps
-from conformance.judge.results import FAILING, Difference, FailingStep, Result, Run
+from conformance.judge.results import FAILING, Cell, Difference, FailingStep, Result, Run
 from conformance.spec.model import Json
 from conformance.spec.survey import is_in_survey
 from conformance.store.accounts import Samples, add_samples, case_of, is_whole, trials_of
-from conformance.store.baseline import Edits, KnownFailure, edit_baseline, is_blank, load_baseline
+from conformance.store.baseline import (
+    Edits,
+    KnownFailure,
+    edit_baseline,
+    is_blank,
+    load_baseline,
+    shipped_baselines,
+    shipped_name,
+)
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
 from conformance.store.snapshot import Snapshot, read_snapshot, require_setting, setting_of, write_snapshot
@@ -23,6 +32,9 @@ def update_baseline(run: Run, path: Path) -> tuple[Edits, list[Result]]:
     gate = Gate(run, None if is_blank(path) else load_baseline(str(path.absolute())), "advisory")
     if gate.obstacles:
         raise InputError(f"cannot make a baseline from this run; run it again. {' '.join(gate.obstacles)}")
+    if races := _published_races(run) if is_blank(path) else {}:
+        edit_baseline(path, Edits(added=races))
+        gate = Gate(run, load_baseline(str(path.absolute())), "advisory")
     edits = Edits(passing=_passing(gate))
     for cell, entry in gate.entries.items():
         result = gate.results.get(cell)
@@ -38,7 +50,18 @@ def update_baseline(run: Run, path: Path) -> tuple[Edits, list[Result]]:
         if (costs := learnt(result, gate.known_costs(result))) != gate.known_costs(result):
             edits.costs[result.cell] = costs
     edit_baseline(path, edits)
-    return edits, gate.having(Standing.ERROR)
+    return replace(edits, added=races | edits.added), gate.having(Standing.ERROR)
+
+
+def _published_races(run: Run) -> dict[Cell, Json]:
+    """Find the races of the run's release in its shipped baseline, since a few runs do not meet them all."""
+    where = run.environment
+    name = shipped_name(f"{where.operator}-{where.operator_version}", where.suite)
+    if name not in (shipped := shipped_baselines()):
+        return {}
+    dialects = {each.dialect for each in run.results}
+    races = (each for each in load_baseline(str(shipped[name])).known or [] if each.flaky and each.dialect in dialects)
+    return {(each.case, each.dialect): each.to_json() for each in races}
 
 
 def as_pins(steps: Sequence[FailingStep]) -> list[Json]:

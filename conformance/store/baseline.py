@@ -117,10 +117,13 @@ def shipped_name(release: str, suite: str) -> str:
     return release if suite == "lifecycle" else f"{release}-{suite}"
 
 
+def shipped_baselines() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled.BASELINES.glob("*.yaml"))}
+
+
 def load_baseline(name_or_path: str) -> Baseline:
     """Load a file, or a shipped baseline by its name."""
-    shipped = {path.stem: path for path in sorted(bundled.BASELINES.glob("*.yaml"))}
-    path = Path(name_or_path)
+    shipped, path = shipped_baselines(), Path(name_or_path)
     if not path.is_file() and name_or_path in shipped:
         path = shipped[name_or_path]
     if not path.exists():

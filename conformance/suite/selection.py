@@ -23,7 +23,7 @@ from conformance.spec.manifest import Template, read_manifest
 from conformance.spec.operator import load_operator, presets
 from conformance.spec.plan import Plan, plans
 from conformance.spec.survey import AREA, is_in_survey
-from conformance.store.baseline import Baseline, load_baseline, shipped_name
+from conformance.store.baseline import Baseline, load_baseline, shipped_baselines, shipped_name
 from conformance.store.files import file_of
 from conformance.store.runs import read_run
 from conformance.store.snapshot import Snapshot, read_snapshot, require_setting, setting
@@ -156,7 +156,7 @@ def _shipped_baseline(options: Options) -> str | None:
     if "operator" in given and not is_published:
         return None
     baseline = shipped_name(f"{name}-{release}" if is_published else DEFAULT_OPERATOR, options.suite)
-    return baseline if (bundled.BASELINES / f"{baseline}.yaml").exists() else None
+    return baseline if baseline in shipped_baselines() else None
 
 
 def _only_failed(options: Options, path: Path) -> Options:

@@ -54,3 +54,16 @@ def test_updating_a_baseline_adds_a_new_sort_and_keeps_the_pass_of_a_case_that_m
     baseline = load_baseline(str(path))
     assert [each.signatures for each in baseline.known] == [[RACE, "another"]]
     assert baseline.passing == {"success/single-replica": ["job"]}
+
+
+@pytest.mark.parametrize(("version", "exists", "code"), [("v2.3.0", False, 0), ("v2.3.0", True, 1), ("v9", False, 1)])
+def test_a_new_baseline_knows_the_published_races_of_its_release(tmp_path, version, exists, code):
+    race, path = "deletion/foreground-waits-for-pods", tmp_path / "baseline.yaml"
+    path.write_text("format: 1\n" * exists)
+    lucky, unlucky = (run(result(race, verdict, "trainjob"), version=version) for verdict in ("pass", "fail"))
+    lucky.environment.operator = "trainer"
+    edits, _ = update_baseline(lucky, path)
+    baseline = load_baseline(str(path))
+    assert gate(unlucky, baseline, "extended").exit_code == code
+    assert ((race, "trainjob") in edits.added) == (code == 0)
+    assert all(each.flaky and each.dialect == "trainjob" for each in baseline.known or [])
