@@ -448,7 +448,7 @@
   why: The deletion of an object with no replica-type label wakes nothing, and the ConfigMap has none.
   source: pkg/common/util/reconciler.go:141
 - operator: training-operator
-  cases: node/lost-node-does-not-hang-job
+  cases: [node/lost-node-does-not-hang-job, training/on-failure/node-lost]
   why: A replica's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
   reports: [https://github.com/kubeflow/trainer/issues/720, https://github.com/kubeflow/trainer/issues/2072]
 - operator: training-operator
@@ -1084,3 +1084,19 @@
   why: &count By design, every rank restarts after one crash, and each restart counts against the limit.
   source: &limit pkg/controller/job/job_controller.go of Kubernetes, pastBackoffLimitOnFailure
 - {operator: jobset, cases: training/tight-limit/rank-crashes, why: *count, source: *limit}
+- {operator: training-operator, cases: training/tight-limit/rank-crashes, why: *count, source: pkg/core/job.go:95}
+- operator: trainer
+  cases: training/on-failure/rank-hangs
+  why: &hang By design, OnFailure restarts only a container that has ended, and the rank that hangs never does.
+  source: &kubelet pkg/kubelet/container/helpers.go of Kubernetes, ShouldContainerBeRestarted
+- {operator: jobset, cases: training/on-failure/rank-hangs, why: *hang, source: *kubelet}
+- {operator: training-operator, cases: training/on-failure/rank-hangs, why: *hang, source: *kubelet}
+- operator: trainer
+  cases: &lost [training/on-failure/node-lost, training/restart-all/node-lost]
+  why: &unended By design, a Job neither succeeds nor fails while a pod stays Terminating on a lost node.
+  source: &finish pkg/controller/job/job_controller.go of Kubernetes, enactJobFinished
+- {operator: jobset, cases: *lost, why: *unended, source: *finish}
+- operator: mpi-operator
+  cases: training/on-failure/node-lost
+  why: A worker's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
+  source: pkg/controller/mpi_job_controller.go:976

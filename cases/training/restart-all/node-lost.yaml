@@ -2,7 +2,8 @@ title: With restarts of the whole job, training survives the loss of rank 0's no
 level: advisory
 basis: https://github.com/kubernetes-sigs/jobset/blob/v0.12.0/api/jobset/v1alpha2/jobset_types.go#L476
 instead: >-
-  use OnFailure, or delete a lost node, as a Job fails only once all of its pods have ended
+  delete a lost node, or give it the taint node.kubernetes.io/out-of-service, as a Job fails only once all of its pods
+  have ended
 workload: training
 job:
   policy: {maxRestarts: 3}
