@@ -152,9 +152,13 @@ def add_red(evidence: Evidence, name: str, mutant: Mutant, results: Results) -> 
             evidence.surprises.append(f"{name} did not turn {target} red: {case} is {result.verdict}: {result.message}")
 
 
+def cases_to_show() -> list[CaseFile]:
+    return [*catalogue.load_cases(bundled.CASES), *catalogue.load_cases(bundled.CASES, suite="training")]
+
+
 def as_played(case: Json) -> Json:
-    """Leave out what a case is called and where it runs, on which no timeline depends."""
-    return {key: value for key, value in case.items() if key not in ("title", "dialects", "needs")}
+    """Leave out what a case is called, what it advises and where it runs, on which no timeline depends."""
+    return {key: value for key, value in case.items() if key not in ("title", "instead", "dialects", "needs")}
 
 
 def add_timelines(evidence: Evidence, cases: Sequence[CaseFile], root: Path) -> None:
@@ -221,7 +225,7 @@ def main() -> ExitCode:
     parser.add_argument("--lag", metavar="SHAPE=SECONDS", help="make the reference operator slow; see docs/mutants.md")
     parser.add_argument("--out", type=Path, default=Path("reports/mutants"))
     own, flags = parser.parse_known_args()
-    cases, evidence = catalogue.load_cases(bundled.CASES), Evidence()
+    cases, evidence = cases_to_show(), Evidence()
     mutants, targets = choose(load_mutants(), [*(file.id for file in cases), *INVARIANTS], own.defect, own.case)
     add_runs(evidence, mutants, own.out, flags, own.lag)
     add_timelines(evidence, cases, TIMELINES)

@@ -47,7 +47,7 @@ def test_the_map_names_only_cases_that_run_on_their_dialect(runnable):
 def test_the_map_and_the_recorded_timelines_leave_out_no_case_or_invariant():
     shown = {target for mutant in MUTANTS.values() for target in mutant.shown_by}
     evidence = Evidence()
-    mutants.add_timelines(evidence, cases := catalogue.load_cases(bundled.CASES), mutants.TIMELINES)
+    mutants.add_timelines(evidence, cases := mutants.cases_to_show(), mutants.TIMELINES)
     recorded = {case for case in evidence.red if evidence.green[case]}
     assert {*(file.id for file in cases), *INVARIANTS} - shown - recorded == set()
 
