@@ -1100,3 +1100,7 @@
   cases: training/on-failure/node-lost
   why: A worker's pod has a fixed name, so none can replace the one that stays Terminating on a lost node.
   source: pkg/controller/mpi_job_controller.go:976
+- {operator: kubernetes-job, cases: training/exit-code/pod-deleted, why: *peer, source: pkg/controller/job/pod_failure_policy.go}
+- {operator: kubernetes-job, cases: training/tight-limit/rank-crashes, why: *count, source: *limit}
+- {operator: kubernetes-job, cases: training/on-failure/rank-hangs, why: *hang, source: *kubelet}
+- {operator: kubernetes-job, cases: training/on-failure/node-lost, why: *unended, source: *finish}
